@@ -1,0 +1,1 @@
+troupe_module(auth PUBLIC troupe_core)

@@ -1,0 +1,1 @@
+troupe_module(authoring PUBLIC troupe_derive troupe_sheet PRIVATE troupe_wire troupe_text troupe_names)

@@ -1,0 +1,1 @@
+troupe_module(records PUBLIC troupe_command troupe_names)

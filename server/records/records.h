@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shared/command/answers.h"
+#include "shared/names/names.h"
+
+// What is stored, as plain values. Times are milliseconds since 1970.
+namespace troupe {
+
+struct Whereabouts {
+  std::string zone;
+  Vec3 position;
+  Angle yaw = 0;
+
+  bool operator==(const Whereabouts&) const = default;
+};
+
+// The highest seq that has run under a client's nonce.
+struct NonceMark {
+  uint64_t nonce = 0;
+  uint64_t seq = 0;
+
+  bool operator==(const NonceMark&) const = default;
+};
+
+// How a request ended, kept so that sending it again gives the same answer.
+struct Outcome {
+  uint64_t ordinal = 0;  // per character, rising; it replaces the one `remembered_replies` before
+  uint64_t nonce = 0;
+  uint64_t seq = 0;
+  std::optional<Refusal> refusal;
+  ItemId item;
+
+  bool operator==(const Outcome&) const = default;
+};
+
+struct CharacterRecord {
+  CharacterId id;
+  Name name;
+  std::string account;
+  bool npc = false;
+  int64_t created_ms = 0;
+  Sheet sheet;  // a batch leaves the items out: they are saved by their changes
+  Whereabouts whereabouts;
+  std::vector<NonceMark> marks;   // the most recent last
+  std::vector<Outcome> outcomes;  // by ordinal; a batch has only the new ones
+
+  bool operator==(const CharacterRecord&) const = default;
+};
+
+// Who has an item: a character, or else the ground of a zone. Contents have their container's.
+struct Holder {
+  CharacterId character;
+  std::string zone;
+  Vec3 position;
+  int64_t dropped_ms = 0;
+
+  bool operator==(const Holder&) const = default;
+};
+
+struct HeldItem {
+  Holder holder;
+  Item item;
+
+  bool operator==(const HeldItem&) const = default;
+};
+
+// The store writes both the item and its ledger row from this, so the two cannot disagree.
+struct ItemChange {
+  std::optional<HeldItem> before;  // none if it was made or split off
+  std::optional<HeldItem> after;   // none if it was destroyed or merged away
+  ItemId merged_into;              // the stack that took the units it lost
+
+  bool operator==(const ItemChange&) const = default;
+};
+
+struct SheetChange {
+  CharacterId character;
+  std::string field;  // "created", "base", "effect", "body" or "death"
+  std::string key;
+  std::optional<int64_t> from;  // thousandths for a base, ticks for an effect
+  std::optional<int64_t> to;
+
+  bool operator==(const SheetChange&) const = default;
+};
+
+struct Cause {
+  std::string actor;    // a character's name, "api" or "server"
+  std::string reason;   // a command's name, or the reason given over HTTP
+  std::string request;  // "NONCE:SEQ", an idempotency key, or empty
+
+  bool operator==(const Cause&) const = default;
+};
+
+// Changes that belong together, in the order they happened. An item may change more than once.
+struct Deed {
+  int64_t at_ms = 0;
+  Cause cause;
+  bool conserves = true;  // it makes and destroys no units, which an audit checks
+  std::vector<ItemChange> items;
+  std::vector<SheetChange> sheets;
+
+  bool operator==(const Deed&) const = default;
+};
+
+// The first answer to an HTTP request with an idempotency key.
+struct KeptAnswer {
+  std::string key;
+  std::string request_digest;
+  int32_t status = 0;
+  std::string body;
+  int64_t at_ms = 0;
+
+  bool operator==(const KeptAnswer&) const = default;
+};
+inline constexpr int64_t kept_answer_ms = int64_t{7} * 24 * 3600 * 1000;
+
+// Replaces any earlier ban of the account. One that has run out lifts it.
+struct Ban {
+  std::string account;
+  std::string reason;
+  int64_t at_ms = 0;
+  std::optional<int64_t> until_ms;  // none is for good
+
+  bool operator==(const Ban&) const = default;
+};
+
+// All that one tick stores. It commits whole or not at all.
+struct Batch {
+  uint64_t number = 0;  // one more than the last, across restarts
+  int64_t at_ms = 0;
+  std::vector<CharacterRecord> characters;  // new or changed
+  std::vector<Deed> deeds;
+  std::vector<KeptAnswer> answers;
+  std::vector<Ban> bans;
+  uint64_t id_ceiling = 0;  // if not 0: ids below this are now reserved, and a restart starts here
+};
+
+}  // namespace troupe

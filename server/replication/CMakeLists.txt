@@ -1,0 +1,1 @@
+troupe_module(replication PUBLIC troupe_wire)

@@ -1,0 +1,1 @@
+troupe_module(store PUBLIC troupe_records)

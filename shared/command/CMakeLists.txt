@@ -1,0 +1,1 @@
+troupe_module(command PUBLIC troupe_sheet troupe_presence)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shared/sheet/sheet.h"
+
+// What the server tells one character's owner.
+namespace troupe {
+
+// The server remembers this many replies for each character, so a client keeps no more in flight.
+inline constexpr uint64_t remembered_replies = 256;
+
+struct Reply {
+  uint64_t seq = 0;
+  Tick tick = 0;  // the frame for this tick and any change of the sheet arrive first
+  std::optional<Refusal> refusal;
+  ItemId item;  // that was worn, moved or split off
+
+  bool operator==(const Reply&) const = default;
+};
+
+// Something that happened without being asked for.
+struct Notice {
+  // "dormant", "awake", "effect_ended", "verb_done", "verb_failed", "trade_done",
+  // "trade_cancelled", "input_refused" or "corrected". Later versions may add more.
+  std::string kind;
+  std::string message;
+  std::optional<Error> error;
+  ItemId item;
+
+  bool operator==(const Notice&) const = default;
+};
+
+// An empty partner means that no trade is open.
+struct TradeView {
+  std::string partner;
+  uint32_t revision = 0;   // rises whenever either offer changes
+  std::vector<Item> mine;  // the offered bundles, one after another
+  std::vector<Item> theirs;
+  bool i_accepted = false;
+  bool they_accepted = false;
+
+  bool operator==(const TradeView&) const = default;
+};
+
+}  // namespace troupe

@@ -1,0 +1,1 @@
+troupe_module(content PUBLIC troupe_core)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "shared/content/items.h"
+
+namespace troupe {
+
+struct EmoteDef {
+  std::string key;
+  Ref<StateDef> state;
+  int32_t duration_ticks = 0;  // 0 is held until something ends it
+  Ref<StateDef> enter_state;
+  int32_t enter_ticks = 0;
+  Ref<StateDef> exit_state;
+  int32_t exit_ticks = 0;
+};
+
+enum class VerbKind : uint8_t {
+  gather,   // at a node that names it
+  craft,    // at a station, if it names one
+  use,      // on an item that names it
+  cast,     // on oneself or another
+  attack,   // `attack` takes the first whose tool is held, else the first that needs none
+  block,    // a blow that lands meanwhile loses `absorb_percent`
+  perform,  // anything else that content declares, such as a climb
+};
+
+struct VerbDef {
+  std::string key;
+  std::string name;
+  VerbKind kind = VerbKind::perform;
+  Ref<StateDef> state;
+  std::string event;  // the kind of action event, for `perform`
+  int32_t duration_ticks = 1;
+  bool at_once = false;  // the result comes at the start, not the end
+  int32_t reach_mm = 0;
+  std::string tool;  // a worn, active item must serve as this
+  std::string station;
+  bool hostile = false;
+  std::vector<AttributeAmount> requirements;
+  std::vector<VitalAmount> costs;
+  std::vector<ItemAmount> consumes;
+  // The result.
+  std::vector<ItemAmount> gives;
+  std::vector<VitalAmount> restores;
+  Ref<EffectDef> effect;
+  Milli damage = 0;  // an attack adds its tool's
+  int32_t absorb_percent = 0;
+};
+
+}  // namespace troupe

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shared/content/limits.h"
+#include "shared/content/rules.h"
+#include "shared/core/ids.h"
+#include "shared/core/result.h"
+
+namespace troupe {
+
+enum class AliasKind : uint8_t { item, slot, attribute, effect, vital, body, zone };
+
+// A key that stored characters may still hold, and the key it has become.
+struct Alias {
+  AliasKind kind = AliasKind::item;
+  std::string from;
+  std::string to;
+};
+
+// Every definition of a game. It never changes once linked; a reload makes another.
+struct Content {
+  Rules rules;
+  Table<AttributeDef> attributes;
+  Table<VitalDef> vitals;
+  Table<EffectDef> effects;
+  Table<SlotDef> slots;
+  Table<StateDef> states;
+  Table<AnimationSet> animation_sets;
+  Table<BodyDef> bodies;
+  Table<ItemDef> items;
+  Table<EmoteDef> emotes;
+  Table<VerbDef> verbs;
+  Table<ZoneDef> zones;
+  std::vector<FixtureDef> fixtures;  // sorted by zone, then key; the first is entity 1
+  Table<TemplateDef> templates;
+  Table<ResidentDef> residents;
+  Table<ResidentDef> crowd;    // patterns that --crowd repeats, with a number after the name
+  std::vector<Alias> aliases;  // sorted by kind, then `from`
+
+  // Filled in by link().
+  EngineStates engine_states;
+  std::vector<Ref<AttributeDef>> evaluation_order;  // each after those its formula reads
+
+  // Null if the entity is no fixture.
+  const FixtureDef* fixture(EntityId entity) const;
+  EntityId find_fixture(Ref<ZoneDef> zone, std::string_view key) const;
+
+  // The key itself, unless an alias renames it.
+  std::string_view current_key(AliasKind kind, std::string_view key) const;
+  // These give the default template's for a key that has left the content.
+  Ref<BodyDef> body_or_default(std::string_view key) const;
+  Ref<ZoneDef> zone_or_default(std::string_view key) const;
+};
+
+// Fills in what follows from the rest. Every Ref must already be in range. Refuses a formula cycle,
+// a missing engine state and a body with too many drawn pieces.
+Result<> link(Content& content);
+
+// Content as the server holds it: decoded from the very bytes that clients are sent.
+struct Pack {
+  std::shared_ptr<const Content> content;
+  std::shared_ptr<const Bytes> compiled;
+  uint64_t hash = 0;  // FNV-1a of `compiled`
+};
+
+}  // namespace troupe

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "shared/core/units.h"
+
+// Bounds that content cannot raise. They let derivation run without allocating, and keep
+// arithmetic inside 64 bits.
+namespace troupe {
+
+inline constexpr size_t max_key_bytes = 64;
+inline constexpr size_t max_table_rows = 65'000;
+inline constexpr size_t max_compiled_content_bytes = size_t{16} << 20;
+
+// For one body.
+inline constexpr size_t max_drawn_pieces = 32;  // the capacities of its drawn slots, added up
+inline constexpr size_t max_regions = 16;
+inline constexpr size_t max_choices = 16;
+inline constexpr size_t max_options = 255;  // of a choice; also body states and conditions
+inline constexpr size_t max_body_parts = 16;
+inline constexpr size_t max_texture_layers = 8;
+
+inline constexpr size_t max_instance_modifiers = 16;
+inline constexpr Milli max_amount = 1'000'000'000;  // an attribute, modifier or weight: a million
+inline constexpr int32_t max_percent = 10'000;
+inline constexpr int32_t max_speed_mm_s = 100'000;
+inline constexpr int32_t max_zone_side_tiles = 4096;
+
+}  // namespace troupe

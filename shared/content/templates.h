@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shared/content/zones.h"
+
+namespace troupe {
+
+// A body and its looks by key, as stored. What is missing, or unknown to the content in force,
+// takes the body's default.
+struct Looks {
+  std::string body;
+  std::string state;
+  std::map<std::string, std::string> choices;
+  std::map<std::string, Color> colors;
+  Milli scale = milli_one;
+
+  bool operator==(const Looks&) const = default;
+};
+
+struct TemplateItem {
+  Ref<ItemDef> item;
+  int32_t count = 1;
+  Ref<SlotDef> slot;           // set if it is worn
+  uint16_t inside = no_index;  // an earlier entry; with neither, it goes where a grant would
+  std::vector<ModifierDef> modifiers;
+  std::optional<Dye> dye;
+  std::string condition;  // empty for the default
+};
+
+struct TemplateDef {
+  std::string key;
+  Looks looks;
+  bool seeded_looks = false;  // choices left open come from a seed, not the defaults
+  bool playable = true;
+  Ref<ZoneDef> zone;
+  int32_t scatter_mm = 0;  // starts up to this far from the spawn point on each axis
+  std::vector<AttributeAmount> base;
+  std::vector<TemplateItem> items;
+};
+
+// A character that the server plays. It is never stored.
+struct ResidentDef {
+  std::string key;
+  std::string name;
+  Ref<TemplateDef> sheet_template;
+  Ref<ZoneDef> zone;
+  Vec3 position;
+  Angle yaw = 0;
+  // Command lines, run in a loop. The sheet returns to the template's at each start.
+  std::vector<std::string> routine;
+};
+
+}  // namespace troupe

@@ -1,0 +1,1 @@
+troupe_module(derive PUBLIC troupe_presence)

@@ -1,0 +1,1 @@
+troupe_module(names PUBLIC troupe_core)

@@ -1,0 +1,1 @@
+troupe_module(net PUBLIC troupe_core)

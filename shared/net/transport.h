@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "shared/core/ids.h"
+
+namespace troupe {
+
+struct Peer {
+  std::string address;  // without the port
+  bool loopback = false;
+};
+
+// The server's view of the network: a byte stream a connection, whatever carries it.
+// One thread makes all the calls, and none of them waits.
+class Transport {
+ public:
+  class Handler {
+   public:
+    virtual ~Handler() = default;
+    virtual void on_open(ConnectionId connection, const Peer& peer) = 0;
+    virtual void on_data(ConnectionId connection, std::span<const uint8_t> bytes) = 0;
+    // The peer has gone. Never called for a connection that was given to close().
+    virtual void on_close(ConnectionId connection) = 0;
+  };
+
+  virtual ~Transport() = default;
+
+  // Reports what has happened since the last call, with a bounded amount of data a connection.
+  // The handler is called from here alone, and must not call back into the transport.
+  virtual void poll(Handler& handler) = 0;
+
+  // These do nothing for a connection that has gone. Ids are never reused.
+  virtual void send(ConnectionId connection, std::span<const uint8_t> bytes) = 0;
+  virtual size_t unsent_bytes(ConnectionId connection) const = 0;
+  // Sends what it can of the rest for up to a second, then closes.
+  virtual void close(ConnectionId connection) = 0;
+};
+
+}  // namespace troupe

@@ -1,0 +1,1 @@
+troupe_module(presence PUBLIC troupe_content)

@@ -1,0 +1,1 @@
+troupe_module(replica PUBLIC troupe_wire troupe_derive)

@@ -1,0 +1,1 @@
+troupe_module(sheet PUBLIC troupe_content)

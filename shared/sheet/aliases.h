@@ -1,0 +1,11 @@
+#pragma once
+
+#include "shared/sheet/sheet.h"
+
+namespace troupe {
+
+// Rewrites every key that the content declares renamed.
+void apply_aliases(const Content& content, Sheet& sheet);
+void apply_aliases(const Content& content, Item& item);
+
+}  // namespace troupe

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "shared/sheet/sheet.h"
+
+namespace troupe {
+
+enum class Origin : uint8_t { definition, instance, effect };
+
+struct AppliedModifier {
+  std::string source;  // the key of the item or effect
+  Origin origin = Origin::definition;
+  ItemId item;
+  Milli flat = 0;
+  int32_t percent = 0;
+
+  bool operator==(const AppliedModifier&) const = default;
+};
+
+struct AttributeValue {
+  Milli base = 0;
+  Milli effective = 0;
+  std::vector<AppliedModifier> modifiers;
+
+  bool operator==(const AttributeValue&) const = default;
+};
+
+// A worn item that gives nothing, and what `equip` would answer for it.
+struct Dormancy {
+  ItemId item;
+  Refusal why;
+
+  bool operator==(const Dormancy&) const = default;
+};
+
+// All that follows from a sheet. It is computed afresh after each change, and never stored.
+struct Standing {
+  std::vector<AttributeValue> attributes;  // one for each row of Content::attributes
+  std::vector<Dormancy> dormant;           // sorted by item
+  Milli weight = 0;
+  bool overloaded = false;
+  std::string title;
+
+  Milli effective(Ref<AttributeDef> attribute) const {
+    return attributes[attribute.index].effective;
+  }
+  int32_t maximum(const VitalDef& vital) const {
+    return static_cast<int32_t>(effective(vital.maximum) / milli_one);
+  }
+  bool is_dormant(ItemId item) const;
+  bool operator==(const Standing&) const = default;
+};
+
+// Takes any sheet, also one that new content has made illegal.
+Standing evaluate(const Content& content, const Sheet& sheet);
+
+// Gives `requirement_unmet`, as in "Plate helm needs Str 80; you have 50."
+Result<> check_requirements(const Content& content, const Standing& standing,
+                            std::string_view subject,
+                            const std::vector<AttributeAmount>& requirements);
+
+// Cuts each vital down to its maximum. One that is new in the content starts full.
+void settle_vitals(const Content& content, const Standing& standing, Sheet& sheet);
+
+}  // namespace troupe

@@ -1,0 +1,1 @@
+troupe_module(wire PUBLIC troupe_command PRIVATE troupe_proto)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "shared/content/content.h"
+#include "shared/sheet/sheet.h"
+
+namespace troupe::test {
+
+// The built-in pack.
+const Content& pack();
+std::shared_ptr<const Content> shared_pack();
+
+// A new sheet named Ann from a template of the built-in pack, with item ids counted from 1.
+Sheet sheet_from(std::string_view template_key);
+inline Sheet demo_sheet() {
+  return sheet_from("demo");
+}
+
+// The first item with this key. Throws if there is none.
+ItemId find(const Sheet& sheet, std::string_view key);
+
+}  // namespace troupe::test

@@ -1,0 +1,1 @@
+troupe_test(core troupe_test_support)

@@ -1,0 +1,76 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy on a build's sources, skipping those that passed with the same inputs."""
+
+import argparse
+import functools
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+TIDY = "clang-tidy-19"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "troupe-tidy"
+
+
+def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
+    """Every file that each compiled source read, from Ninja's log."""
+    log = subprocess.run(["ninja", "-C", build, "-t", "deps"],
+                         check=True, capture_output=True, text=True).stdout
+    resolve = functools.cache(lambda name: (build / name).resolve())
+    inputs = {}
+    for block in log.split("\n\n"):
+        files = [resolve(line.strip()) for line in block.splitlines() if line.startswith(" ")]
+        if files:
+            inputs[files[0]] = files
+    return inputs
+
+
+@functools.cache
+def digest(path: Path) -> bytes:
+    return hashlib.sha256(path.read_bytes() if path.exists() else b"").digest()
+
+
+def check(build: Path, source: Path, inputs: list[Path], version: bytes) -> bool:
+    key = hashlib.sha256(version + digest(ROOT / ".clang-tidy"))
+    for part in sorted({digest(path) for path in inputs}):
+        key.update(part)
+    passed = CACHE / key.hexdigest()
+    if inputs and passed.exists():
+        return True
+    run = subprocess.run(
+        [TIDY, "-p", build, "--quiet", "--extra-arg=-Wno-unknown-warning-option", source],
+        capture_output=True, text=True, check=False)
+    if run.returncode != 0:
+        print(run.stdout or run.stderr, flush=True)
+        return False
+    passed.touch()
+    return True
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="a folder that has been built")
+    parser.add_argument("only", type=Path, nargs="*", help="files or folders; default all")
+    arguments = parser.parse_args()
+    build = arguments.build.resolve()
+    wanted = [path.resolve() for path in arguments.only] or [ROOT]
+    commands = json.loads((build / "compile_commands.json").read_text())
+    sources = sorted(
+        source for source in {Path(command["file"]) for command in commands}
+        if not source.is_relative_to(build) and any(map(source.is_relative_to, wanted)))
+    inputs = inputs_by_source(build)
+    version = subprocess.run([TIDY, "--version"], check=True, capture_output=True).stdout
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(
+            lambda source: check(build, source, inputs.get(source, []), version), sources))
+    print(f"clang-tidy: {results.count(True)} of {len(sources)} files are clean")
+    return 0 if results and all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
