@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shared/presence/events.h"
+
+namespace troupe {
+
+// An action event, with its names looked up while the content that it came with still held.
+struct SeenEvent {
+  EntityId entity;
+  std::string who;
+  std::string kind;  // such as "emote"
+  std::string key;   // such as "yes"; may be empty
+  ActionEvent event;
+
+  bool operator==(const SeenEvent&) const = default;
+};
+
+enum class ViewChangeKind : uint8_t {
+  entered,  // a character or corpse
+  left,
+  redrawn,  // its appearance key changed
+  thing_entered,
+  thing_left,
+  thing_changed,
+};
+
+// What a renderer must act on. A snapshot reports only how it differs from the view before it.
+struct ViewChange {
+  ViewChangeKind kind = ViewChangeKind::entered;
+  EntityId entity;
+  Tick tick = 0;
+  // For `redrawn`: the keys of what is drawn differently. With both empty, redraw all of it.
+  std::vector<std::string> regions;
+  std::vector<std::string> slots;
+
+  bool operator==(const ViewChange&) const = default;
+};
+
+// Where a character is at one tick, and what it is doing.
+struct Moment {
+  Motion motion;
+  Pose pose;
+
+  bool operator==(const Moment&) const = default;
+};
+
+// A load bot sets all three to 0.
+struct ReplicaOptions {
+  Tick history_ticks = 10 * Tick{ticks_per_second};
+  // Past these, the oldest that has not been taken is dropped and counted.
+  size_t max_events = 65'536;
+  size_t max_changes = 65'536;
+};
+
+struct ReplicaCounters {
+  uint64_t frames = 0;
+  uint64_t snapshots = 0;
+  uint64_t hashes_checked = 0;
+  uint64_t mismatches = 0;
+  uint64_t events = 0;
+  uint64_t events_dropped = 0;
+  uint64_t changes_dropped = 0;
+};
+
+// A client's exact copy of what its character can see. Pointers and spans that it gives hold until
+// the next `apply` or `set_content`.
+class Replica {
+ public:
+  explicit Replica(const ReplicaOptions& options = {});
+  ~Replica();
+  Replica(Replica&&) noexcept;
+  Replica& operator=(Replica&&) noexcept;
+
+  // Empties the view and the history, whose indices were the old content's. A snapshot comes next.
+  void set_content(std::shared_ptr<const Content> content);
+  // Null until it is set.
+  const std::shared_ptr<const Content>& content() const;
+
+  // Takes the payload of a frame packet, from a server that is not trusted. After a refusal the
+  // replica can still be read, and takes nothing but a snapshot.
+  Result<> apply(std::span<const uint8_t> frame);
+  // Whether a snapshot has come, and no hash has failed and no frame been refused since.
+  bool in_sync() const;
+
+  // Every tick up to this one is confirmed. It is no_tick before the first snapshot.
+  Tick tick() const;
+  Ref<ZoneDef> zone() const;
+  EntityId self() const;
+  // What an Input must carry. It changes when the server moves the character by force.
+  uint8_t epoch() const;
+  // The tick named by the last input that the server applied, or no_tick.
+  Tick last_input_tick() const;
+
+  // Characters and corpses at the confirmed tick, the client's own included, by rising entity.
+  std::span<const PublicState* const> characters() const;
+  // Null if it is not in view. A name is matched exactly, and never finds a corpse.
+  const PublicState* find(EntityId entity) const;
+  const PublicState* find(std::string_view name) const;
+  // By rising entity.
+  std::span<const Thing* const> things() const;
+
+  // The first tick that the history answers for.
+  Tick oldest_tick() const;
+  // Nothing if the tick is not confirmed, is too old, or it was not in view then.
+  std::optional<PublicState> state_at(EntityId entity, Tick tick) const;
+  // The same without the name and figure, so it never allocates.
+  std::optional<Moment> moment_at(EntityId entity, Tick tick) const;
+  // All who were in view at that tick, by rising entity.
+  std::vector<PublicState> characters_at(Tick tick) const;
+
+  // Each gives what has come since it was last called, oldest first.
+  std::vector<SeenEvent> take_events();
+  std::vector<ViewChange> take_changes();
+
+  const ReplicaCounters& counters() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace troupe
