@@ -17,7 +17,7 @@ struct RegionLook {
   RegionFill fill = RegionFill::nothing;
   uint8_t palette = 0;
   Dye dye = undyed;
-  uint8_t condition = 0;          // in Rules::conditions
+  std::string_view condition;
   std::string_view asset;         // the item's outfit, the bare mesh or the option's mesh
   const ItemDef* item = nullptr;  // for RegionFill::item
 };
@@ -33,8 +33,8 @@ struct Attachment : Pairing {
   const ItemLook* look = nullptr;  // its asset is the mesh
   Ref<SlotDef> slot;
   Dye dye = undyed;
-  uint8_t condition = 0;
   bool loose = false;
+  std::string_view condition;
 };
 
 struct WornTexture {
@@ -42,7 +42,7 @@ struct WornTexture {
   const ItemDef* item = nullptr;
   const ItemLook* look = nullptr;  // its asset is the texture
   Dye dye = undyed;
-  uint8_t condition = 0;
+  std::string_view condition;
 
   bool covers(Ref<BodyPart> part) const;
 };

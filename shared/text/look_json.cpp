@@ -1,0 +1,192 @@
+#include "shared/text/look_json.h"
+
+#include "shared/text/json_units.h"
+
+namespace troupe {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using json_units::decimal;
+using json_units::metres;
+
+Json text_or_null(std::string_view text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+std::string_view posture_name(std::string_view posture) {
+  return posture.empty() ? "upright" : posture;
+}
+
+// From 0 up to but not including 360.
+Json bearing(Angle angle) {
+  return decimal(to_millidegrees(angle) % 360'000);
+}
+
+Json tilt(SignedAngle angle) {
+  return decimal(to_millidegrees(angle));
+}
+
+Json fixture_key(const Content& content, EntityId entity) {
+  const FixtureDef* fixture = content.fixture(entity);
+  return fixture != nullptr ? Json(fixture->key) : Json();
+}
+
+Json shown_state(const Content& content, const PublicState& state) {
+  const Pose& pose = state.pose;
+  return {
+      {"position", metres(state.motion.position)},
+      {"yaw", bearing(state.motion.yaw)},
+      {"stance", name_of(pose.stance)},
+      {"carrying", static_cast<bool>(pose.carrying)},
+      {"seat", fixture_key(content, pose.seat)},
+      {"head", tilt(pose.head)},
+      {"head_yaw", tilt(pose.head_yaw)},
+      {"speed", decimal(state.motion.speed_mm_s)},
+      {"heading", bearing(state.motion.heading)},
+      {"swimming", pose.swimming},
+      {"guard", pose.guard},
+      {"airborne", pose.airborne()},
+      {"dead", pose.dead()},
+      {"corpse", state.corpse},
+  };
+}
+
+Json region_json(const Content& content, const Appearance& look, const RegionLook& drawn) {
+  Json json;
+  if (drawn.fill == RegionFill::bare) {
+    json["bare"] = drawn.asset;
+  } else if (drawn.fill == RegionFill::choice) {
+    const ChosenLook& chosen = look.looks[drawn.region->choice.index];
+    json[chosen.choice->key] = chosen.option->key;
+  } else if (drawn.fill == RegionFill::item) {
+    json["item"] = drawn.item->key;
+    json["part"] = drawn.asset;
+    json["palette"] = drawn.palette;
+    json["dye"] = drawn.dye;
+    if (drawn.condition != content.rules.conditions.front()) json["condition"] = drawn.condition;
+  }
+  return json;
+}
+
+Json attachment_json(const Content& content, const Attachment& piece) {
+  const Socket* socket = piece.socket;
+  Json rotation;
+  if (socket != nullptr) {
+    for (const int32_t part : socket->rotation_millionths) {
+      rotation.push_back(decimal(part, 1'000'000));
+    }
+  }
+  return {
+      {"slot", content.slots[piece.slot].key},
+      {"item", piece.item->key},
+      {"fit", decimal(piece.fit)},
+      {"loose", piece.loose},
+      {"problem", text_or_null(name_of(piece.problem))},
+      {"mesh", piece.look->asset},
+      {"socket", socket != nullptr ? Json(socket->key) : Json()},
+      {"bone", socket != nullptr ? Json(socket->bone) : Json()},
+      {"origin", socket != nullptr ? metres(piece.origin) : Json()},
+      {"rotation", std::move(rotation)},
+      {"condition", piece.condition},
+      {"dye", piece.dye},
+  };
+}
+
+Json textures_json(const Content& content, const Appearance& look) {
+  Json parts = Json::object();
+  for (const BodyPart& part : look.body->parts) {
+    Json& textures = parts[part.key] = Json::array();
+    for (const WornTexture& texture : look.textures) {
+      if (!texture.covers(look.body->parts.ref_of(part))) continue;
+      textures.push_back({
+          {"slot", content.slots[texture.layer->slot].key},
+          {"item", texture.item->key},
+          {"texture", texture.look->asset},
+          {"condition", texture.condition},
+          {"dye", texture.dye},
+      });
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
+Json appearance_json(const Content& content, const Appearance& appearance) {
+  const BodyDef& body = *appearance.body;
+  Json looks = Json::object();
+  Json meshes = Json::object();
+  for (const ChosenLook& chosen : appearance.looks) {
+    looks[chosen.choice->key] = chosen.option->key;
+    if (chosen.visible && !chosen.option->mesh.empty()) {
+      meshes[chosen.choice->key] = chosen.option->mesh;
+    }
+  }
+  Json colors = Json::object();
+  for (size_t part = 0; part < appearance.colors.size(); ++part) {
+    colors[body.parts.rows[part].key] = appearance.colors[part];
+  }
+  Json regions = Json::object();
+  for (const RegionLook& drawn : appearance.regions) {
+    regions[drawn.region->key] = region_json(content, appearance, drawn);
+  }
+  Json hidden = Json::array();
+  for (const ItemDef* item : appearance.hidden) hidden.push_back(item->key);
+  Json attachments = Json::array();
+  for (const Attachment& piece : appearance.attachments) {
+    attachments.push_back(attachment_json(content, piece));
+  }
+  return {
+      {"key", fmt::format("{:016x}", appearance.key)},
+      {"body", body.key},
+      {"state", appearance.state != nullptr ? Json(appearance.state->key) : Json()},
+      {"posture", posture_name(appearance.posture)},
+      {"looks", std::move(looks)},
+      {"look_meshes", std::move(meshes)},
+      {"colors", std::move(colors)},
+      {"scale", decimal(appearance.scale)},
+      {"collider_height", decimal(appearance.collider_height_mm)},
+      {"regions", std::move(regions)},
+      {"hidden", std::move(hidden)},
+      {"attachments", std::move(attachments)},
+      {"textures", textures_json(content, appearance)},
+  };
+}
+
+Json activity_json(const Content& content, const Activity& activity) {
+  const bool timed = activity.elapsed_ticks != no_tick;
+  return {
+      {"state", content.states[activity.state].key},
+      {"clip", text_or_null(activity.clip)},
+      {"rate", decimal(activity.rate)},
+      {"loop", activity.loop},
+      {"elapsed", timed ? decimal(activity.elapsed_ticks, ticks_per_second) : Json()},
+      {"played", content.states[activity.played].key},
+      {"crossfade", decimal(activity.crossfade_ms)},
+      {"posture", posture_name(activity.posture)},
+      {"head", tilt(activity.head)},
+      {"head_yaw", tilt(activity.head_yaw)},
+      {"facing", facing_names.at(static_cast<size_t>(activity.facing))},
+  };
+}
+
+Json look_json(const Content& content, const PublicState& state, Tick tick) {
+  return {
+      {"name", state.name},
+      {"state", shown_state(content, state)},
+      {"appearance", appearance_json(content, appearance(content, state.figure))},
+      {"activity", activity_json(content, activity(content, state, tick))},
+  };
+}
+
+Json event_json(const Content& content, std::string_view who, const ActionEvent& event) {
+  return {
+      {"who", who},
+      {"kind", event_kind_name(content, event)},
+      {"key", text_or_null(event_key_name(content, event))},
+      {"seq", event.seq},
+      {"tick", event.tick},
+  };
+}
+
+}  // namespace troupe
