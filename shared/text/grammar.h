@@ -23,6 +23,7 @@ struct Scope {
   // A living character in view, or none.
   std::function<EntityId(std::string_view name)> find_character;
   uint32_t trade_revision = 0;
+  std::span<const Item> offered;  // by this character, in the open trade
 };
 
 // Answered from the replica; nothing is sent.
@@ -49,10 +50,23 @@ struct Wander {
 
 using Statement = std::variant<Command, Query, Wait, Wander>;
 
-// Cuts a line at each `;` outside quotes.
+inline constexpr Tick max_wait_ticks = Tick{24} * 60 * 60 * ticks_per_second;
+
+// Cuts a line at each `;` outside quotes. Blank pieces are left out, and a line with no other is
+// refused.
 Result<std::vector<std::string>> split_statements(std::string_view line);
 
 // Gives `bad_request` for bad syntax, and `not_found` for a word that the scope does not know.
+// Where both apply it is `bad_request`, so syntax can be checked without a live scope.
 Result<Statement> parse_statement(const Scope& scope, std::string_view text);
+
+struct Usage {
+  std::string_view group;   // such as "Items"
+  std::string_view syntax;  // such as "equip ITEM [SLOT]"
+  std::string_view summary;
+};
+
+// Every statement that `parse_statement` takes, group by group.
+std::vector<Usage> statement_usages();
 
 }  // namespace troupe
