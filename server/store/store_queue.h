@@ -46,6 +46,8 @@ class StoreQueue {
   bool work(int64_t now_ms);
   // Returns early when something is submitted or asked.
   void wait_for_work(int32_t timeout_ms);
+  // Ends the present or the next wait_for_work(), from any thread.
+  void wake();
 
  private:
   using Completion = std::function<void()>;
@@ -56,7 +58,8 @@ class StoreQueue {
   std::unique_ptr<State> state_;
 };
 
-// Runs a queue's work on a thread of its own for as long as it lives.
+// Runs a queue's work on a thread of its own for as long as it lives. It stops after the step in
+// progress, so to save everything wait for progress().committed first.
 class StoreThread {
  public:
   explicit StoreThread(StoreQueue& queue);

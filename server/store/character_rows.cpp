@@ -1,0 +1,234 @@
+#include "server/store/character_rows.h"
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "server/store/item_rows.h"
+#include "shared/core/utf8.h"
+
+namespace troupe::storage {
+namespace {
+
+using Numbers = std::map<std::string, int64_t>;
+
+// A table of (character, key, value).
+template <class Value>
+class KeyedTable {
+ public:
+  using Values = std::map<std::string, Value>;
+
+  explicit KeyedTable(std::string_view table)
+      : select_(fmt::format("SELECT key, value FROM {} WHERE character = ?", table)),
+        replace_(fmt::format("REPLACE INTO {} (character, key, value) VALUES (?, ?, ?)", table)),
+        delete_(fmt::format("DELETE FROM {} WHERE character = ? AND key = ?", table)) {}
+
+  Values read(Database& db, CharacterId character) const {
+    Values values;
+    for (Query row = db.query(select_, character); row.next_row();) {
+      Value& value = values[row.text()];
+      if constexpr (std::is_integral_v<Value>) {
+        value = row.integer();
+      } else {
+        value = row.text();
+      }
+    }
+    return values;
+  }
+
+  // Most saves change few of these, and reading is far cheaper than dirtying a page.
+  void write(Database& db, CharacterId character, const Values& values) const {
+    const Values stored = read(db, character);
+    for (const auto& [key, value] : stored) {
+      if (!values.contains(key)) db.run(delete_, character, key);
+    }
+    for (const auto& [key, value] : values) {
+      const auto found = stored.find(key);
+      if (found == stored.end() || found->second != value) db.run(replace_, character, key, value);
+    }
+  }
+
+ private:
+  std::string select_;
+  std::string replace_;
+  std::string delete_;
+};
+
+struct SheetTables {
+  KeyedTable<int64_t> bases{"bases"};
+  KeyedTable<int64_t> vitals{"vitals"};
+  KeyedTable<int64_t> effects{"effects"};
+  KeyedTable<std::string> choices{"choices"};
+  KeyedTable<int64_t> colors{"colors"};
+};
+
+const SheetTables& tables() {
+  static const SheetTables all;
+  return all;
+}
+
+void write_sheet(Database& db, CharacterId id, const Sheet& sheet) {
+  Numbers effects;
+  for (const Effect& effect : sheet.effects) effects[effect.key] = effect.ticks_left;
+  Numbers colors;
+  for (const auto& [key, color] : sheet.looks.colors) colors[key] = pack_color(color);
+
+  tables().bases.write(db, id, sheet.base);
+  tables().vitals.write(db, id, Numbers(sheet.vitals.begin(), sheet.vitals.end()));
+  tables().effects.write(db, id, effects);
+  tables().choices.write(db, id, sheet.looks.choices);
+  tables().colors.write(db, id, colors);
+}
+
+void read_sheet(Database& db, CharacterId id, Sheet& sheet) {
+  sheet.base = tables().bases.read(db, id);
+  for (const auto& [key, value] : tables().vitals.read(db, id)) {
+    sheet.vitals[key] = clamp_to<int32_t>(value);
+  }
+  for (const auto& [key, ticks] : tables().effects.read(db, id)) {
+    sheet.effects.push_back({key, ticks});
+  }
+  sheet.looks.choices = tables().choices.read(db, id);
+  for (const auto& [key, value] : tables().colors.read(db, id)) {
+    const std::optional<Color> color = unpack_color(value);
+    if (!color)
+      fail("character {} is damaged: its {} color is {}", id.value, printable(key), value);
+    sheet.looks.colors[key] = *color;
+  }
+  for (HeldItem& held : read_items_of(db, id)) sheet.items.push_back(std::move(held.item));
+}
+
+std::vector<NonceMark> read_marks(Database& db, CharacterId id) {
+  std::vector<NonceMark> marks;
+  Query row = db.query("SELECT nonce, seq FROM nonces WHERE character = ? ORDER BY position", id);
+  while (row.next_row()) marks.push_back({row.natural(), row.natural()});
+  return marks;
+}
+
+void write_marks(Database& db, CharacterId id, const std::vector<NonceMark>& marks) {
+  const std::vector<NonceMark> stored = read_marks(db, id);
+  for (size_t position = 0; position < marks.size(); ++position) {
+    if (position < stored.size() && stored[position] == marks[position]) continue;
+    db.run("REPLACE INTO nonces (character, position, nonce, seq) VALUES (?, ?, ?, ?)", id,
+           position, marks[position].nonce, marks[position].seq);
+  }
+  if (stored.size() > marks.size()) {
+    db.run("DELETE FROM nonces WHERE character = ? AND position >= ?", id, marks.size());
+  }
+}
+
+std::vector<Outcome> read_outcomes(Database& db, CharacterId id) {
+  std::vector<Outcome> outcomes;
+  Query row = db.query(
+      "SELECT ordinal, nonce, seq, item, error, message FROM outcomes"
+      " WHERE character = ? ORDER BY ordinal",
+      id);
+  while (row.next_row()) {
+    Outcome outcome{.ordinal = row.natural(),
+                    .nonce = row.natural(),
+                    .seq = row.natural(),
+                    .item = {row.natural()}};
+    if (!row.next_is_null()) outcome.refusal = Refusal{error_named(row.text()), row.text()};
+    outcomes.push_back(std::move(outcome));
+  }
+  return outcomes;
+}
+
+template <class... Values>
+std::vector<CharacterSummary> summaries(Database& db, const char* where, const Values&... values) {
+  const std::string select =
+      "SELECT id, name, folded, skeleton, account, npc, body, zone FROM characters WHERE ";
+  std::vector<CharacterSummary> found;
+  for (Query row = db.query(select + where, values...); row.next_row();) {
+    found.push_back({.id = {row.natural()},
+                     .name = {row.text(), row.text(), row.text()},
+                     .account = row.text(),
+                     .npc = row.integer() != 0,
+                     .body = row.text(),
+                     .zone = row.text()});
+  }
+  return found;
+}
+
+}  // namespace
+
+void write_character(Database& db, const CharacterRecord& record) {
+  const auto& [zone, position, yaw] = record.whereabouts;
+  const Looks& looks = record.sheet.looks;
+  db.run(
+      "INSERT INTO characters (id, name, folded, skeleton, account, npc, created_ms,"
+      " body, state, scale, zone, x, y, z, yaw)"
+      " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)"
+      " ON CONFLICT (id) DO UPDATE SET name = ?2, created_ms = ?7, body = ?8, state = ?9,"
+      " scale = ?10, zone = ?11, x = ?12, y = ?13, z = ?14, yaw = ?15",
+      record.id, record.name.text, record.name.folded, record.name.skeleton, record.account,
+      record.npc, record.created_ms, looks.body, looks.state, looks.scale, zone, position.x,
+      position.y, position.z, yaw);
+  // Apart, because setting an indexed column rewrites its index even when the value is the same.
+  db.run(
+      "UPDATE characters SET folded = ?2, skeleton = ?3, account = ?4, npc = ?5"
+      " WHERE id = ?1 AND (folded, skeleton, account, npc) <> (?2, ?3, ?4, ?5)",
+      record.id, record.name.folded, record.name.skeleton, record.account, record.npc);
+  write_sheet(db, record.id, record.sheet);
+  write_marks(db, record.id, record.marks);
+}
+
+void write_outcomes(Database& db, const CharacterRecord& record) {
+  for (const Outcome& outcome : record.outcomes) {
+    Query insert = db.query(
+        "REPLACE INTO outcomes (character, ordinal, nonce, seq, item, error, message)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?)",
+        record.id, outcome.ordinal, outcome.nonce, outcome.seq, outcome.item);
+    if (outcome.refusal) {
+      insert.bind(name_of(outcome.refusal->code), outcome.refusal->message).run();
+    } else {
+      insert.bind_nulls(2).run();
+    }
+  }
+  if (!record.outcomes.empty() && record.outcomes.back().ordinal >= remembered_replies) {
+    db.run("DELETE FROM outcomes WHERE character = ? AND ordinal <= ?", record.id,
+           record.outcomes.back().ordinal - remembered_replies);
+  }
+}
+
+std::optional<CharacterRecord> read_character(Database& db, std::string_view folded_name) {
+  Query row = db.query(
+      "SELECT id, name, folded, skeleton, account, npc, created_ms, body, state, scale,"
+      " zone, x, y, z, yaw FROM characters WHERE folded = ?",
+      folded_name);
+  if (!row.next_row()) return std::nullopt;
+  CharacterRecord record{
+      .id = {row.natural()},
+      .name = {row.text(), row.text(), row.text()},
+      .account = row.text(),
+      .npc = row.integer() != 0,
+      .created_ms = row.integer(),
+      .sheet = {.looks = {.body = row.text(), .state = row.text(), .scale = row.integer()}},
+      .whereabouts = {row.text(), read_position(row), clamp_to<Angle>(row.integer())}};
+  if (!record.id) fail("character {} is damaged: its id is 0", printable(record.name.text));
+  record.sheet.name = record.name.text;
+  read_sheet(db, record.id, record.sheet);
+  record.marks = read_marks(db, record.id);
+  record.outcomes = read_outcomes(db, record.id);
+  return record;
+}
+
+std::vector<CharacterSummary> summaries_of_account(Database& db, std::string_view account) {
+  return summaries(db, "account = ? ORDER BY id", account);
+}
+
+std::vector<CharacterSummary> summaries_by_prefix(Database& db, std::string_view folded_prefix,
+                                                  std::string_view after_folded, int64_t limit) {
+  // No UTF-8 text has the byte 0xff, so the prefix is a range of the index.
+  return summaries(db, "folded >= ? AND folded < ? AND folded <> ? ORDER BY folded LIMIT ?",
+                   std::max(folded_prefix, after_folded), std::string(folded_prefix) + '\xff',
+                   after_folded, limit);
+}
+
+std::optional<CharacterSummary> summary_of_owner(Database& db, ItemId item) {
+  auto found = summaries(db, "id = (SELECT character FROM items WHERE id = ?)", item);
+  if (found.empty()) return std::nullopt;
+  return std::move(found.front());
+}
+
+}  // namespace troupe::storage

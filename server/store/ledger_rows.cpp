@@ -1,0 +1,153 @@
+#include "server/store/ledger_rows.h"
+
+#include <algorithm>
+#include <string>
+
+#include "server/store/item_rows.h"
+
+namespace troupe::storage {
+namespace {
+
+// More than a busy server writes between two steps, so that pruning keeps up.
+constexpr size_t pruned_rows_per_step = 10'000;
+
+Query begin_row(Database& db, std::string_view insert, uint64_t id, uint64_t deed_id,
+                const Deed& deed) {
+  return db.query(insert, id, deed_id, deed.at_ms, deed.cause.actor, deed.cause.reason,
+                  null_if_empty(deed.cause.request), deed.conserves);
+}
+
+std::string select_entries(std::string_view where) {
+  return fmt::format(
+      "SELECT id, deed, at_ms, actor, reason, request,"
+      " (SELECT name FROM characters WHERE id = from_character),"
+      " (SELECT name FROM characters WHERE id = coalesce(to_character, ledger.character)),"
+      " item, merged_into, {}, {}, character, field, key, from_value, to_value"
+      " FROM ledger WHERE {}",
+      item_columns("from_{0}"), item_columns("to_{0}"), where);
+}
+
+std::vector<LedgerEntry> read_entries(Query row) {
+  std::vector<LedgerEntry> entries;
+  while (row.next_row()) {
+    LedgerEntry entry{.id = row.natural(),
+                      .deed = row.natural(),
+                      .at_ms = row.integer(),
+                      .cause = {row.text(), row.text(), row.text()},
+                      .from_name = row.text(),
+                      .to_name = row.text()};
+    const ItemId item{row.natural()};
+    const ItemId merged_into{row.natural()};
+    ItemChange change{read_item_state(row, item), read_item_state(row, item), merged_into};
+    if (item && (change.before || change.after)) {
+      entry.item = std::move(change);
+    } else if (!row.next_is_null()) {
+      entry.sheet = SheetChange{
+          {row.natural()}, row.text(), row.text(), row.optional_integer(), row.optional_integer()};
+    } else {
+      fail("ledger row {} is damaged: it records no change; run `troupe audit`", entry.id);
+    }
+    entries.push_back(std::move(entry));
+  }
+  return entries;
+}
+
+// The last row of a whole deed, or 0. It stops at the first young row, whatever the clock did
+// later.
+uint64_t last_row_to_prune(Database& db, int64_t cutoff_ms) {
+  uint64_t last = 0;
+  size_t rows = 0;
+  for (Query row = db.query("SELECT id, deed, at_ms FROM ledger ORDER BY id"); row.next_row();) {
+    const uint64_t id = row.natural();
+    const bool starts_deed = row.natural() == id;
+    if (starts_deed && (row.integer() >= cutoff_ms || rows >= pruned_rows_per_step)) break;
+    last = id;
+    ++rows;
+  }
+  return last;
+}
+
+// Beside max(), SQLite takes a group's other columns from the row that has the maximum.
+void fold_into_checkpoint(Database& db, uint64_t through) {
+  static const std::string keep_items = fmt::format(
+      "INSERT INTO checkpoint_items (id, {}) SELECT item, {} FROM"
+      " (SELECT max(id), * FROM ledger NOT INDEXED WHERE id <= ? AND item IS NOT NULL"
+      " GROUP BY item) WHERE to_key IS NOT NULL",
+      item_columns(), item_columns("to_{0}"));
+  db.run(
+      "DELETE FROM checkpoint_items WHERE id IN"
+      " (SELECT item FROM ledger NOT INDEXED WHERE id <= ?)",
+      through);
+  db.run(keep_items, through);
+  db.run(
+      "DELETE FROM checkpoint_bases WHERE (character, key) IN"
+      " (SELECT character, key FROM ledger WHERE id <= ? AND field = 'base')",
+      through);
+  db.run(
+      "INSERT INTO checkpoint_bases (character, key, value) SELECT character, key, to_value FROM"
+      " (SELECT max(id), character, key, to_value FROM ledger WHERE id <= ? AND field = 'base'"
+      " GROUP BY character, key) WHERE to_value IS NOT NULL",
+      through);
+}
+
+}  // namespace
+
+void write_deed(Database& db, const Deed& deed, Progress& progress) {
+  static const std::string insert_item = fmt::format(
+      "INSERT INTO ledger (id, deed, at_ms, actor, reason, request, conserves, item, merged_into,"
+      " {0}, {1}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, {2}, {2})",
+      item_columns("from_{0}"), item_columns("to_{0}"), item_columns("?"));
+  constexpr std::string_view insert_sheet =
+      "INSERT INTO ledger (id, deed, at_ms, actor, reason, request, conserves, character, field,"
+      " key, from_value, to_value) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+
+  const uint64_t deed_id = progress.next_ledger_id;
+  for (const SheetChange& change : deed.sheets) {
+    begin_row(db, insert_sheet, progress.next_ledger_id++, deed_id, deed)
+        .bind(change.character, change.field, change.key, change.from, change.to)
+        .run();
+  }
+  for (const ItemChange& change : deed.items) {
+    TROUPE_ASSERT(change.before || change.after);
+    const ItemId id = (change.after ? change.after : change.before)->item.id;
+    TROUPE_ASSERT(id);
+    write_item(db, id, change);
+    progress.next_id = std::max(progress.next_id, id.value + 1);
+
+    Query row = begin_row(db, insert_item, progress.next_ledger_id++, deed_id, deed);
+    row.bind(id, change.merged_into);
+    bind_item_state(row, change.before);
+    bind_item_state(row, change.after);
+    row.run();
+  }
+}
+
+std::optional<std::vector<LedgerEntry>> read_ledger(Database& db, uint64_t after, int64_t limit) {
+  if (after != 0 && after != read_progress(db).pruned_through &&
+      db.integer("SELECT 1 FROM ledger WHERE id = ?", after) == 0) {
+    return std::nullopt;
+  }
+  static const std::string select = select_entries("id > ? ORDER BY id LIMIT ?");
+  return read_entries(db.query(select, after, limit));
+}
+
+std::vector<LedgerEntry> read_item_history(Database& db, ItemId item, uint64_t after,
+                                           int64_t limit) {
+  static const std::string select = select_entries(
+      "id IN (SELECT id FROM ledger WHERE item = ?1 AND id > ?2"
+      " UNION SELECT id FROM ledger WHERE merged_into = ?1 AND id > ?2 ORDER BY id LIMIT ?3)"
+      " ORDER BY id");
+  return read_entries(db.query(select, item, std::min<uint64_t>(after, INT64_MAX), limit));
+}
+
+void prune_ledger(Database& db, int64_t cutoff_ms) {
+  const uint64_t through = last_row_to_prune(db, cutoff_ms);
+  if (through == 0) return;
+  Transaction transaction(db, Database::Access::write);
+  fold_into_checkpoint(db, through);
+  db.run("DELETE FROM ledger WHERE id <= ?", through);
+  db.run("UPDATE progress SET pruned_through = ?", through);
+  transaction.commit();
+}
+
+}  // namespace troupe::storage

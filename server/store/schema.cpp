@@ -1,0 +1,227 @@
+#include "server/store/schema.h"
+
+#include <array>
+
+namespace troupe::storage {
+namespace {
+
+constexpr int64_t application_id = 0x54525045;  // "TRPE"
+// Leaves room to count upwards without reaching the sign bit.
+constexpr uint64_t max_counter = uint64_t{1} << 62;
+
+// SQLite keeps the comments inside a statement, so an operator sees them with `.schema`.
+constexpr std::string_view format_1 = R"sql(
+CREATE TABLE progress (
+  id INTEGER PRIMARY KEY CHECK (id = 1),
+  last_batch INTEGER NOT NULL,
+  next_id INTEGER NOT NULL,  -- no item or character has had an id from here up
+  next_ledger_id INTEGER NOT NULL,
+  pruned_through INTEGER NOT NULL  -- the checkpoint tables stand for the ledger up to this row
+) STRICT;
+INSERT INTO progress VALUES (1, 0, 1, 1, 0);
+
+CREATE TABLE characters (
+  id INTEGER PRIMARY KEY,
+  name TEXT NOT NULL,
+  folded TEXT NOT NULL UNIQUE,
+  skeleton TEXT NOT NULL,
+  account TEXT NOT NULL,
+  npc INTEGER NOT NULL,
+  created_ms INTEGER NOT NULL,
+  body TEXT NOT NULL,
+  state TEXT NOT NULL,
+  scale INTEGER NOT NULL,  -- thousandths
+  zone TEXT NOT NULL,
+  x INTEGER NOT NULL,  -- millimetres
+  y INTEGER NOT NULL,
+  z INTEGER NOT NULL,
+  yaw INTEGER NOT NULL  -- 65536 to a turn
+) STRICT;
+CREATE INDEX characters_by_skeleton ON characters (skeleton);
+CREATE INDEX characters_by_account ON characters (account);
+CREATE INDEX npcs ON characters (folded) WHERE npc;
+
+CREATE TABLE bases (
+  character INTEGER NOT NULL REFERENCES characters,
+  key TEXT NOT NULL,
+  value INTEGER NOT NULL,  -- thousandths
+  PRIMARY KEY (character, key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE vitals (
+  character INTEGER NOT NULL REFERENCES characters,
+  key TEXT NOT NULL,
+  value INTEGER NOT NULL,
+  PRIMARY KEY (character, key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE effects (
+  character INTEGER NOT NULL REFERENCES characters,
+  key TEXT NOT NULL,
+  value INTEGER NOT NULL,  -- ticks left
+  PRIMARY KEY (character, key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE choices (
+  character INTEGER NOT NULL REFERENCES characters,
+  key TEXT NOT NULL,
+  value TEXT NOT NULL,
+  PRIMARY KEY (character, key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE colors (
+  character INTEGER NOT NULL REFERENCES characters,
+  key TEXT NOT NULL,
+  value INTEGER NOT NULL,  -- 0xRRGGBB
+  PRIMARY KEY (character, key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE nonces (
+  character INTEGER NOT NULL REFERENCES characters,
+  position INTEGER NOT NULL,  -- the most recent is the highest
+  nonce INTEGER NOT NULL,  -- this and seq are 64 unsigned bits, so they may show as negative
+  seq INTEGER NOT NULL,
+  PRIMARY KEY (character, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE outcomes (
+  character INTEGER NOT NULL REFERENCES characters,
+  ordinal INTEGER NOT NULL,
+  nonce INTEGER NOT NULL,
+  seq INTEGER NOT NULL,
+  item INTEGER,
+  error TEXT,  -- NULL for a success
+  message TEXT,
+  PRIMARY KEY (character, ordinal)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE items (
+  id INTEGER PRIMARY KEY,
+  key TEXT NOT NULL,
+  count INTEGER NOT NULL CHECK (count > 0),
+  character INTEGER REFERENCES characters DEFERRABLE INITIALLY DEFERRED,  -- NULL on the ground
+  slot TEXT,
+  container INTEGER REFERENCES items DEFERRABLE INITIALLY DEFERRED,
+  zone TEXT,  -- this and the next four are for the ground
+  x INTEGER,
+  y INTEGER,
+  z INTEGER,
+  dropped_ms INTEGER,
+  modifiers TEXT,  -- JSON: [[attribute, flat thousandths, percent], ...]
+  dye INTEGER,  -- 0xRRGGBB, each byte a percentage
+  condition TEXT,
+  split_from INTEGER
+) STRICT;
+CREATE INDEX items_by_character ON items (character);
+CREATE INDEX items_by_container ON items (container) WHERE container IS NOT NULL;
+
+CREATE TABLE ledger (
+  id INTEGER PRIMARY KEY,
+  deed INTEGER NOT NULL,  -- the id of the first of the rows that happened together
+  at_ms INTEGER NOT NULL,
+  actor TEXT NOT NULL,
+  reason TEXT NOT NULL,
+  request TEXT,
+  conserves INTEGER NOT NULL,  -- 1 if the deed makes and destroys no units
+  -- A change of a sheet.
+  character INTEGER, field TEXT, key TEXT, from_value INTEGER, to_value INTEGER,
+  -- A change of an item: its row of `items` before and after, all NULL where it did not exist.
+  item INTEGER, merged_into INTEGER,
+  from_key TEXT, from_count INTEGER, from_character INTEGER, from_slot TEXT,
+  from_container INTEGER, from_zone TEXT, from_x INTEGER, from_y INTEGER, from_z INTEGER,
+  from_dropped_ms INTEGER, from_modifiers TEXT, from_dye INTEGER, from_condition TEXT,
+  from_split_from INTEGER,
+  to_key TEXT, to_count INTEGER, to_character INTEGER, to_slot TEXT,
+  to_container INTEGER, to_zone TEXT, to_x INTEGER, to_y INTEGER, to_z INTEGER,
+  to_dropped_ms INTEGER, to_modifiers TEXT, to_dye INTEGER, to_condition TEXT,
+  to_split_from INTEGER
+) STRICT;
+CREATE INDEX ledger_by_item ON ledger (item) WHERE item IS NOT NULL;
+CREATE INDEX ledger_by_merge ON ledger (merged_into) WHERE merged_into IS NOT NULL;
+
+CREATE TABLE checkpoint_items (
+  -- `items` as it stood after the last pruned row of the ledger.
+  id INTEGER PRIMARY KEY, key TEXT NOT NULL, count INTEGER NOT NULL, character INTEGER, slot TEXT,
+  container INTEGER, zone TEXT, x INTEGER, y INTEGER, z INTEGER, dropped_ms INTEGER,
+  modifiers TEXT, dye INTEGER, condition TEXT, split_from INTEGER
+) STRICT;
+
+CREATE TABLE checkpoint_bases (
+  character INTEGER NOT NULL,
+  key TEXT NOT NULL,
+  value INTEGER NOT NULL,
+  PRIMARY KEY (character, key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE restores (
+  -- Each restore skips the ledger ids from `skipped_from` to just below `resumed_at`.
+  resumed_at INTEGER PRIMARY KEY,
+  skipped_from INTEGER NOT NULL,
+  at_ms INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE answers (
+  key TEXT NOT NULL PRIMARY KEY,  -- the request's idempotency key
+  request_digest TEXT NOT NULL,
+  status INTEGER NOT NULL,
+  body TEXT NOT NULL,
+  at_ms INTEGER NOT NULL
+) STRICT;
+CREATE INDEX answers_by_age ON answers (at_ms);
+
+CREATE TABLE bans (
+  account TEXT NOT NULL PRIMARY KEY,
+  reason TEXT NOT NULL,
+  at_ms INTEGER NOT NULL,
+  until_ms INTEGER  -- NULL is for good
+) STRICT, WITHOUT ROWID;
+)sql";
+
+constexpr std::array scripts = {format_1};
+
+}  // namespace
+
+Migrations migrations() {
+  return scripts;
+}
+
+size_t format_of(Database& db, Migrations known) {
+  const int64_t owner = db.integer("PRAGMA application_id");
+  const int64_t format = db.integer("PRAGMA user_version");
+  if (owner == 0 && format == 0 && db.integer("SELECT count(*) FROM sqlite_schema") == 0) return 0;
+  if (owner != application_id || format < 1) fail("it is not a Troupe database");
+  if (static_cast<size_t>(format) > known.size()) {
+    fail("the database has format version {}, newer than this program's {}; use a newer Troupe",
+         format, known.size());
+  }
+  return static_cast<size_t>(format);
+}
+
+void migrate(Database& db, Migrations known) {
+  const size_t format = format_of(db, known);
+  if (format == known.size()) return;
+  Transaction transaction(db, Database::Access::write);
+  for (const std::string_view script : known.subspan(format)) db.run_script(std::string(script));
+  db.run_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id,
+                            known.size()));
+  transaction.commit();
+}
+
+Progress read_progress(Database& db) {
+  Query row = db.query("SELECT last_batch, next_id, next_ledger_id, pruned_through FROM progress");
+  if (!row.next_row()) fail("the database is damaged: the progress table is empty");
+  const Progress progress{row.natural(), row.natural(), row.natural(), row.natural()};
+  if (progress.last_batch > max_counter || progress.next_id == 0 ||
+      progress.next_id > max_counter || progress.next_ledger_id > max_counter ||
+      progress.pruned_through >= progress.next_ledger_id) {
+    fail("the database is damaged: the progress table has an impossible number");
+  }
+  return progress;
+}
+
+void write_progress(Database& db, const Progress& progress) {
+  db.run("UPDATE progress SET last_batch = ?, next_id = ?, next_ledger_id = ?, pruned_through = ?",
+         progress.last_batch, progress.next_id, progress.next_ledger_id, progress.pruned_through);
+}
+
+}  // namespace troupe::storage

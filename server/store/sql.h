@@ -1,0 +1,165 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "shared/core/ids.h"
+#include "shared/core/result.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+// A thin layer over SQLite, private to the store.
+namespace troupe::storage {
+
+// Thrown inside this module only. After an error SQLite may have dropped the transaction, and the
+// next statement would commit alone, so no failure may be stepped over.
+class Failure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+template <class... Args>
+[[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
+  throw Failure(fmt::format(format, std::forward<Args>(args)...));
+}
+
+// Turns a failure into a refusal, at the module's edge.
+template <class Work>
+auto guarded(std::string_view what, Work work) -> Result<decltype(work())> {
+  try {
+    if constexpr (std::is_void_v<decltype(work())>) {
+      work();
+      return {};
+    } else {
+      return work();
+    }
+  } catch (const std::runtime_error& error) {
+    return refuse(Error::storage_unavailable, "{}: {}", what, error.what());
+  }
+}
+
+// One use of a cached statement. Parameters are bound, and columns read, from left to right.
+class Query {
+ public:
+  explicit Query(sqlite3_stmt* statement) : statement_(statement) {}
+  Query(Query&& other) noexcept;
+  Query& operator=(Query&&) = delete;
+  ~Query();
+
+  template <class... Values>
+  Query& bind(const Values&... values) {
+    (bind_one(values), ...);
+    return *this;
+  }
+  Query& bind_nulls(int count);
+
+  bool next_row();
+  void run();
+
+  // NULL reads as 0 or as empty text.
+  int64_t integer();
+  uint64_t natural() { return static_cast<uint64_t>(integer()); }
+  std::optional<int64_t> optional_integer();
+  std::string text();
+  bool next_is_null() const;
+  void skip(int columns) { column_ += columns; }
+
+ private:
+  void bind_integer(int64_t value);
+  void bind_one(std::string_view text);
+  // A uint64_t keeps its bits, so the upper half shows as negative in SQL.
+  void bind_one(std::integral auto value) { bind_integer(static_cast<int64_t>(value)); }
+  template <class Tag>
+  void bind_one(Id<Tag> id) {
+    bind_one(id ? std::optional(id.value) : std::nullopt);
+  }
+  template <class T>
+  void bind_one(const std::optional<T>& value) {
+    if (value) {
+      bind_one(*value);
+    } else {
+      bind_nulls(1);
+    }
+  }
+
+  sqlite3_stmt* statement_;
+  int parameter_ = 0;
+  int column_ = 0;
+};
+
+inline std::optional<std::string_view> null_if_empty(std::string_view text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+// A connection, for one thread at a time.
+class Database {
+ public:
+  enum class Access : uint8_t { read, write };
+  Database(const std::filesystem::path& file, Access access);
+  static Database in_memory() { return {":memory:", Access::write}; }
+
+  template <class... Values>
+  Query query(std::string_view sql, const Values&... values) {
+    Query prepared(statement(sql));
+    prepared.bind(values...);
+    return prepared;
+  }
+  template <class... Values>
+  void run(std::string_view sql, const Values&... values) {
+    query(sql, values...).run();
+  }
+  // The first column of the first row, or 0.
+  template <class... Values>
+  int64_t integer(std::string_view sql, const Values&... values) {
+    Query row = query(sql, values...);
+    return row.next_row() ? row.integer() : 0;
+  }
+  // Any number of statements, which are not cached.
+  void run_script(const std::string& sql);
+
+  void wait_for_locks(int32_t timeout_ms);
+  void checkpoint_on_close(bool enabled);
+  // Both give false if another connection is in the way.
+  bool checkpoint();
+  bool truncate_wal();
+  void roll_back() noexcept;
+
+ private:
+  struct Closer {
+    void operator()(sqlite3* connection) const;
+    void operator()(sqlite3_stmt* statement) const;
+  };
+  sqlite3_stmt* statement(std::string_view sql);
+  bool checkpoint(int mode);
+
+  std::unique_ptr<sqlite3, Closer> connection_;
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> statements_;
+};
+
+// Rolls back unless committed. One that only reads sees a single snapshot.
+class Transaction {
+ public:
+  Transaction(Database& db, Database::Access access) : db_(db) {
+    db_.roll_back();  // in case the last rollback failed too
+    db_.run(access == Database::Access::write ? "BEGIN IMMEDIATE" : "BEGIN");
+  }
+  ~Transaction() { db_.roll_back(); }
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+
+  void commit() { db_.run("COMMIT"); }
+
+ private:
+  Database& db_;
+};
+
+}  // namespace troupe::storage
