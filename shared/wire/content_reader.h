@@ -55,13 +55,6 @@ class ContentReader : public Reader {
     number(name, value, to, -max_amount, max_amount);
   }
 
-  // Requires each row to come strictly before the next.
-  template <class T, class Before>
-  void sorted(const char* name, const std::vector<T>& rows, Before before) {
-    for (size_t index = 1; index < rows.size() && ok(); ++index) {
-      require(before(rows[index - 1], rows[index]), name, "is out of order or repeats an entry");
-    }
-  }
   template <class T>
   void distinct(const char* name, std::vector<T> values) {
     std::sort(values.begin(), values.end());

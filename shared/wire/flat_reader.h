@@ -80,6 +80,14 @@ class Reader {
     if (require(value >> 63 == 0, name, "is not below 2^63")) to.value = value;
   }
 
+  // Requires each row to come strictly before the next.
+  template <class T, class Before>
+  void sorted(const char* name, const std::vector<T>& rows, Before before) {
+    for (size_t index = 1; index < rows.size() && ok(); ++index) {
+      require(before(rows[index - 1], rows[index]), name, "is out of order or repeats an entry");
+    }
+  }
+
   void text(const char* name, const flatbuffers::String* value, std::string& to,
             size_t max_bytes = any_size);
   void key(const char* name, const flatbuffers::String* value, std::string& to);
