@@ -1,0 +1,1 @@
+troupe_module(world PUBLIC troupe_records)

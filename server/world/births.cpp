@@ -1,0 +1,34 @@
+#include "server/world/births.h"
+
+#include "server/world/placement.h"
+#include "server/world/transaction.h"
+
+namespace troupe {
+
+Result<std::shared_ptr<Character>> make_character(World& world, const Birth& birth,
+                                                  const Cause& cause) {
+  const Content& content = *world.content;
+  const Result<const TemplateDef*> found = find_template(content, birth.creation.template_key);
+  TROUPE_TRY(found);
+  const TemplateDef& origin = **found;
+
+  auto character = std::make_shared<Character>();
+  character->resident = birth.resident;
+  Transaction transaction(world, cause, Transaction::Units::made_or_destroyed);
+  Result<Sheet> sheet =
+      create_sheet(content, birth.name.text, birth.creation, transaction.ids(*character));
+  TROUPE_TRY(sheet);
+  const ZoneDef& zone = content.zones[origin.zone];
+  character->record = {
+      .name = birth.name,
+      .account = birth.account,
+      .npc = birth.npc,
+      .created_ms = world.now.wall_ms,
+      .whereabouts = {zone.key, scatter(world.random, zone, zone.spawn, origin.scatter_mm),
+                      zone.spawn_yaw}};
+  transaction.stage_creation(*character, std::move(*sheet));
+  TROUPE_TRY(transaction.commit());
+  return character;
+}
+
+}  // namespace troupe

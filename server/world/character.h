@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "server/records/records.h"
+#include "shared/command/input.h"
+#include "shared/presence/events.h"
+#include "shared/sheet/standing.h"
+
+namespace troupe {
+
+struct Trade;
+
+struct Destination {
+  Vec3 place;
+  int32_t short_mm = 0;
+};
+
+// What holds a character in a `reported` zone to its speed.
+struct Reporting {
+  Tick latest_tick = no_tick;  // no_tick while the server steers instead
+  Vec3 position;               // the last that was accepted
+  int64_t credit_us = 0;
+  int64_t credited_ms = 0;
+};
+
+struct Controls {
+  Intent intent;
+  std::optional<Destination> destination;
+  std::vector<Input> queued;  // for ticks to come, so at most max_input_lead_ticks
+  Tick last_input_tick = no_tick;
+  uint8_t epoch = 0;
+  Reporting reporting;
+};
+
+// A verb whose result is still to come.
+struct PendingVerb {
+  Ref<VerbDef> verb;
+  Tick due = 0;
+  EntityId target;  // a character or a fixture
+  ItemId item;
+  Cause cause;
+};
+
+// What a character has only while it is in the world.
+struct Presence {
+  PublicState state;
+  Ref<ZoneDef> zone;
+  Tick entered = 0;
+  Controls controls;
+  Tick lands_at = no_tick;  // no_tick if its own physics says when
+  Tick next_attack = 0;
+  std::optional<PendingVerb> verb;
+  std::shared_ptr<Trade> trade;
+
+  // These last one tick.
+  std::vector<ActionEvent> events;
+  std::vector<Notice> notices;
+
+  // Cleared by whoever tells the owner.
+  bool sheet_changed = false;
+  bool trade_changed = false;
+};
+
+// The one copy in memory, in the world or not.
+struct Character {
+  CharacterRecord record;
+  Standing standing;
+  std::optional<Presence> presence;
+  bool resident = false;  // never stored, and its items never leave it
+
+  bool unsaved = false;   // it is listed in World::unsaved
+  bool drifted = false;   // it has changes that can wait for the periodic save
+  uint64_t saved_in = 0;  // the last batch that holds it
+  uint64_t outcomes_saved_through = 0;
+
+  const Sheet& sheet() const { return record.sheet; }
+  const std::string& name() const { return record.name.text; }
+  bool is_player() const { return !resident && !record.npc; }
+};
+
+}  // namespace troupe

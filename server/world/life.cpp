@@ -1,0 +1,131 @@
+#include "server/world/life.h"
+
+#include <algorithm>
+
+#include "server/world/actions.h"
+#include "server/world/placement.h"
+#include "server/world/posture.h"
+#include "server/world/trade.h"
+#include "server/world/transaction.h"
+
+namespace troupe {
+namespace {
+
+bool is_alive_in_world(const Character& character) {
+  return character.presence && !character.presence->state.pose.dead();
+}
+
+void leave_corpse(World& world, const Character& character) {
+  const PublicState& owner = character.presence->state;
+  Corpse corpse{.state = {.entity = {world.next_entity++},
+                          .name = owner.name,
+                          .corpse = true,
+                          .figure = owner.figure,
+                          .motion = owner.motion,
+                          .pose = {.death_tick = world.tick}},
+                .zone = character.presence->zone,
+                .outfit = {.looks = character.sheet().looks}};
+  for (const Item& item : character.sheet().items) {
+    if (item.location.worn()) corpse.outfit.items.push_back(item);
+  }
+  world.corpses.push_back(std::move(corpse));
+}
+
+void revive(World& world, Character& character) {
+  Presence& presence = *character.presence;
+  if (const Ref<VitalDef> life = world.rules().life_vital) {
+    const VitalDef& vital = world.content->vitals[life];
+    character.record.sheet.vitals[vital.key] = character.standing.maximum(vital);
+    presence.sheet_changed = true;
+  }
+  presence.state.pose = {};
+  teleport(world, character, spawn_point(*world.content, presence.zone));
+  emit(world, character, EventKind::revive);
+}
+
+void regenerate(const World& world, Character& character) {
+  // Counted from entering, so that logging in again and again heals nothing.
+  const Tick age = world.tick - character.presence->entered;
+  for (const VitalDef& vital : world.content->vitals) {
+    if (age == 0 || age % vital.regen_period_ticks != 0) continue;
+    int32_t& now = character.record.sheet.vitals[vital.key];
+    const int32_t raised = std::min(now + vital.regen_amount, character.standing.maximum(vital));
+    if (raised <= now) continue;
+    now = raised;
+    character.presence->sheet_changed = true;
+    character.drifted = true;
+  }
+}
+
+void run_effects(World& world, Character& character) {
+  std::vector<Effect>& effects = character.record.sheet.effects;
+  if (effects.empty()) return;
+  character.drifted = true;
+  const auto is_over = [](const Effect& effect) { return effect.ticks_left <= 0; };
+  for (Effect& effect : effects) --effect.ticks_left;
+  if (std::none_of(effects.begin(), effects.end(), is_over)) return;
+
+  for (const Effect& effect : effects) {
+    if (!is_over(effect)) continue;
+    const EffectDef* def = world.content->effects.get(effect.key);
+    notify(character,
+           {.kind = "effect_ended",
+            .message = fmt::format("{} has worn off.", def != nullptr ? def->name : effect.key)});
+  }
+  Sheet sheet = character.sheet();
+  std::erase_if(sheet.effects, is_over);
+  Transaction expiry(world, server_cause("expiry"));
+  expiry.stage(character, {.sheet = std::move(sheet)});
+  expiry.commit_without_new_ids();
+}
+
+}  // namespace
+
+bool is_spent(const World& world, const Character& character) {
+  const Ref<VitalDef> life = world.rules().life_vital;
+  if (!life) return false;
+  const VitalDef& vital = world.content->vitals[life];
+  const auto left = character.sheet().vitals.find(vital.key);
+  // With no maximum there is nothing to revive to, and it would die for ever.
+  return left != character.sheet().vitals.end() && left->second <= 0 &&
+         character.standing.maximum(vital) > 0;
+}
+
+void flinch(const World& world, Character& character) {
+  if (!is_alive_in_world(character)) return;
+  emit(world, character, EventKind::hit);
+  // Otherwise whoever struck first could keep the other from ever answering.
+  const VerbDef* verb = verb_in_progress(world, character);
+  if (verb != nullptr && (verb->kind == VerbKind::attack || verb->kind == VerbKind::block)) return;
+  if (world.rules().hit_ticks > 0)
+    start_action(world, character, ActionKind::hit, no_index, world.rules().hit_ticks);
+}
+
+void die_if_spent(World& world, Character& character) {
+  if (!is_alive_in_world(character) || !is_spent(world, character)) return;
+  Presence& presence = *character.presence;
+  cancel_trade(character, fmt::format("{} has died.", character.name()));
+  const Motion& motion = presence.state.motion;
+  teleport(world, character, {presence.zone, motion.position, motion.yaw});
+  presence.state.pose = {.death_tick = world.tick};
+  emit(world, character, EventKind::die);
+  leave_corpse(world, character);
+}
+
+void step_life(World& world, Character& character) {
+  run_effects(world, character);
+  const Pose& pose = character.presence->state.pose;
+  if (!pose.dead()) {
+    regenerate(world, character);
+  } else if (world.tick - pose.death_tick >= world.rules().revive_ticks) {
+    revive(world, character);
+  }
+}
+
+void remove_old_corpses(World& world) {
+  std::erase_if(world.corpses, [&](const Corpse& corpse) {
+    return world.tick - corpse.state.pose.death_tick >= world.rules().corpse_ticks;
+  });
+}
+
+}  // namespace troupe

@@ -1,0 +1,192 @@
+#include "server/world/locomotion.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "server/world/actions.h"
+#include "server/world/posture.h"
+#include "server/world/reported.h"
+#include "shared/core/geometry.h"
+
+namespace troupe {
+namespace {
+
+// Steps are rounded to millimetres, so a walk can end this far out.
+constexpr int64_t arrival_tolerance_mm = 3;
+// A smaller error in the heading is left alone, since every change costs each viewer bytes.
+constexpr int32_t heading_tolerance = full_turn / 360;
+
+void take_command(Controls& controls, const Intent& intent) {
+  controls.intent = intent;
+  controls.destination.reset();
+  controls.queued.clear();
+  controls.reporting.latest_tick = no_tick;
+}
+
+void apply_input(World& world, Character& character, const Input& input) {
+  Presence& presence = *character.presence;
+  Controls& controls = presence.controls;
+  controls.last_input_tick = input.tick;
+  if (input.epoch != controls.epoch || presence.state.pose.dead()) return;
+  aim_head(world.rules(), input.head, input.head_yaw, presence.state.pose);
+  controls.destination.reset();
+  if (input.report) {
+    apply_report(world, character, input);
+  } else {
+    controls.intent = input.intent;
+    controls.reporting.latest_tick = no_tick;
+  }
+}
+
+void apply_due_inputs(World& world, Character& character) {
+  std::vector<Input>& queued = character.presence->controls.queued;
+  while (!queued.empty() && queued.front().tick <= world.tick) {
+    const Input input = queued.front();
+    queued.erase(queued.begin());
+    apply_input(world, character, input);
+  }
+}
+
+void stand_still(Controls& controls) {
+  controls.destination.reset();
+  controls.intent.speed_mm_s = 0;
+}
+
+// Points the intent at the destination, and slows the last step so that it ends there.
+void aim_at_destination(Controls& controls, const Motion& motion) {
+  const Destination& destination = *controls.destination;
+  const int64_t left_mm =
+      ground_distance_mm(motion.position, destination.place) - destination.short_mm;
+  if (left_mm <= arrival_tolerance_mm) {
+    stand_still(controls);
+    return;
+  }
+  const Angle heading = heading_of(int64_t{destination.place.x} - motion.position.x,
+                                   int64_t{destination.place.z} - motion.position.z);
+  Intent& intent = controls.intent;
+  const bool last_step = left_mm * ticks_per_second <= motion.speed_mm_s;
+  if (intent.speed_mm_s == 0 || last_step ||
+      std::abs(angle_between(intent.heading, heading)) > heading_tolerance) {
+    intent.heading = heading;
+    intent.facing = heading;
+  }
+  intent.speed_mm_s =
+      static_cast<int32_t>(std::min<int64_t>(left_mm * ticks_per_second, full_speed));
+}
+
+void review_progress(const ZoneDef& zone, const Vec3& from, Controls& controls, Motion& motion) {
+  const Destination& destination = *controls.destination;
+  const int64_t away_mm = ground_distance_mm(motion.position, destination.place);
+  if (away_mm <= arrival_tolerance_mm && zone.terrain_at(destination.place) != Terrain::wall) {
+    motion.position = destination.place;
+  }
+  // Sliding along a wall gets ever less close, and never there.
+  const bool stuck = ground_distance_mm(from, destination.place) - away_mm < arrival_tolerance_mm;
+  if (stuck) stand_still(controls);
+}
+
+void step_simulated(World& world, Character& character) {
+  Presence& presence = *character.presence;
+  Controls& controls = presence.controls;
+  Motion& motion = presence.state.motion;
+  const ZoneDef& zone = world.zone_of(character);
+  if (presence.state.pose.airborne() && presence.lands_at == no_tick) land(world, character);
+  if (controls.destination) aim_at_destination(controls, motion);
+  const Vec3 from = motion.position;
+  steer(world.rules(), zone, controls.intent, character.standing.overloaded, motion,
+        presence.state.pose);
+  if (controls.destination) review_progress(zone, from, controls, motion);
+  controls.reporting.position = motion.position;
+}
+
+}  // namespace
+
+Done run(const Order& order, const cmd::Walk& walk) {
+  TROUPE_TRY(check_not_seated(order.pose(), "move"));
+  take_command(order.presence().controls, walk.intent);
+  return {};
+}
+
+Done run(const Order& order, const cmd::GoTo& go_to) {
+  TROUPE_TRY(check_not_seated(order.pose(), "move"));
+  const Motion& motion = order.presence().state.motion;
+  const Vec3 place{go_to.x_mm, motion.position.y, go_to.z_mm};
+  const ZoneDef& zone = order.world.zone_of(order.character);
+  if (!zone.contains(place)) {
+    return refuse(Error::out_of_reach, "{}, {} is outside {}, which runs from {}, {} to {}, {}.",
+                  format_milli(place.x), format_milli(place.z), zone.key, zone.bounds.min_x,
+                  zone.bounds.min_z, zone.bounds.max_x, zone.bounds.max_z);
+  }
+  Controls& controls = order.presence().controls;
+  take_command(controls, {.facing = motion.target_yaw, .gait = go_to.gait});
+  controls.destination = Destination{place, std::max(go_to.short_mm, 0)};
+  return {};
+}
+
+Done run(const Order& order, const cmd::Stop& /*stop*/) {
+  Controls& controls = order.presence().controls;
+  take_command(controls, {.facing = controls.intent.facing});
+  wind_down(order.world, order.character);
+  return {};
+}
+
+Done run(const Order& order, const cmd::Face& face) {
+  TROUPE_TRY(check_not_seated(order.pose(), "turn"));
+  order.presence().controls.intent.facing = face.yaw;
+  return {};
+}
+
+Result<> accept_input(World& world, Character& character, const Input& input) {
+  Controls& controls = character.presence->controls;
+  if (input.epoch != controls.epoch) return {};
+  if (input.tick > world.tick + max_input_lead_ticks) {
+    return refuse(Error::bad_request, "An input names tick {}, more than {} past the server's {}.",
+                  input.tick, max_input_lead_ticks, world.tick);
+  }
+  const ZoneDef& zone = world.zone_of(character);
+  if (input.report && zone.movement != MovementMode::reported) {
+    return refuse(Error::bad_request,
+                  "The server moves characters in {}; it takes no reported positions.", zone.key);
+  }
+  apply_due_inputs(world, character);
+  // A newer input replaces those that named its tick or a later one.
+  std::erase_if(controls.queued, [&](const Input& queued) { return queued.tick >= input.tick; });
+  controls.queued.push_back(input);
+  apply_due_inputs(world, character);
+  return {};
+}
+
+void halt(const World& world, Character& character) {
+  Presence& presence = *character.presence;
+  Motion& motion = presence.state.motion;
+  take_command(presence.controls, {.facing = motion.target_yaw});
+  motion.speed_mm_s = 0;
+  motion.climb_mm_s = 0;
+  presence.controls.reporting.position = motion.position;
+  if (presence.state.pose.airborne() && presence.lands_at == no_tick) land(world, character);
+}
+
+bool wants_to_move(const Character& character) {
+  const Presence& presence = *character.presence;
+  if (presence.state.pose.seat) return false;
+  if (presence.controls.reporting.latest_tick != no_tick)
+    return presence.state.motion.speed_mm_s > 0;
+  return presence.controls.destination || presence.controls.intent.speed_mm_s > 0;
+}
+
+void step_locomotion(World& world, Character& character) {
+  Presence& presence = *character.presence;
+  apply_due_inputs(world, character);
+  if (presence.lands_at != no_tick && world.tick >= presence.lands_at) land(world, character);
+  const Motion& motion = presence.state.motion;
+  const Angle yaw_before = motion.yaw;
+  if (presence.controls.reporting.latest_tick == no_tick) {
+    step_simulated(world, character);
+  } else {
+    step_reported(world, character);
+  }
+  if (motion.speed_mm_s > 0) interrupt(world, character);
+  if (motion.speed_mm_s > 0 || motion.yaw != yaw_before) character.drifted = true;
+}
+
+}  // namespace troupe

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "server/world/order.h"
+
+namespace troupe {
+
+Done run(const Order& order, const cmd::Walk& walk);
+Done run(const Order& order, const cmd::GoTo& go_to);
+Done run(const Order& order, const cmd::Stop& stop);
+Done run(const Order& order, const cmd::Face& face);
+
+// Applies it now if it is due or late, and otherwise on its tick.
+Result<> accept_input(World& world, Character& character, const Input& input);
+
+// Forgets every wish to move, as when the player's connection drops.
+void halt(const World& world, Character& character);
+
+bool wants_to_move(const Character& character);
+
+// One tick of movement.
+void step_locomotion(World& world, Character& character);
+
+}  // namespace troupe

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "server/world/world.h"
+
+namespace troupe {
+
+// Brings a sheet in line with the content in force, after a load or a reload. It destroys nothing.
+void reconcile(World& world, Character& character);
+
+// Between two ticks. `characters` is every one in memory, in the world or not.
+void switch_content(World& world, std::shared_ptr<const Content> content,
+                    std::span<Character* const> characters);
+
+}  // namespace troupe

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "server/world/world.h"
+
+// Movement by a game's own physics, held to the zone's bounds and the gait's speed.
+namespace troupe {
+
+// A report that breaks either puts the character back at the last good one, in a new epoch.
+void apply_report(World& world, Character& character, const Input& input);
+
+// Between reports the character coasts, as every replica assumes.
+void step_reported(const World& world, Character& character);
+
+}  // namespace troupe

@@ -1,0 +1,67 @@
+#include "server/world/tick.h"
+
+#include "server/world/actions.h"
+#include "server/world/ground.h"
+#include "server/world/item_commands.h"
+#include "server/world/life.h"
+#include "server/world/locomotion.h"
+#include "server/world/posture.h"
+#include "server/world/trade.h"
+#include "server/world/verbs.h"
+
+namespace troupe {
+namespace {
+
+Done run(const Order& /*order*/, const cmd::Quit& /*quit*/) {
+  return refuse(Error::bad_request, "Only a player's own connection can quit.");
+}
+
+Done run(const Order& /*order*/, const cmd::Unreadable& unreadable) {
+  return Refused(Refusal{Error::bad_request, unreadable.why});
+}
+
+// Spread over the period, so that no one tick saves everybody.
+bool is_due_a_save(const World& world, const Character& character) {
+  const auto turn = static_cast<Tick>(character.presence->state.entity.value);
+  return character.drifted && (world.tick + turn) % periodic_save_ticks == 0;
+}
+
+}  // namespace
+
+void begin_tick(World& world, const Moment& now) {
+  ++world.tick;
+  world.now = now;
+  for (const auto& [entity, character] : world.present) {
+    character->presence->events.clear();
+    character->presence->notices.clear();
+  }
+  // Before any command, so that an effect applied in this tick keeps its whole time.
+  for (const auto& [entity, character] : world.present) step_life(world, *character);
+}
+
+Result<ItemId> execute(World& world, Character& character, const Command& command,
+                       std::string request) {
+  const Pose& pose = character.presence->state.pose;
+  if (pose.dead()) {
+    const Tick wait = pose.death_tick + world.rules().revive_ticks - world.tick;
+    return refuse(Error::dead, "You are dead, and revive in {} s.", format_milli(wait * tick_ms));
+  }
+  const Cause cause{character.name(), std::string(name_of(command)), std::move(request)};
+  const Order order{world, character, cause};
+  return std::visit([&](const auto& specific) { return run(order, specific); }, command);
+}
+
+void finish_tick(World& world) {
+  // Everyone moves before any blow lands, so the order of entering gives nobody an edge in reach.
+  for (const auto& [entity, character] : world.present) step_locomotion(world, *character);
+  for (const auto& [entity, character] : world.present) {
+    step_verb(world, *character);
+    step_action(world, *character);
+    cancel_trade_if_apart(world, *character);
+    if (is_due_a_save(world, *character)) mark_unsaved(world, *character);
+  }
+  remove_old_corpses(world);
+  if (world.tick % ticks_per_second == 0) decay_ground(world);
+}
+
+}  // namespace troupe

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "server/world/world.h"
+#include "shared/command/commands.h"
+
+// A tick is begin_tick, then any commands and inputs, then finish_tick.
+namespace troupe {
+
+// Position, vitals and timers are saved at least this often.
+inline constexpr Tick periodic_save_ticks = Tick{10} * ticks_per_second;
+
+void begin_tick(World& world, const Moment& now);
+
+// Happens whole or changes nothing. Gives the item that it wore, moved or split off, if any.
+// `request` goes into the ledger.
+Result<ItemId> execute(World& world, Character& character, const Command& command,
+                       std::string request = {});
+
+void finish_tick(World& world);
+
+}  // namespace troupe

@@ -1,0 +1,207 @@
+#include "server/world/trade.h"
+
+#include <algorithm>
+
+#include "server/world/item_commands.h"
+#include "server/world/transaction.h"
+#include "shared/core/geometry.h"
+#include "shared/sheet/inventory.h"
+
+namespace troupe {
+namespace {
+
+TradeSide& side_of(const Character& character) {
+  auto& sides = character.presence->trade->sides;
+  return sides[sides[0].character == &character ? 0 : 1];
+}
+
+TradeSide& side_opposite(const Character& character) {
+  auto& sides = character.presence->trade->sides;
+  return sides[sides[0].character == &character ? 1 : 0];
+}
+
+Result<> check_trading(const Character& character) {
+  if (character.presence->trade) return {};
+  return refuse(Error::bad_request, "You are not trading with anyone.");
+}
+
+std::vector<ItemId> offered_ids(const TradeSide& side) {
+  std::vector<ItemId> ids;
+  ids.reserve(side.offered.size());
+  for (const Item& item : side.offered) ids.push_back(item.id);
+  return ids;
+}
+
+void tell_both(const Trade& trade) {
+  for (const TradeSide& side : trade.sides) side.character->presence->trade_changed = true;
+}
+
+void revise(World& world, Trade& trade) {
+  // 0 stands for "any revision".
+  if (++world.last_trade_revision == 0) ++world.last_trade_revision;
+  trade.revision = world.last_trade_revision;
+  for (TradeSide& side : trade.sides) side.accepted = false;
+  tell_both(trade);
+}
+
+// Ids that have left the sheet, or that are inside another offered item, fall out of the offer.
+void set_offer(World& world, const Character& character, const std::vector<ItemId>& ids) {
+  const Sheet& sheet = character.sheet();
+  const auto inside_another = [&](const Item* item) {
+    while ((item = find_item(sheet, item->location.container)) != nullptr) {
+      if (std::find(ids.begin(), ids.end(), item->id) != ids.end()) return true;
+    }
+    return false;
+  };
+  std::vector<Item> offered;
+  std::vector<Bundle> bundles;
+  for (const ItemId id : ids) {
+    const Item* item = find_item(sheet, id);
+    if (item == nullptr || inside_another(item)) continue;
+    offered.push_back(*item);
+    bundles.push_back(bundle_of(sheet, id));
+  }
+  TradeSide& side = side_of(character);
+  if (offered == side.offered && bundles == side.bundles) return;
+  side.offered = std::move(offered);
+  side.bundles = std::move(bundles);
+  revise(world, *character.presence->trade);
+}
+
+void close(const Character& character, const Notice& notice) {
+  const std::shared_ptr<Trade> trade = character.presence->trade;
+  tell_both(*trade);
+  for (const TradeSide& side : trade->sides) {
+    side.character->presence->trade.reset();
+    notify(*side.character, notice);
+  }
+}
+
+Result<> complete(const Order& order) {
+  const TradeSide& mine = side_of(order.character);
+  const TradeSide& theirs = side_opposite(order.character);
+  Character& partner = *theirs.character;
+  Result<Plan> my_plan =
+      plan_exchange(order.content(), order.character.sheet(), offered_ids(mine), theirs.bundles);
+  TROUPE_TRY(my_plan);
+  Result<Plan> their_plan =
+      plan_exchange(order.content(), partner.sheet(), offered_ids(theirs), mine.bundles);
+  // Their own refusal would give away their load and what they carry.
+  if (!their_plan)
+    return refuse(their_plan.error().code, "{} cannot hold what you offer.", partner.name());
+
+  close(order.character,
+        {.kind = "trade_done",
+         .message = fmt::format("{} and {} have traded.", partner.name(), order.character.name())});
+  Transaction transaction(order.world, {order.cause.actor, "trade", order.cause.request});
+  transaction.stage(order.character, std::move(*my_plan));
+  transaction.stage(partner, std::move(*their_plan));
+  transaction.commit_without_new_ids();
+  return {};
+}
+
+std::vector<Item> flattened(const std::vector<Bundle>& bundles) {
+  std::vector<Item> items;
+  for (const Bundle& bundle : bundles) items.insert(items.end(), bundle.begin(), bundle.end());
+  return items;
+}
+
+}  // namespace
+
+Done run(const Order& order, const cmd::Trade& trade) {
+  const Result<Character*> found = find_in_view(order.world, order.character, trade.partner);
+  TROUPE_TRY(found);
+  Character& partner = **found;
+  Presence& theirs = *partner.presence;
+  if (&partner == &order.character)
+    return refuse(Error::bad_request, "You cannot trade with yourself.");
+  TROUPE_TRY(check_can_exchange(order.character));
+  TROUPE_TRY(check_can_exchange(partner));
+  if (theirs.state.pose.dead()) return refuse(Error::dead, "{} is dead.", partner.name());
+  TROUPE_TRY(check_reach(order.character, theirs.state.motion.position,
+                         order.world.rules().trade_reach_mm, partner.name()));
+  if (theirs.trade && theirs.trade == order.presence().trade) return {};
+  if (theirs.trade)
+    return refuse(Error::bad_request, "{} is trading with someone else.", partner.name());
+
+  cancel_trade(order.character, fmt::format("{} began another trade.", order.character.name()));
+  theirs.trade = std::make_shared<Trade>();
+  theirs.trade->sides[0].character = &order.character;
+  theirs.trade->sides[1].character = &partner;
+  order.presence().trade = theirs.trade;
+  revise(order.world, *theirs.trade);
+  return {};
+}
+
+Done run(const Order& order, const cmd::Offer& offer) {
+  TROUPE_TRY(check_trading(order.character));
+  TROUPE_TRY(check_owned(order, offer.item));
+  std::vector<ItemId> ids = offered_ids(side_of(order.character));
+  const auto listed = std::find(ids.begin(), ids.end(), offer.item);
+  if (offer.withdraw) {
+    if (listed == ids.end())
+      return refuse(Error::not_found, "You have not offered item {}.", offer.item.value);
+    ids.erase(listed);
+  } else if (listed == ids.end()) {
+    ids.push_back(offer.item);
+  }
+  set_offer(order.world, order.character, ids);
+  return offer.item;
+}
+
+Done run(const Order& order, const cmd::Accept& accept) {
+  // A step earlier in this tick may have parted them.
+  cancel_trade_if_apart(order.world, order.character);
+  TROUPE_TRY(check_trading(order.character));
+  const Trade& trade = *order.presence().trade;
+  if (accept.revision != 0 && accept.revision != trade.revision) {
+    return refuse(Error::bad_request, "The offers changed while you were accepting. Look again.");
+  }
+  if (side_opposite(order.character).accepted) {
+    TROUPE_TRY(complete(order));
+  } else {
+    side_of(order.character).accepted = true;
+    tell_both(trade);
+  }
+  return {};
+}
+
+Done run(const Order& order, const cmd::Cancel& /*cancel*/) {
+  TROUPE_TRY(check_trading(order.character));
+  cancel_trade(order.character, fmt::format("{} cancelled the trade.", order.character.name()));
+  return {};
+}
+
+TradeView trade_view(const Character& character) {
+  if (!character.presence->trade) return {};
+  const TradeSide& mine = side_of(character);
+  const TradeSide& theirs = side_opposite(character);
+  return {.partner = theirs.character->name(),
+          .revision = character.presence->trade->revision,
+          .mine = flattened(mine.bundles),
+          .theirs = flattened(theirs.bundles),
+          .i_accepted = mine.accepted,
+          .they_accepted = theirs.accepted};
+}
+
+void cancel_trade(Character& character, const std::string& why) {
+  if (character.presence->trade) close(character, {.kind = "trade_cancelled", .message = why});
+}
+
+void review_offer(World& world, Character& character) {
+  if (character.presence->trade) set_offer(world, character, offered_ids(side_of(character)));
+}
+
+void cancel_trade_if_apart(const World& world, Character& character) {
+  const Presence& mine = *character.presence;
+  if (!mine.trade) return;
+  const Presence& theirs = *side_opposite(character).character->presence;
+  const int32_t reach_mm = world.rules().trade_reach_mm;
+  if (mine.zone == theirs.zone &&
+      distance_mm(mine.state.motion.position, theirs.state.motion.position) <= reach_mm)
+    return;
+  cancel_trade(character, fmt::format("The trade ended: you are more than {} m apart.",
+                                      format_milli(reach_mm)));
+}
+
+}  // namespace troupe

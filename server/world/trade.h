@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "server/world/order.h"
+
+namespace troupe {
+
+struct TradeSide {
+  Character* character = nullptr;
+  std::vector<Item> offered;  // as they lie in the sheet; none is inside another
+  std::vector<Bundle> bundles;
+  bool accepted = false;
+};
+
+struct Trade {
+  std::array<TradeSide, 2> sides;
+  uint32_t revision = 0;
+};
+
+Done run(const Order& order, const cmd::Trade& trade);
+Done run(const Order& order, const cmd::Offer& offer);
+Done run(const Order& order, const cmd::Accept& accept);
+Done run(const Order& order, const cmd::Cancel& cancel);
+
+TradeView trade_view(const Character& character);
+
+// Each does nothing for a character that is not trading.
+void cancel_trade(Character& character, const std::string& why);
+// After any change of its sheet: if the offer is no longer the same, both must accept again.
+void review_offer(World& world, Character& character);
+void cancel_trade_if_apart(const World& world, Character& character);
+
+}  // namespace troupe

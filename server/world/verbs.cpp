@@ -1,0 +1,198 @@
+#include "server/world/verbs.h"
+
+#include <algorithm>
+#include <array>
+
+#include "server/world/actions.h"
+#include "server/world/item_commands.h"
+#include "server/world/locomotion.h"
+#include "server/world/posture.h"
+#include "server/world/verb_result.h"
+#include "shared/core/geometry.h"
+#include "shared/core/utf8.h"
+
+namespace troupe {
+namespace {
+
+// In the order of VerbKind.
+constexpr std::array event_of_kind = {EventKind::gather, EventKind::craft,  EventKind::use,
+                                      EventKind::cast,   EventKind::attack, EventKind::block,
+                                      EventKind::perform};
+
+// A block protects from its first tick, so that is when it is paid for.
+bool is_instant(const VerbDef& verb) {
+  return verb.at_once || verb.kind == VerbKind::block;
+}
+
+Result<> check_posture(const Order& order, const VerbDef& verb) {
+  const bool needs_footing = verb.kind != VerbKind::use && verb.kind != VerbKind::cast;
+  if (needs_footing) {
+    TROUPE_TRY(check_not_seated(order.pose(), order.cause.reason));
+    if (order.pose().swimming)
+      return refuse(Error::wrong_posture, "You cannot {} while swimming.", order.cause.reason);
+  }
+  if (!verb.at_once && wants_to_move(order.character)) {
+    return refuse(Error::wrong_posture, "You must stand still for {}.", verb.name);
+  }
+  const Tick wait = order.presence().next_attack - order.world.tick;
+  if (verb.kind == VerbKind::attack && wait > 0) {
+    return refuse(Error::wrong_posture, "Your last blow takes {} s more.",
+                  format_milli(wait * tick_ms));
+  }
+  return {};
+}
+
+int32_t ticks_until_result(const Order& order, const VerbDef& verb) {
+  if (verb.kind != VerbKind::attack) return verb.duration_ticks;
+  return std::min(order.content().bodies[order.presence().state.figure.body].strike_ticks,
+                  verb.duration_ticks);
+}
+
+void turn_towards(const Order& order, EntityId target) {
+  const FixtureDef* fixture = order.content().fixture(target);
+  const Vec3& to = fixture != nullptr
+                       ? fixture->position
+                       : order.world.present.at(target)->presence->state.motion.position;
+  const Vec3& from = order.presence().state.motion.position;
+  if (ground_distance_squared(from, to) == 0 || order.pose().seat || wants_to_move(order.character))
+    return;
+  order.presence().controls.intent.facing =
+      heading_of(int64_t{to.x} - from.x, int64_t{to.z} - from.z);
+}
+
+Done start(const Order& order, const VerbDef& verb, EntityId target = {}, ItemId item = {}) {
+  World& world = order.world;
+  const Ref<VerbDef> ref = order.content().verbs.ref_of(verb);
+  PendingVerb pending{ref, world.tick + ticks_until_result(order, verb), target, item, order.cause};
+  TROUPE_TRY(check_posture(order, verb));
+  // Tried now as well, so that the player does not wait for a refusal.
+  Result<Transaction> result = plan_verb_result(world, order.character, pending);
+  TROUPE_TRY(result);
+  if (is_instant(verb)) TROUPE_TRY(result->commit());
+  if (order.pose().dead()) return item;
+
+  if (target) turn_towards(order, target);
+  start_action(world, order.character, ActionKind::verb, ref.index, verb.duration_ticks);
+  emit(world, order.character, event_of_kind.at(static_cast<size_t>(verb.kind)), ref.index);
+  if (verb.kind == VerbKind::attack)
+    order.presence().next_attack = world.tick + verb.duration_ticks;
+  if (!is_instant(verb)) order.presence().verb = std::move(pending);
+  return item;
+}
+
+Result<const VerbDef*> find_verb(const Order& order, std::string_view key, VerbKind kind,
+                                 std::string_view noun) {
+  const VerbDef* verb = order.content().verbs.get(key);
+  if (verb != nullptr && verb->kind == kind) return verb;
+  return refuse(Error::not_found, "There is no {} \"{}\".", noun, printable(key));
+}
+
+// One whose tool is at hand, else one that needs none, else one to name in the refusal.
+Result<const VerbDef*> best_verb(const Order& order, VerbKind kind) {
+  const VerbDef* best = nullptr;
+  for (const VerbDef& verb : order.content().verbs) {
+    if (verb.kind != kind) continue;
+    if (!verb.tool.empty() && find_tool(order.content(), order.character, verb.tool) != nullptr)
+      return &verb;
+    if (best == nullptr || (verb.tool.empty() && !best->tool.empty())) best = &verb;
+  }
+  if (best == nullptr)
+    return refuse(Error::not_found, "This game has no way to {}.", order.cause.reason);
+  return best;
+}
+
+Result<EntityId> nearest_station(const Order& order, const VerbDef& verb) {
+  if (verb.station.empty()) return EntityId{};
+  const Vec3& here = order.presence().state.motion.position;
+  EntityId nearest;
+  int64_t nearest_mm = 0;
+  for (EntityId entity{1}; const FixtureDef* fixture = order.content().fixture(entity);
+       ++entity.value) {
+    if (fixture->zone != order.presence().zone || fixture->kind != FixtureKind::station ||
+        fixture->role != verb.station)
+      continue;
+    const int64_t away_mm = distance_mm(here, fixture->position);
+    if (nearest && away_mm >= nearest_mm) continue;
+    nearest = entity;
+    nearest_mm = away_mm;
+  }
+  if (!nearest)
+    return refuse(Error::out_of_reach, "{} needs a {} station, and there is none here.", verb.name,
+                  verb.station);
+  return nearest;
+}
+
+Done start_at_station(const Order& order, const Result<const VerbDef*>& verb) {
+  TROUPE_TRY(verb);
+  const Result<EntityId> station = nearest_station(order, **verb);
+  TROUPE_TRY(station);
+  return start(order, **verb, *station);
+}
+
+}  // namespace
+
+Done run(const Order& order, const cmd::Gather& gather) {
+  const Result<EntityId> node =
+      find_fixture(order.world, order.character, gather.node, FixtureKind::node);
+  TROUPE_TRY(node);
+  return start(order, order.content().verbs[order.content().fixture(*node)->verb], *node);
+}
+
+Done run(const Order& order, const cmd::Craft& craft) {
+  return start_at_station(order, find_verb(order, craft.recipe, VerbKind::craft, "recipe"));
+}
+
+Done run(const Order& order, const cmd::Perform& perform) {
+  return start_at_station(order, find_verb(order, perform.verb, VerbKind::perform, "action"));
+}
+
+Done run(const Order& order, const cmd::Use& use) {
+  TROUPE_TRY(check_owned(order, use.item));
+  const Item& item = *find_item(order.character.sheet(), use.item);
+  const ItemDef* def = order.content().items.get(item.key);
+  if (def == nullptr || !def->use)
+    return refuse(Error::bad_request, "{} cannot be used.", item_name(order.content(), item));
+  return start(order, order.content().verbs[def->use], {}, use.item);
+}
+
+Done run(const Order& order, const cmd::Cast& cast) {
+  const Result<const VerbDef*> spell = find_verb(order, cast.spell, VerbKind::cast, "spell");
+  TROUPE_TRY(spell);
+  if (cast.target) TROUPE_TRY(find_in_view(order.world, order.character, cast.target));
+  return start(order, **spell, cast.target);
+}
+
+Done run(const Order& order, const cmd::Block& /*block*/) {
+  const Result<const VerbDef*> verb = best_verb(order, VerbKind::block);
+  TROUPE_TRY(verb);
+  return start(order, **verb);
+}
+
+Done run(const Order& order, const cmd::Attack& attack) {
+  const Result<Character*> target = find_in_view(order.world, order.character, attack.target);
+  TROUPE_TRY(target);
+  if (*target == &order.character) return refuse(Error::bad_request, "You cannot attack yourself.");
+  const Result<const VerbDef*> verb = best_verb(order, VerbKind::attack);
+  TROUPE_TRY(verb);
+  return start(order, **verb, attack.target);
+}
+
+void step_verb(World& world, Character& character) {
+  std::optional<PendingVerb>& waiting = character.presence->verb;
+  if (!waiting || world.tick < waiting->due) return;
+  const PendingVerb pending = std::move(*waiting);
+  waiting.reset();
+  const VerbDef& verb = world.content->verbs[pending.verb];
+  const Result<> done =
+      plan_verb_result(world, character, pending).and_then([](Transaction result) {
+        return result.commit();
+      });
+  if (done) {
+    notify(character, {.kind = "verb_done", .message = fmt::format("{} is done.", verb.name)});
+  } else {
+    notify(character,
+           {.kind = "verb_failed", .message = done.error().message, .error = done.error().code});
+  }
+}
+
+}  // namespace troupe
