@@ -3,24 +3,13 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "shared/core/result.h"
+#include "shared/net/endpoint.h"
 #include "shared/net/transport.h"
 
 namespace troupe {
-
-struct Endpoint {
-  std::string host;  // without brackets
-  uint16_t port = 0;
-
-  bool operator==(const Endpoint&) const = default;
-};
-
-// "HOST:PORT" or "[IPV6]:PORT".
-Result<Endpoint> parse_endpoint(std::string_view text);
-std::string to_string(const Endpoint& endpoint);
 
 struct ListenOptions {
   Endpoint endpoint;  // port 0 takes a free one
@@ -34,12 +23,22 @@ struct ListenOptions {
   size_t max_handshakes_per_address = 256;  // loopback is exempt
 };
 
-// TCP and WebSocket on one port.
+// What a Handler never hears of, for metrics. All but `sockets` only grow.
+struct ListenerCounts {
+  size_t sockets = 0;  // with those that are opening or closing
+  uint64_t handshakes_failed = 0;
+  uint64_t handshakes_timed_out = 0;
+  uint64_t handshakes_over_limit = 0;
+  uint64_t accepts_failed = 0;  // as when the process has no descriptors left
+};
+
+// TCP and WebSocket on one port. The client speaks first, since its first byte tells which it is.
 class Listener : public Transport {
  public:
   // As bound, which differs from what was asked for port 0 and where there is no IPv6.
   virtual Endpoint endpoint() const = 0;
   virtual bool is_loopback() const = 0;
+  virtual ListenerCounts counts() const = 0;
   // Stops accepting, and waits at most this long for closed connections to be sent their rest.
   virtual void drain(int32_t timeout_ms) = 0;
 };

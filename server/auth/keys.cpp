@@ -1,0 +1,129 @@
+#include "server/auth/keys.h"
+
+#include <openssl/err.h>
+#include <openssl/pem.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+namespace troupe {
+namespace {
+
+constexpr size_t max_file_bytes = size_t{64} * 1024;
+// RFC 7518's least for HS256 and RS256.
+constexpr size_t min_secret_bytes = 32;
+constexpr int min_rsa_bits = 2048;
+
+using Bio = std::unique_ptr<BIO, decltype(&BIO_free)>;
+using Key = std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)>;
+
+Result<std::string> read_key_file(const std::string& file) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> stream(std::fopen(file.c_str(), "rb"), std::fclose);
+  std::string text(max_file_bytes + 1, '\0');
+  if (stream) text.resize(std::fread(text.data(), 1, text.size(), stream.get()));
+  if (!stream || std::ferror(stream.get()) != 0) {
+    return refuse(Error::bad_request, "Cannot read {}: {}.", file,
+                  std::generic_category().message(errno));
+  }
+  if (text.size() > max_file_bytes) {
+    return refuse(Error::bad_request, "{} is over {} bytes, too large for a key.", file,
+                  max_file_bytes);
+  }
+  return text;
+}
+
+Bio reader_of(const std::string& text) {
+  return {BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free};
+}
+
+int no_passphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*user*/) {
+  return -1;
+}
+
+Key parse_public_key(const std::string& pem) {
+  Key key(PEM_read_bio_PUBKEY(reader_of(pem).get(), nullptr, no_passphrase, nullptr),
+          EVP_PKEY_free);
+  if (key) return key;
+  const std::unique_ptr<X509, decltype(&X509_free)> certificate(
+      PEM_read_bio_X509(reader_of(pem).get(), nullptr, no_passphrase, nullptr), X509_free);
+  if (certificate) key.reset(X509_get_pubkey(certificate.get()));
+  ERR_clear_error();
+  return key;
+}
+
+std::string public_pem(const Key& key) {
+  const Bio writer(BIO_new(BIO_s_mem()), BIO_free);
+  TROUPE_ASSERT(PEM_write_bio_PUBKEY(writer.get(), key.get()) == 1);
+  char* text = nullptr;
+  const long size = BIO_get_mem_data(writer.get(), &text);
+  return {text, static_cast<size_t>(size)};
+}
+
+Result<JwtAlgorithm> algorithm_for(const Key& key, const std::string& file) {
+  if (EVP_PKEY_get_base_id(key.get()) == EVP_PKEY_RSA) {
+    const int bits = EVP_PKEY_get_bits(key.get());
+    if (bits >= min_rsa_bits) return JwtAlgorithm::rs256;
+    return refuse(Error::bad_request, "The RSA key in {} has {} bits; RS256 needs at least {}.",
+                  file, bits, min_rsa_bits);
+  }
+  std::array<char, 64> curve{};
+  EVP_PKEY_get_group_name(key.get(), curve.data(), curve.size(), nullptr);
+  if (std::string_view(curve.data()) == SN_X9_62_prime256v1) return JwtAlgorithm::es256;
+  return refuse(Error::bad_request, "The key in {} is neither RSA (RS256) nor P-256 (ES256).",
+                file);
+}
+
+}  // namespace
+
+std::string_view name_of(JwtAlgorithm algorithm) {
+  constexpr std::array<std::string_view, 3> names{"HS256", "RS256", "ES256"};
+  return names.at(static_cast<size_t>(algorithm));
+}
+
+Result<JwtKey> read_jwt_secret(const std::string& file) {
+  Result<std::string> secret = read_key_file(file);
+  TROUPE_TRY(secret);
+  if (secret->ends_with('\n')) secret->resize(secret->size() - (secret->ends_with("\r\n") ? 2 : 1));
+  // A public key used as a secret would let anybody sign.
+  if (secret->find("-----BEGIN ") != std::string::npos) {
+    return refuse(Error::bad_request, "{} holds a PEM key, not a shared secret.", file);
+  }
+  if (secret->size() < min_secret_bytes) {
+    return refuse(Error::bad_request,
+                  "The secret in {} has {} bytes; HS256 needs at least {}. "
+                  "`openssl rand -hex 32` makes one.",
+                  file, secret->size(), min_secret_bytes);
+  }
+  return JwtKey{JwtAlgorithm::hs256, *secret};
+}
+
+Result<JwtKey> read_jwt_public_key(const std::string& file) {
+  const Result<std::string> pem = read_key_file(file);
+  TROUPE_TRY(pem);
+  if (pem->find("PRIVATE KEY-----") != std::string::npos) {
+    return refuse(Error::bad_request,
+                  "{} holds a private key. `openssl pkey -pubout` gives its public half.", file);
+  }
+  const Key key = parse_public_key(*pem);
+  if (!key) return refuse(Error::bad_request, "{} holds no PEM public key or certificate.", file);
+  const Result<JwtAlgorithm> algorithm = algorithm_for(key, file);
+  TROUPE_TRY(algorithm);
+  return JwtKey{*algorithm, public_pem(key)};
+}
+
+Result<JwtKey> read_jwt_private_key(const std::string& file) {
+  const Result<std::string> pem = read_key_file(file);
+  TROUPE_TRY(pem);
+  const Key key(PEM_read_bio_PrivateKey(reader_of(*pem).get(), nullptr, no_passphrase, nullptr),
+                EVP_PKEY_free);
+  ERR_clear_error();
+  if (!key) return refuse(Error::bad_request, "{} holds no unencrypted PEM private key.", file);
+  const Result<JwtAlgorithm> algorithm = algorithm_for(key, file);
+  TROUPE_TRY(algorithm);
+  return JwtKey{*algorithm, *pem};
+}
+
+}  // namespace troupe

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "shared/core/result.h"
+
+namespace troupe {
+
+enum class JwtAlgorithm : uint8_t { hs256, rs256, es256 };
+
+// As in a token's `alg`.
+std::string_view name_of(JwtAlgorithm algorithm);
+
+// The kind of key fixes the algorithm, so a token cannot choose how it is checked.
+struct JwtKey {
+  JwtAlgorithm algorithm = JwtAlgorithm::hs256;
+  std::string material;  // the secret, or PEM
+};
+
+// Each refusal is one line for an operator.
+// At least 32 bytes, not counting a line ending.
+Result<JwtKey> read_jwt_secret(const std::string& file);
+// PEM: RSA of at least 2,048 bits, or P-256. A certificate serves as its public key.
+Result<JwtKey> read_jwt_public_key(const std::string& file);
+Result<JwtKey> read_jwt_private_key(const std::string& file);
+
+}  // namespace troupe

@@ -1,0 +1,241 @@
+#include "shared/net/listener.h"
+
+#include <algorithm>
+#include <deque>
+#include <unordered_map>
+
+#include "shared/net/channel.h"
+#include "shared/net/handshake_limits.h"
+#include "shared/net/tls.h"
+#include "shared/net/upgrade.h"
+
+namespace troupe {
+namespace net {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr size_t max_accepts_per_poll = 8192;
+constexpr milliseconds accept_back_off{100};
+// Each TLS handshake signs, so a crowd's would stall the tick. The rest wait for the next poll.
+constexpr milliseconds tls_handshake_time_per_poll{10};
+
+struct Connection {
+  Channel channel;
+  Peer peer;
+  bool announced = false;  // by on_open; until then it counts as a handshake
+  bool lingering = false;  // it has ended, and the handler hears no more of it
+};
+
+struct Deadline {
+  Clock::time_point at;
+  uint64_t id = 0;
+};
+
+class SocketListener final : public Listener {
+ public:
+  SocketListener(const ListenOptions& options, Origins origins, TlsContext tls,
+                 std::unique_ptr<Reactor> reactor, std::unique_ptr<Acceptor> acceptor)
+      : handshake_time_(options.handshake_ms),
+        limits_(options.max_handshakes, options.max_handshakes_per_address),
+        origins_(std::move(origins)),
+        tls_(std::move(tls)),
+        reactor_(std::move(reactor)),
+        acceptor_(std::move(acceptor)),
+        endpoint_(acceptor_->endpoint()),
+        is_loopback_(acceptor_->is_loopback()) {}
+
+  void poll(Handler& handler) override {
+    tls_time_left_ = tls_handshake_time_per_poll;
+    for (const Event& event : std::exchange(postponed_, {})) serve(event, handler);
+    for (const Event& event : reactor_->wait({}, -1)) serve(event, handler);
+    accept_all(handler);
+    expire();
+  }
+
+  void send(ConnectionId id, std::span<const uint8_t> bytes) override {
+    if (Connection* connection = find(id.value)) connection->channel.send(bytes);
+  }
+
+  size_t unsent_bytes(ConnectionId id) const override {
+    const auto found = connections_.find(id.value);
+    const bool gone = found == connections_.end() || found->second.lingering;
+    return gone ? 0 : found->second.channel.unsent_bytes();
+  }
+
+  void close(ConnectionId id) override {
+    Connection* connection = find(id.value);
+    if (connection == nullptr || connection->lingering) return;
+    connection->channel.close();
+    start_lingering(id.value, *connection);
+  }
+
+  void drain(int32_t timeout_ms) override {
+    acceptor_.reset();
+    const Clock::time_point end = Clock::now() + milliseconds(timeout_ms);
+    // Open connections keep their events, in case there is another poll.
+    std::vector<Event> events = std::exchange(postponed_, {});
+    for (;;) {
+      for (const Event& event : events) {
+        Connection* connection = find(event.tag);
+        if (connection == nullptr) continue;
+        if (connection->lingering) {
+          connection->channel.serve(event.readiness);
+          keep_or_drop(event.tag, *connection);
+        } else {
+          postponed_.push_back(event);
+        }
+      }
+      expire();
+      if (linger_deadlines_.empty() || Clock::now() >= end) return;
+      const auto next = reactor_->wait(std::min(end, linger_deadlines_.front().at), -1);
+      events.assign(next.begin(), next.end());
+    }
+  }
+
+  Endpoint endpoint() const override { return endpoint_; }
+  bool is_loopback() const override { return is_loopback_; }
+
+  ListenerCounts counts() const override {
+    ListenerCounts counts = counts_;
+    counts.sockets = connections_.size();
+    return counts;
+  }
+
+ private:
+  Connection* find(uint64_t id) {
+    const auto found = connections_.find(id);
+    return found == connections_.end() ? nullptr : &found->second;
+  }
+
+  void accept_all(Handler& handler) {
+    if (!acceptor_ || Clock::now() < accept_again_at_) return;
+    for (size_t count = 0; count < max_accepts_per_poll; ++count) {
+      Accepted accepted = acceptor_->accept(next_id_);
+      if (accepted.error) {
+        // Those who are waiting stay in the backlog until descriptors or memory come free.
+        ++counts_.accepts_failed;
+        accept_again_at_ = Clock::now() + accept_back_off;
+      }
+      if (!accepted.socket) return;
+      admit(next_id_++, std::move(accepted), handler);
+    }
+  }
+
+  void admit(uint64_t id, Accepted accepted, Handler& handler) {
+    if (!limits_.admit(accepted.peer)) {
+      ++counts_.handshakes_over_limit;
+      return;
+    }
+    Channel channel(std::move(accepted.socket), tls_ ? server_tls(tls_) : nullptr,
+                    raw_or_websocket_server(origins_), scratch_);
+    connections_.emplace(id, Connection{std::move(channel), std::move(accepted.peer)});
+    handshake_deadlines_.push_back({Clock::now() + handshake_time_, id});
+    // Its first bytes have usually come already, and reading them now saves it a tick.
+    serve({id, Readiness::readable}, handler);
+  }
+
+  void serve(const Event& event, Handler& handler) {
+    Connection* connection = find(event.tag);
+    if (connection == nullptr) return;
+    Channel& channel = connection->channel;
+    const bool is_costly = tls_ && channel.state() == Channel::State::opening;
+    if (is_costly && tls_time_left_ <= Clock::duration::zero()) return postponed_.push_back(event);
+
+    const Clock::time_point start = is_costly ? Clock::now() : Clock::time_point();
+    const ByteView payload = channel.serve(event.readiness);
+    if (is_costly) tls_time_left_ -= Clock::now() - start;
+    if (!connection->lingering) report(event.tag, *connection, payload, handler);
+    keep_or_drop(event.tag, *connection);
+  }
+
+  void report(uint64_t id, Connection& connection, ByteView payload, Handler& handler) {
+    if (!connection.announced && connection.channel.has_opened()) {
+      connection.announced = true;
+      limits_.release(connection.peer);
+      handler.on_open({id}, connection.peer);
+    }
+    if (!payload.empty()) handler.on_data({id}, payload);
+    if (!connection.channel.has_ended()) return;
+    start_lingering(id, connection);
+    if (connection.announced) {
+      handler.on_close({id});
+    } else {
+      ++counts_.handshakes_failed;
+    }
+  }
+
+  void start_lingering(uint64_t id, Connection& connection) {
+    connection.lingering = true;
+    linger_deadlines_.push_back({Clock::now() + linger_time, id});
+  }
+
+  void keep_or_drop(uint64_t id, Connection& connection) {
+    if (connection.channel.state() == Channel::State::done) return drop(id, connection);
+    connection.channel.want_input();
+  }
+
+  void drop(uint64_t id, const Connection& connection) {
+    if (!connection.announced) limits_.release(connection.peer);
+    connections_.erase(id);
+  }
+
+  // All the deadlines of a queue have one duration, so it is in order.
+  void expire() {
+    const Clock::time_point now = Clock::now();
+    for (; !handshake_deadlines_.empty(); handshake_deadlines_.pop_front()) {
+      const auto [at, id] = handshake_deadlines_.front();
+      const Connection* connection = find(id);
+      if (connection == nullptr || connection->announced || connection->lingering) continue;
+      if (at > now) break;
+      ++counts_.handshakes_timed_out;
+      drop(id, *connection);
+    }
+    for (; !linger_deadlines_.empty(); linger_deadlines_.pop_front()) {
+      const auto [at, id] = linger_deadlines_.front();
+      const Connection* connection = find(id);
+      if (connection == nullptr) continue;
+      if (at > now) break;
+      drop(id, *connection);
+    }
+  }
+
+  milliseconds handshake_time_;
+  HandshakeLimits limits_;
+  Origins origins_;
+  TlsContext tls_;
+  std::unique_ptr<Reactor> reactor_;
+  std::unique_ptr<Acceptor> acceptor_;  // null once draining
+  Endpoint endpoint_;
+  bool is_loopback_;
+
+  Scratch scratch_;
+  std::unordered_map<uint64_t, Connection> connections_;
+  uint64_t next_id_ = 1;
+  std::vector<Event> postponed_;
+  std::deque<Deadline> handshake_deadlines_;
+  std::deque<Deadline> linger_deadlines_;
+  Clock::time_point accept_again_at_;
+  Clock::duration tls_time_left_{};
+  ListenerCounts counts_;
+};
+
+}  // namespace
+}  // namespace net
+
+Result<std::unique_ptr<Listener>> listen(const ListenOptions& options) {
+  Result<net::Origins> origins = net::Origins::parse(options.allowed_origins);
+  TROUPE_TRY(origins);
+  Result<net::TlsContext> tls;
+  if (!options.tls_cert_file.empty() || !options.tls_key_file.empty()) {
+    tls = net::server_tls_context(options.tls_cert_file, options.tls_key_file);
+  }
+  TROUPE_TRY(tls);
+  std::unique_ptr<net::Reactor> reactor = net::make_reactor();
+  Result<std::unique_ptr<net::Acceptor>> acceptor = reactor->listen(options.endpoint);
+  TROUPE_TRY(acceptor);
+  return std::make_unique<net::SocketListener>(options, std::move(*origins), std::move(*tls),
+                                               std::move(reactor), std::move(*acceptor));
+}
+
+}  // namespace troupe
