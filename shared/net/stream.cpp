@@ -88,7 +88,9 @@ class SocketStream final : public Stream {
   void serve(const Event& event) {
     if (state_ == StreamState::closed) return;
     if (event.readiness != Readiness::connected) {
-      append(received_, channel_->serve(event.readiness));
+      const ByteView payload = channel_->serve(event.readiness);
+      append(received_, payload);
+      has_heard_ = has_heard_ || !payload.empty();
     } else if (event.error) {
       return finish(event.error.message());
     } else {
@@ -99,7 +101,9 @@ class SocketStream final : public Stream {
     }
     if (state_ == StreamState::connecting && channel_->has_opened()) open();
     if (closing_ ? channel_->state() == Channel::State::done : channel_->has_ended()) {
-      return finish(channel_->failure());
+      finish(channel_->failure());
+      if (!closing_ && !tls_ && !has_heard_) suggest_tls();
+      return;
     }
     if (closing_ || received_.size() < options_.max_received_bytes) channel_->want_input();
   }
@@ -130,6 +134,12 @@ class SocketStream final : public Stream {
     dialing_.reset();
   }
 
+  // A TLS port hangs up on a plain client without a word.
+  void suggest_tls() {
+    failure_ += fmt::format(" If the server uses TLS, the address needs {}.",
+                            address_.websocket ? "wss://" : "tls://");
+  }
+
   void set_deadline(Clock::time_point deadline) {
     clear_deadline();
     deadline_ = deadline;
@@ -148,6 +158,7 @@ class SocketStream final : public Stream {
   std::optional<Channel> channel_;
   StreamState state_ = StreamState::connecting;
   bool closing_ = false;
+  bool has_heard_ = false;
   Clock::time_point deadline_;
   Bytes early_;  // sent before it opened
   Bytes received_;

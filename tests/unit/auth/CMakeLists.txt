@@ -1,0 +1,1 @@
+troupe_test(auth troupe_auth troupe_tools troupe_test_keys)
