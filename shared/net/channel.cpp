@@ -102,6 +102,7 @@ void Channel::write_framed() {
 
 void Channel::write(ByteView bytes) {
   if (bytes.empty() || !can_write_) return;
+  spoken_ = true;
   if (unsent_.empty()) {
     bytes = bytes.subspan(write_some(bytes));
     if (bytes.empty()) return;

@@ -38,6 +38,7 @@ class Channel {
   State state() const { return state_; }
   bool has_ended() const { return state_ == State::closing || state_ == State::done; }
   bool has_opened() const { return opened_; }
+  bool has_spoken() const { return spoken_; }
   // A clause that says why it ended, unless close() did that.
   const std::string& failure() const { return failure_; }
   size_t unsent_bytes() const { return unsent_.size() - unsent_start_; }
@@ -74,6 +75,7 @@ class Channel {
   std::string failure_;
   State state_ = State::opening;
   bool opened_ = false;
+  bool spoken_ = false;
   bool watching_input_ = false;
   bool can_read_ = true;
   bool can_write_ = true;

@@ -1,6 +1,7 @@
 #include "shared/net/listener.h"
 
 #include <algorithm>
+#include <ctime>
 #include <deque>
 #include <unordered_map>
 
@@ -18,7 +19,14 @@ using std::chrono::milliseconds;
 constexpr size_t max_accepts_per_poll = 8192;
 constexpr milliseconds accept_back_off{100};
 // Each TLS handshake signs, so a crowd's would stall the tick. The rest wait for the next poll.
-constexpr milliseconds tls_handshake_time_per_poll{10};
+constexpr milliseconds tls_handshake_time_per_poll{15};
+
+// Unlike the clock, it does not charge a handshake for what other processes did meanwhile.
+Clock::duration thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
 
 struct Connection {
   Channel channel;
@@ -140,11 +148,15 @@ class SocketListener final : public Listener {
     if (connection == nullptr) return;
     Channel& channel = connection->channel;
     const bool is_costly = tls_ && channel.state() == Channel::State::opening;
-    if (is_costly && tls_time_left_ <= Clock::duration::zero()) return postponed_.push_back(event);
+    // Only the first reply waits its turn. If later steps did, a crowd could all start and then
+    // all time out.
+    if (is_costly && !channel.has_spoken() && tls_time_left_ <= Clock::duration::zero()) {
+      return postponed_.push_back(event);
+    }
 
-    const Clock::time_point start = is_costly ? Clock::now() : Clock::time_point();
+    const Clock::duration start = is_costly ? thread_cpu_time() : Clock::duration();
     const ByteView payload = channel.serve(event.readiness);
-    if (is_costly) tls_time_left_ -= Clock::now() - start;
+    if (is_costly) tls_time_left_ -= thread_cpu_time() - start;
     if (!connection->lingering) report(event.tag, *connection, payload, handler);
     keep_or_drop(event.tag, *connection);
   }

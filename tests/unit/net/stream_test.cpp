@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <deque>
 #include <thread>
 
 #include "shared/net/tls.h"
@@ -275,6 +276,25 @@ TEST_F(Tls, AStalledHandshakeTimesOut) {
   client.offer("\x16\x03\x01");
   EXPECT_TRUE(rig.until([&] { return client.has_ended(); }));
   EXPECT_EQ(rig.listener->counts().handshakes_timed_out, 1);
+}
+
+TEST_F(Tls, ACrowdOfHandshakesIsSpreadOverPolls) {
+  const net::TlsContext context = must(net::client_tls_context("", false));
+  net::Bytes up;
+  net::Bytes hello;
+  must(net::client_tls(context, "localhost")->receive({}, up, hello));
+  Rig rig(with_tls(files));
+  std::deque<RawClient> crowd;
+  for (int i = 0; i < 400; ++i) {
+    crowd.emplace_back(rig.port()).offer(std::string(hello.begin(), hello.end()));
+  }
+  const auto answered = [&] {
+    return std::count_if(crowd.begin(), crowd.end(),
+                         [](RawClient& client) { return !client.read().empty(); });
+  };
+  rig.poll();
+  EXPECT_LT(answered(), 400);
+  EXPECT_TRUE(rig.until([&] { return answered() == 400; }));
 }
 
 TEST_F(Tls, UnusableFilesAreRefusedByName) {
