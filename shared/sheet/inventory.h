@@ -9,6 +9,10 @@
 
 namespace troupe {
 
+// Where new and unequipped items go: the oldest worn container that is not dormant, else none for
+// the root container.
+ItemId backpack_of(const Content& content, const Sheet& sheet);
+
 // `target` is a container, an identical stack to merge onto, or none for the root container.
 // A count below the whole stack splits it.
 Result<Plan> plan_put(const Content& content, const Sheet& sheet, ItemId item, ItemId target,
@@ -21,9 +25,13 @@ Result<Plan> plan_release(const Content& content, const Sheet& sheet, ItemId ite
 // Takes in an existing item. It keeps its id, and merges with nothing.
 Result<Plan> plan_receive(const Content& content, const Sheet& sheet, const Bundle& bundle);
 
-// One side of a trade. Limits are checked on the result alone.
+// One side of a trade. Limits are checked on the result alone. Plan::released has the bundle of
+// each given item, one after another.
 Result<Plan> plan_exchange(const Content& content, const Sheet& sheet,
                            std::span<const ItemId> given, std::span<const Bundle> received);
+
+// The most items that one grant makes, however large the content's containers are.
+inline constexpr int32_t max_granted_items = 1000;
 
 // Makes `like.count` new units with the key, modifiers, dye and condition of `like`. They top up
 // identical stacks first. The subject is the first item that got any.

@@ -1,0 +1,125 @@
+#include "shared/text/sheet_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "shared/sheet/standing.h"
+
+namespace troupe {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// A whole number prints without a fraction.
+Json amount_json(Milli value) {
+  if (value % milli_one == 0) return value / milli_one;
+  return static_cast<double>(value) / milli_one;
+}
+
+Json modifier_json(const char* label, const std::string& key, Milli flat, int32_t percent) {
+  Json json;
+  json[label] = key;
+  if (flat != 0) json["flat"] = amount_json(flat);
+  if (percent != 0) json["percent"] = percent;
+  return json;
+}
+
+Json attributes_json(const Content& content, const Standing& standing) {
+  Json attributes = Json::object();
+  for (const AttributeDef& def : content.attributes) {
+    const AttributeValue& value = standing.attributes[content.attributes.ref_of(def).index];
+    Json& json = attributes[def.key];
+    json["base"] = amount_json(value.base);
+    json["effective"] = amount_json(value.effective);
+    Json& modifiers = json["modifiers"] = Json::array();
+    for (const AppliedModifier& modifier : value.modifiers) {
+      modifiers.push_back(
+          modifier_json("source", modifier.source, modifier.flat, modifier.percent));
+    }
+  }
+  return attributes;
+}
+
+Json vitals_json(const Content& content, const Sheet& sheet, const Standing& standing) {
+  Json vitals = Json::object();
+  for (const VitalDef& vital : content.vitals) {
+    const int32_t maximum = standing.maximum(vital);
+    const auto stored = sheet.vitals.find(vital.key);
+    Json& json = vitals[vital.key];
+    // A character who is offline has not yet been settled against new content.
+    json["now"] = stored != sheet.vitals.end() ? std::min(stored->second, maximum) : maximum;
+    json["max"] = maximum;
+  }
+  return vitals;
+}
+
+Json effects_json(const Sheet& sheet) {
+  Json effects = Json::array();
+  for (const Effect& effect : sheet.effects) {
+    Json& json = effects.emplace_back();
+    json["key"] = effect.key;
+    json["seconds"] = amount_json(effect.ticks_left * tick_ms);
+  }
+  return effects;
+}
+
+Json placed_item_json(const Content& content, const Standing& standing, const Item& item) {
+  Json json = item_json(content, item);
+  const Location& location = item.location;
+  if (!location.worn()) {
+    json["in"] = location.container ? std::to_string(location.container.value) : "root";
+    return json;
+  }
+  json["slot"] = location.slot;
+  json["dormant"] = standing.is_dormant(item.id);
+  for (const Dormancy& dormancy : standing.dormant) {
+    if (dormancy.item != item.id) continue;
+    json["why"]["error"] = name_of(dormancy.why.code);
+    json["why"]["message"] = dormancy.why.message;
+  }
+  return json;
+}
+
+}  // namespace
+
+Json sheet_json(const Content& content, const Sheet& sheet) {
+  const Standing standing = evaluate(content, sheet);
+  Json json;
+  json["name"] = sheet.name;
+  json["title"] = standing.title;
+  json["body"] = content.bodies[content.body_or_default(sheet.looks.body)].key;
+  json["weight"] = amount_json(standing.weight);
+  const Ref<AttributeDef> capacity = content.rules.carry_attribute;
+  json["capacity"] = capacity ? amount_json(standing.effective(capacity)) : Json();
+  json["overloaded"] = standing.overloaded;
+  json["attributes"] = attributes_json(content, standing);
+  json["vitals"] = vitals_json(content, sheet, standing);
+  json["effects"] = effects_json(sheet);
+  Json& items = json["items"] = Json::array();
+  for (const Item& item : sheet.items) items.push_back(placed_item_json(content, standing, item));
+  return json;
+}
+
+Json item_json(const Content& content, const Item& item) {
+  Json json;
+  json["id"] = std::to_string(item.id.value);
+  json["key"] = item.key;
+  json["name"] = item_name(content, item);
+  json["count"] = item.count;
+  for (const Modifier& modifier : item.modifiers) {
+    json["modifiers"].push_back(
+        modifier_json("attribute", modifier.attribute, modifier.flat, modifier.percent));
+  }
+  if (item.dye) json["dye"] = *item.dye;
+  if (!item.condition.empty()) json["condition"] = item.condition;
+  if (item.split_from) json["split_from"] = std::to_string(item.split_from.value);
+  if (!content.items.find(item.key)) json["inert"] = true;
+  return json;
+}
+
+Json item_json(const Content& content, const Sheet& sheet, const Item& item) {
+  return placed_item_json(content, evaluate(content, sheet), item);
+}
+
+}  // namespace troupe
