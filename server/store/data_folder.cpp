@@ -93,7 +93,7 @@ ScratchFile::ScratchFile(fs::path file) : file_(std::move(file)) {
 }
 
 ScratchFile::~ScratchFile() {
-  remove();
+  if (!kept_) remove();
 }
 
 void ScratchFile::remove() const {

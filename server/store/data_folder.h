@@ -34,7 +34,7 @@ Database open_for_reading(const std::filesystem::path& file);
 // Fails with the first fault that SQLite finds.
 void check_integrity(Database& db);
 
-// Removes a database that is being built, with its journals, unless it was moved away.
+// Removes a database that is being built, with its journals, unless it was kept or moved away.
 class ScratchFile {
  public:
   explicit ScratchFile(std::filesystem::path file);
@@ -43,6 +43,7 @@ class ScratchFile {
   ScratchFile& operator=(const ScratchFile&) = delete;
 
   const std::filesystem::path& path() const { return file_; }
+  void keep() { kept_ = true; }
   // Atomically and durably. No connection may be open on it.
   void move_to(const std::filesystem::path& target) const;
 
@@ -50,6 +51,7 @@ class ScratchFile {
   void remove() const;
 
   std::filesystem::path file_;
+  bool kept_ = false;
 };
 
 // Replaces `target` only with a whole, verified copy of one snapshot.

@@ -69,12 +69,14 @@ void write_batch(Database& db, const Batch& batch, Progress& progress) {
   progress.next_id = std::max(progress.next_id, batch.id_ceiling);
 }
 
-// Starting empty in the middle of a restore would look like the loss of every player.
 fs::path database_in(const fs::path& folder) {
   fs::path file = fs::absolute(folder / database_name);
+  // Starting empty in the middle of a restore would look like the loss of every player.
   if (!fs::exists(file) && fs::exists(folder / restoring_name)) {
     fail("a restore was interrupted; run `troupe restore` again");
   }
+  // SQLite takes a file of one byte for an empty one, and would overwrite it.
+  if (fs::is_regular_file(file) && fs::file_size(file) == 1) fail("file is not a database");
   return file;
 }
 

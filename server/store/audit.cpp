@@ -1,0 +1,210 @@
+#include "server/store/audit.h"
+
+#include "server/store/database_store.h"
+#include "server/store/item_rows.h"
+#include "shared/core/utf8.h"
+
+// Each check is a query that gives one line of text for each fault it finds.
+namespace troupe::storage {
+namespace {
+
+constexpr size_t max_problems_per_check = 100;
+constexpr size_t max_problem_characters = 400;
+
+using Checks = std::vector<std::string>;
+
+// SQL for text such as "count is 7, not 5; slot is NULL, not 'head'", which is empty if the two
+// states of an item are the same. The arguments are the prefixes of their columns.
+std::string differences(std::string_view found, std::string_view expected) {
+  const std::string column = fmt::format(
+      "iif({0}{{0}} IS {1}{{0}}, '',"
+      " '; {{0}} is ' || quote({0}{{0}}) || ', not ' || quote({1}{{0}}))",
+      found, expected);
+  return fmt::format("substr({}, 3)", item_columns(column, " || "));
+}
+
+Checks file_checks() {
+  return {
+      "SELECT 'the database is corrupt: ' || integrity_check FROM pragma_integrity_check"
+      " WHERE integrity_check <> 'ok'",
+
+      R"(SELECT DISTINCT printf('the table %s has rows of a character that does not exist', "table")
+         FROM pragma_foreign_key_check WHERE "table" <> 'items')",
+
+      R"(SELECT printf('id %d is in use, but the next id to be given out is %d', used, next_id)
+         FROM progress, (SELECT max(id) AS used FROM items
+                         UNION SELECT max(id) FROM characters
+                         UNION SELECT max(item) FROM ledger WHERE item IS NOT NULL)
+         WHERE used >= next_id)"};
+}
+
+Checks place_checks() {
+  return {
+      R"(SELECT printf('item %d is held by character %d, who does not exist', id, character)
+         FROM items WHERE character IS NOT NULL AND character NOT IN (SELECT id FROM characters))",
+
+      R"(SELECT printf('item %d is nowhere: it has neither a holder nor a zone', id)
+         FROM items WHERE character IS NULL AND coalesce(zone, '') = '')",
+
+      R"(SELECT printf('item %d is in two places: with character %d and on the ground of %s',
+                       id, character, zone)
+         FROM items WHERE character IS NOT NULL AND zone <> '')",
+
+      R"(SELECT printf('item %d is in two places: in the slot %s and %s', id, slot,
+                       coalesce('in item ' || container, 'on the ground'))
+         FROM items WHERE slot IS NOT NULL AND (container IS NOT NULL OR character IS NULL))",
+
+      R"(SELECT printf('item %d is in item %d, which %s', i.id, i.container,
+                       iif(c.id IS NULL, 'does not exist', 'has another holder'))
+         FROM items i LEFT JOIN items c ON c.id = i.container
+         WHERE i.container IS NOT NULL AND (c.id IS NULL OR
+           (i.character, i.zone, i.x, i.y, i.z, i.dropped_ms) IS NOT
+           (c.character, c.zone, c.x, c.y, c.z, c.dropped_ms)))",
+
+      R"(WITH RECURSIVE reached (id) AS (
+           SELECT id FROM items WHERE container IS NULL OR container NOT IN (SELECT id FROM items)
+           UNION ALL SELECT items.id FROM reached JOIN items ON items.container = reached.id)
+         SELECT printf('item %d is in a cycle of containers', id)
+         FROM items WHERE id NOT IN reached)"};
+}
+
+Checks ledger_checks() {
+  return {
+      // Ids rise by one, except where a restore skipped some.
+      R"(WITH steps AS (
+           SELECT id, lag(id, 1, (SELECT pruned_through FROM progress)) OVER (ORDER BY id) AS last
+           FROM ledger
+           UNION ALL
+           SELECT next_ledger_id, coalesce((SELECT max(id) FROM ledger), pruned_through)
+           FROM progress)
+         SELECT printf('the ledger has a gap or a stray row between rows %d and %d', last, id)
+         FROM steps WHERE id - last <> 1 AND id - last <> 1 + (
+           SELECT coalesce(sum(resumed_at - skipped_from), 0) FROM restores
+           WHERE skipped_from > last AND resumed_at <= id))",
+
+      R"(SELECT printf('ledger row %d records no change', id) FROM ledger
+         WHERE iif(item IS NULL, character IS NULL, from_key IS NULL AND to_key IS NULL))",
+
+      fmt::format(
+          R"(SELECT printf('ledger row %d does not follow from what came before for item %d: %s',
+                           l.id, l.item, CASE
+               WHEN p.id IS NOT NULL AND p.to_key IS NULL THEN 'it had been destroyed'
+               WHEN l.from_key IS NULL THEN 'it had already been made'
+               WHEN p.id IS NULL AND c.id IS NULL THEN 'it had never been made'
+               WHEN p.id IS NULL THEN {0} ELSE {1} END)
+             FROM ledger l
+             LEFT JOIN ledger p
+               ON p.id = (SELECT max(id) FROM ledger WHERE item = l.item AND id < l.id)
+             LEFT JOIN checkpoint_items c ON p.id IS NULL AND c.id = l.item
+             WHERE l.item IS NOT NULL AND CASE WHEN p.id IS NULL THEN ({2}) IS NOT ({3})
+               ELSE p.to_key IS NULL OR ({2}) IS NOT ({4}) END)",
+          differences("l.from_", "c."), differences("l.from_", "p.to_"), item_columns("l.from_{0}"),
+          item_columns("c.{0}"), item_columns("p.to_{0}")),
+
+      R"(SELECT printf('deed %d should conserve units, but changes the total of %s by %+d',
+                       deed, key, total(units))
+         FROM (SELECT deed, from_key AS key, -from_count AS units FROM ledger
+               WHERE conserves AND from_key IS NOT NULL AND
+                     (from_key, from_count) IS NOT (to_key, to_count)
+               UNION ALL SELECT deed, to_key, to_count FROM ledger
+               WHERE conserves AND to_key IS NOT NULL AND
+                     (from_key, from_count) IS NOT (to_key, to_count))
+         GROUP BY deed, key HAVING total(units) <> 0)"};
+}
+
+// The items as the ledger has them, against the items as they are stored.
+Checks item_checks() {
+  const std::string recorded = fmt::format(
+      R"(WITH recorded (id, {0}) AS (
+           SELECT item, {1} FROM ledger WHERE to_key IS NOT NULL
+             AND id IN (SELECT max(id) FROM ledger WHERE item IS NOT NULL GROUP BY item)
+           UNION ALL SELECT id, {0} FROM checkpoint_items c
+           WHERE NOT EXISTS (SELECT 1 FROM ledger WHERE item = c.id)))",
+      item_columns(), item_columns("to_{0}"));
+  return {fmt::format(
+              R"({} SELECT iif(i.id IS NULL,
+               printf('item %d (%s) is missing: the ledger says it exists', r.id, r.key),
+               printf('item %d differs from the ledger: %s', r.id, {}))
+             FROM recorded r LEFT JOIN items i ON i.id = r.id WHERE ({}) IS NOT ({}))",
+              recorded, differences("i.", "r."), item_columns("i.{0}"), item_columns("r.{0}")),
+
+          recorded + R"( SELECT printf('item %d (%s) exists, but the ledger %s', id, key,
+                       iif(EXISTS (SELECT 1 FROM ledger WHERE item = items.id),
+                           'says it was destroyed', 'has no row for it'))
+                     FROM items WHERE id NOT IN (SELECT id FROM recorded))"};
+}
+
+Checks character_checks() {
+  return {
+      R"(SELECT printf('character %d is missing: the ledger says it was created', character)
+         FROM ledger WHERE field = 'created' AND character NOT IN (SELECT id FROM characters))",
+
+      // Beside max(), SQLite takes a group's other columns from the row that has the maximum.
+      R"(WITH recorded AS (
+           SELECT max(id), character, key, value FROM (
+             SELECT id, character, key, to_value AS value FROM ledger WHERE field = 'base'
+             UNION ALL SELECT 0, character, key, value FROM checkpoint_bases)
+           GROUP BY character, key)
+         SELECT printf('the base %s of character %d is %s, but the ledger says %s', key, character,
+                       coalesce(max(stored), 'missing'), coalesce(max(expected), 'it has none'))
+         FROM (SELECT character, key, value AS stored, NULL AS expected FROM bases
+               UNION ALL SELECT character, key, NULL, value FROM recorded)
+         GROUP BY character, key HAVING max(stored) IS NOT max(expected))",
+
+      R"(SELECT printf('the %s color of character %d is %d, which is no color', key, character, value)
+         FROM colors WHERE value NOT BETWEEN 0 AND 0xffffff)"};
+}
+
+void run_check(Database& db, const std::string& check, std::vector<std::string>& problems) {
+  Query row = db.query(check);
+  for (size_t found = 0; row.next_row(); ++found) {
+    if (found == max_problems_per_check) {
+      problems.emplace_back("and more of the same kind");
+      return;
+    }
+    problems.push_back(printable(row.text(), max_problem_characters));
+  }
+}
+
+}  // namespace
+
+AuditReport audit_database(Database& db) {
+  const Transaction snapshot(db, Database::Access::read);
+  AuditReport report;
+  const Result<> finished = guarded("the audit could not finish", [&] {
+    report.items = db.integer("SELECT count(*) FROM items");
+    report.characters = db.integer("SELECT count(*) FROM characters");
+    report.ledger_rows = db.integer("SELECT count(*) FROM ledger");
+    read_progress(db);
+    for (const Checks& checks :
+         {file_checks(), place_checks(), ledger_checks(), item_checks(), character_checks()}) {
+      for (const std::string& check : checks) run_check(db, check, report.problems);
+    }
+  });
+  if (!finished) report.problems.push_back(finished.error().message);
+  return report;
+}
+
+}  // namespace troupe::storage
+
+namespace troupe {
+
+Result<AuditReport> audit_folder(const std::filesystem::path& data_folder) {
+  const std::filesystem::path file = data_folder / storage::database_name;
+  return storage::guarded("cannot audit " + file.string(), [&] {
+    storage::Database db = storage::open_for_reading(file);
+    if (storage::format_of(db, storage::migrations()) < storage::migrations().size()) {
+      storage::fail("it has an older format; `troupe serve` migrates it");
+    }
+    return storage::audit_database(db);
+  });
+}
+
+Result<AuditReport> audit_store(Store& store) {
+  auto* sqlite = dynamic_cast<storage::DatabaseStore*>(&store);
+  TROUPE_ASSERT(sqlite != nullptr);
+  return storage::guarded("cannot audit the store",
+                          [&] { return storage::audit_database(sqlite->database()); });
+}
+
+}  // namespace troupe

@@ -1,0 +1,44 @@
+#include "server/store/audit.h"
+
+#include <nlohmann/json.hpp>
+
+#include <cstdio>
+
+#include "server/tools/tools.h"
+
+namespace troupe {
+namespace {
+
+void print_json(const AuditReport& report) {
+  const nlohmann::ordered_json json = {{"ok", report.ok()},
+                                       {"items", report.items},
+                                       {"characters", report.characters},
+                                       {"ledger_rows", report.ledger_rows},
+                                       {"problems", report.problems}};
+  fmt::print("{}\n", json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+void print_text(const AuditReport& report) {
+  for (const std::string& problem : report.problems) fmt::print("{}\n", problem);
+  fmt::print("audit {}: {} characters, {} items, {} ledger rows\n", report.ok() ? "ok" : "FAILED",
+             report.characters, report.items, report.ledger_rows);
+}
+
+}  // namespace
+
+int run_audit(const AuditOptions& options) {
+  const Result<AuditReport> report = audit_folder(options.data_folder);
+  if (!report) {
+    fmt::print(stderr, "troupe: {}\n", report.error().message);
+    if (options.json) print_json({.problems = {report.error().message}});
+    return exit_failed;
+  }
+  if (options.json) {
+    print_json(*report);
+  } else {
+    print_text(*report);
+  }
+  return report->ok() ? exit_ok : exit_failed;
+}
+
+}  // namespace troupe

@@ -1,0 +1,296 @@
+#include <atomic>
+#include <set>
+#include <thread>
+
+#include "server/store/backup.h"
+#include "tests/unit/store/sample.h"
+
+namespace troupe::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::Contains;
+using testing::HasSubstr;
+constexpr Error unavailable = Error::storage_unavailable;
+
+using Audit = SampleStore;
+
+TEST_F(Audit, CountsACleanDatabaseBesideItsServerAndWithoutOne) {
+  const AuditReport report = must(audit_folder(data));
+  expect_clean(report);
+  EXPECT_EQ(report.items, 7U);
+  EXPECT_EQ(report.characters, 2U);
+  EXPECT_EQ(report.ledger_rows, sample_ledger_rows);
+
+  store.reset();
+  const std::string before = read_file(file);
+  expect_clean(audit_folder(data));
+  EXPECT_TRUE(read_file(file) == before);
+}
+
+TEST_F(Audit, RefusesAMissingDatabaseAndMakesNone) {
+  EXPECT_THAT(audit_folder(dir.path()), IsRefused(unavailable, "no such database"));
+  EXPECT_FALSE(fs::exists(dir / "troupe.db"));
+}
+
+TEST_F(Audit, NamesEachKindOfDamage) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"UPDATE items SET count = 9 WHERE id = 13", "item 13 differs from the ledger: count is 9"},
+      {"UPDATE items SET character = 2 WHERE id = 13", "character is 2, not 1"},
+      {"UPDATE items SET modifiers = NULL", "item 12 differs from the ledger: modifiers is NULL"},
+      {"UPDATE items SET key = 'a' || char(27) WHERE id = 13", "item 13 differs"},
+      {"DELETE FROM items WHERE id = 13", "item 13 (log) is missing"},
+      {"INSERT INTO items (id, key, count, character) VALUES (99, 'log', 8, 1)", "has no row"},
+      {"INSERT INTO items (id, key, count, character) VALUES (14, 'log', 2, 1)", "was destroyed"},
+      {"UPDATE items SET character = 77 WHERE id = 13", "character 77, who does not exist"},
+      {"UPDATE items SET character = NULL WHERE id = 13", "item 13 is nowhere"},
+      {"UPDATE items SET character = 1 WHERE id = 16", "item 16 is in two places"},
+      {"UPDATE items SET slot = 'finger' WHERE id = 12", "in the slot finger and in item 11"},
+      {"UPDATE items SET slot = 'back' WHERE id = 16", "in the slot back and on the ground"},
+      {"DELETE FROM items WHERE id = 11", "item 12 is in item 11, which does not exist"},
+      {"UPDATE items SET container = 10 WHERE id = 15", "which has another holder"},
+      {"UPDATE items SET container = 12, slot = NULL WHERE id = 10", "item 10 is in a cycle"},
+      {"UPDATE ledger SET to_count = 11 WHERE id = 7", "for item 13: count is 10, not 11"},
+      {"DELETE FROM ledger WHERE id = 7", "it had never been made"},
+      {"UPDATE ledger SET item = 12 WHERE id = 7", "it had already been made"},
+      {"UPDATE ledger SET item = 14 WHERE id = 15", "it had been destroyed"},
+      {"UPDATE ledger SET to_count = 6 WHERE id = 15; UPDATE items SET count = 6 WHERE id = 15",
+       "deed 14 should conserve units, but changes the total of log by +1"},
+      {"UPDATE ledger SET to_key = 'gem' WHERE id = 17; UPDATE items SET key = 'gem' WHERE id = 17",
+       "the total of coin by -50"},
+      {"DELETE FROM ledger WHERE id = 1", "between rows 0 and 2"},
+      {"DELETE FROM ledger WHERE id = 8", "between rows 7 and 9"},
+      {"DELETE FROM ledger WHERE id = 18", "between rows 17 and 19"},
+      {"UPDATE ledger SET character = NULL WHERE id = 8", "ledger row 8 records no change"},
+      {"UPDATE bases SET value = 1 WHERE key = 'str'", "is 1, but the ledger says 80000"},
+      {"INSERT INTO bases VALUES (2, 'dex', 5)", "is 5, but the ledger says it has none"},
+      {"DELETE FROM characters WHERE id = 2", "character 2 is missing"},
+      {"INSERT INTO vitals VALUES (77, 'health', 1)", "the table vitals has rows"},
+      {"UPDATE colors SET value = -1", "is no color"},
+      {"UPDATE progress SET next_id = 17", "id 17 is in use"},
+      {"DELETE FROM progress", "the progress table is empty"},
+      {"DROP TABLE ledger", "no such table: ledger"},
+      {"PRAGMA writable_schema = ON; UPDATE sqlite_schema SET sql = replace(sql, '(skeleton)', "
+       "'(zone)') WHERE name = 'characters_by_skeleton'",
+       "the database is corrupt"}};
+  store.reset();
+  const std::string whole = read_file(file);
+  for (const auto& [damage, words] : cases) {
+    SCOPED_TRACE(damage);
+    write_file(file, whole);
+    connect().run_script(damage);
+    const AuditReport report = must(audit_folder(data));
+    EXPECT_THAT(report.problems, Contains(HasSubstr(words)));
+    EXPECT_EQ(report.problems.at(0).find('\x1b'), std::string::npos);
+  }
+}
+
+TEST_F(Audit, AcceptsKeysThatAnAliasRenamed) {
+  CharacterRecord ann = sample_ann();
+  ann.sheet.base = {{"forgotten_skill", -1}, {"might", 80'000}};
+  const Deed rename{sample_ms,
+                    {"server", "alias", ""},
+                    false,
+                    {{held_by(ann_id, logs_id, "log", 8), held_by(ann_id, logs_id, "timber", 8)}},
+                    {{ann_id, "base", "str", 80'000, std::nullopt},
+                     {ann_id, "base", "might", std::nullopt, 80'000}}};
+  must(commit({4, sample_ms, {ann}, {rename}}));
+  expect_clean(audit_store(*store));
+  reopen({.ledger_retention_ms = 1});
+  must(store->maintain(sample_ms + 5000));
+  expect_clean(audit_store(*store));
+}
+
+TEST_F(Audit, BoundsItsReport) {
+  connect().run(
+      "WITH RECURSIVE n (id) AS (SELECT 100 UNION ALL SELECT id + 1 FROM n WHERE id < 900)"
+      " INSERT INTO items (id, key, count, character) SELECT id, 'log', 1, 1 FROM n");
+  const AuditReport report = must(audit_folder(data));
+  EXPECT_EQ(report.problems.size(), 101U);
+  EXPECT_EQ(report.problems.back(), "and more of the same kind");
+}
+
+class Backup : public SampleStore {
+ protected:
+  Backup() { must(back_up(data, copy)); }
+
+  Result<Restored> restore_into(const fs::path& folder, bool force = false) {
+    now_ms += 1000;
+    return restore(folder, copy, {force, now_ms});
+  }
+
+  // Gives the id of a new item and of its ledger row.
+  static std::vector<uint64_t> use_next_ids(const fs::path& folder) {
+    const auto restored = must(open_store(folder));
+    const StartingState state = must(restored->starting_state());
+    must(restored->commit(std::vector{grant(state.last_batch + 1, state.next_id)}));
+    expect_clean(audit_store(*restored));
+    return {state.next_id, must(restored->item_history({state.next_id}, 0, 1)).at(0).id};
+  }
+
+  fs::path copy = dir / "backup.db";
+  fs::path fresh = dir / "fresh";
+  int64_t now_ms = sample_ms;
+};
+
+TEST_F(Backup, RestoresWholeIntoANewFolder) {
+  const Restored restored = must(restore_into(fresh));
+  EXPECT_EQ(restored.contents.items, 7U);
+  EXPECT_FALSE(restored.replaced);
+  expect_sample(*must(open_store(fresh)));
+  EXPECT_FALSE(fs::exists(dir / "backup.db-wal"));
+}
+
+TEST_F(Backup, NeverWritesOrCheckpointsTheLiveDatabase) {
+  // The files as a killed server leaves them, with the sample still in the WAL.
+  fs::copy(data, fresh);
+  const auto contents = [&] {
+    return read_file(fresh / "troupe.db") + read_file(fresh / "troupe.db-wal");
+  };
+  const std::string before = contents();
+  must(back_up(fresh, copy));
+  EXPECT_TRUE(contents() == before);
+  EXPECT_EQ(must(restore_into(dir / "third")).contents.ledger_rows, sample_ledger_rows);
+}
+
+TEST_F(Backup, TakenDuringTradesRestoresAndAuditsClean) {
+  std::atomic<uint64_t> trades = 0;
+  const std::jthread trader([&](const std::stop_token& stop) {
+    HeldItem one = held_by(ann_id, logs_id, "log", 8);
+    HeldItem other = held_by(bob_id, bob_logs_id, "log", 5);
+    while (!stop.stop_requested()) {
+      Deed trade{sample_ms, {"Ann", "trade", ""}, true, {{.before = one}, {.before = other}}};
+      std::swap(one.holder, other.holder);
+      trade.items[0].after = one;
+      trade.items[1].after = other;
+      EXPECT_THAT(commit({.number = 4 + trades, .deeds = {trade}}), IsOk());
+      ++trades;
+      trades.notify_one();
+    }
+  });
+  for (int round = 0; round < 3; ++round) {
+    trades.wait(trades);
+    const uint64_t acknowledged = trades;
+    must(back_up(data, copy));
+    expect_clean(audit_folder(data));
+    EXPECT_GE(must(restore_into(fresh, true)).contents.ledger_rows,
+              sample_ledger_rows + 2 * acknowledged);
+  }
+}
+
+TEST_F(Backup, OntoAFullDiskKeepsTheEarlierFileAndLeavesNoOther) {
+  const std::string earlier = read_file(copy);
+  must(commit(grant(4, 100)));
+  {
+    const FileSizeLimit full(earlier.size() / 2);
+    EXPECT_THAT(back_up(data, copy), IsRefused(unavailable));
+  }
+  EXPECT_TRUE(read_file(copy) == earlier);
+  EXPECT_EQ(std::distance(fs::directory_iterator(dir.path()), {}), 2);
+}
+
+TEST_F(Backup, RefusesATargetThatItWouldHarm) {
+  fs::create_directory_symlink(data, dir / "link");
+  for (const fs::path& target : {file, dir / "link/troupe.db", data / "../data/troupe.db-wal",
+                                 data / "troupe.db-journal", data / "troupe.lock"}) {
+    EXPECT_THAT(back_up(data, target), IsRefused(unavailable, "part of the live database"));
+  }
+  const auto neighbour = must(open_store(fresh));
+  EXPECT_THAT(back_up(data, fresh / "troupe.db"), IsRefused(unavailable, "another live database"));
+  EXPECT_THAT(back_up(data, fresh), IsRefused(unavailable, "not a file"));
+  EXPECT_THAT(back_up(data, dir / "absent/x.db"), IsRefused(unavailable, "there is no folder"));
+  EXPECT_THAT(back_up(dir / "absent", copy), IsRefused(unavailable, "no such database"));
+  expect_sample(*store);
+}
+
+using Restore = Backup;
+
+TEST_F(Restore, RefusesAFolderInUseAndOverwritesOnlyByForce) {
+  must(commit(grant(4, 100)));
+  EXPECT_THAT(restore_into(data, true), IsRefused(unavailable, "in use"));
+  store.reset();
+  EXPECT_THAT(restore_into(data), IsRefused(unavailable, "--force"));
+  EXPECT_THAT(restore(data, file, {true, now_ms}), IsRefused(unavailable, "live database"));
+
+  const Restored restored = must(restore_into(data, true));
+  expect_sample(*must(open_store(data)));
+  EXPECT_TRUE(must(must(open_store(restored.replaced.value()))->load_item({100})));
+}
+
+TEST_F(Restore, VerifiesBeforeItTouchesAnything) {
+  store.reset();
+  const std::string live = read_file(file);
+  const std::string whole = read_file(copy);
+  for (const std::string& bytes :
+       {std::string(), std::string(9000, 'x'), whole.substr(0, 20'000)}) {
+    write_file(copy, bytes);
+    EXPECT_THAT(restore_into(data, true), IsRefused(unavailable));
+  }
+  write_file(copy, whole);
+  storage::Database(copy, storage::Database::Access::write).run("DELETE FROM items WHERE id = 13");
+  EXPECT_THAT(restore_into(data, true), IsRefused(unavailable, "item 13 (log) is missing"));
+  EXPECT_TRUE(read_file(file) == live);
+  EXPECT_FALSE(fs::exists(data / "troupe.db.restoring"));
+}
+
+TEST_F(Restore, SetsAStaleWalAsideWithOrWithoutItsDatabase) {
+  must(commit(grant(4, 100)));
+  fs::copy(data, fresh);
+  const Restored restored = must(restore_into(fresh, true));
+  expect_sample(*must(open_store(fresh)));
+  EXPECT_TRUE(must(must(open_store(restored.replaced.value()))->load_item({100})));
+
+  fs::remove(fresh / "troupe.db");
+  fs::copy(data / "troupe.db-wal", fresh);
+  must(restore_into(fresh));
+  expect_sample(*must(open_store(fresh)));
+}
+
+TEST_F(Restore, ReplacesACorruptDatabase) {
+  write_file(fresh / "troupe.db", "ruined");
+  EXPECT_EQ(read_file(must(restore_into(fresh, true)).replaced.value() / "troupe.db"), "ruined");
+  expect_sample(*must(open_store(fresh)));
+}
+
+TEST_F(Restore, ThatWasInterruptedStopsAServerUntilItIsRunAgain) {
+  write_file(fresh / "troupe.db.restoring", "half");
+  EXPECT_THAT(open_store(fresh), IsRefused(unavailable, "a restore was interrupted"));
+  must(restore_into(fresh));
+  expect_sample(*must(open_store(fresh)));
+}
+
+TEST_F(Restore, NeverReusesAnItemOrLedgerId) {
+  store.reset();
+  std::set<uint64_t> items;
+  std::set<uint64_t> rows;
+  const auto expect_new_ids = [&](const fs::path& folder) {
+    const std::vector<uint64_t> ids = use_next_ids(folder);
+    EXPECT_TRUE(items.insert(ids[0]).second);
+    EXPECT_TRUE(rows.insert(ids[1]).second);
+    EXPECT_LT(ids[1], uint64_t{1} << 53);
+  };
+  expect_new_ids(data);
+  for (const fs::path& folder : {data, data, fresh, dir / "third"}) {
+    must(restore_into(folder, true));
+    expect_new_ids(folder);
+  }
+  // A backup of a restored database, and then a clock that is years behind.
+  must(back_up(fresh, copy));
+  for (const fs::path& folder : {data, data, dir / "fourth", dir / "fifth"}) {
+    must(restore(folder, copy, {.force = true, .now_ms = 0}));
+    expect_new_ids(folder);
+  }
+}
+
+TEST_F(Restore, ALedgerCursorPastTheBackupGetsAnError) {
+  must(commit(grant(4, 100)));
+  store.reset();
+  must(restore_into(data, true));
+  const uint64_t new_row = use_next_ids(data)[1];
+  reopen();
+  EXPECT_THAT(store->ledger(sample_ledger_rows + 1, 5), IsRefused(Error::not_found, "restore"));
+  EXPECT_EQ(must(store->ledger(sample_ledger_rows, 5)).at(0).id, new_row);
+}
+
+}  // namespace
+}  // namespace troupe::test

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <sys/resource.h>
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "server/store/audit.h"
+#include "server/store/sql.h"
+#include "server/store/sqlite_store.h"
+#include "tests/support/matchers.h"
+#include "tests/support/paths.h"
+
+// A small history that touches every table. tests/fixtures/format-1.sql holds its result, so
+// sample_batches() must not change.
+namespace troupe::test {
+
+inline constexpr int64_t sample_ms = 1'800'000'000'000;
+inline constexpr CharacterId ann_id{1};
+inline constexpr CharacterId bob_id{2};
+inline constexpr ItemId bag_id{10};    // Ann's, worn
+inline constexpr ItemId pouch_id{11};  // in the bag
+inline constexpr ItemId ring_id{12};   // in the pouch
+inline constexpr ItemId logs_id{13};   // Ann's, 8 of the first 10
+inline constexpr ItemId split_id{14};  // 2 logs split off, and merged into Bob's
+inline constexpr ItemId bob_logs_id{15};
+inline constexpr ItemId chest_id{16};  // dropped by Bob
+inline constexpr ItemId coin_id{17};   // in the chest
+inline constexpr uint64_t sample_next_id = 1000;
+inline constexpr uint64_t sample_ledger_rows = 18;
+
+CharacterRecord plain_character(uint64_t id, const std::string& folded_name);
+HeldItem held_by(CharacterId character, ItemId id, const std::string& key, int32_t count = 1,
+                 const Location& location = {});
+// Gives Ann a new item.
+Batch grant(uint64_t number, uint64_t item, int64_t at_ms = sample_ms);
+
+std::vector<Batch> sample_batches();  // numbered 1 to 3, a second apart
+// As they are after those batches.
+CharacterRecord sample_ann();
+CharacterRecord sample_bob();
+void expect_sample(Store& store);
+void expect_clean(const Result<AuditReport>& report);
+
+// A store in a folder of its own that holds the sample.
+class SampleStore : public testing::Test {
+ protected:
+  SampleStore();
+
+  void reopen(const StoreOptions& options = {});
+  Result<> commit(const Batch& batch) { return store->commit({&batch, 1}); }
+  // Another connection, such as an operator's shell.
+  storage::Database connect() const { return {file, storage::Database::Access::write}; }
+
+  TempDir dir;
+  std::filesystem::path data = dir / "data";
+  std::filesystem::path file = data / "troupe.db";
+  std::unique_ptr<Store> store;
+};
+
+// A full disk: while it lives, no file of the process can be written past `bytes`.
+class FileSizeLimit {
+ public:
+  explicit FileSizeLimit(uint64_t bytes);
+  ~FileSizeLimit();
+  FileSizeLimit(const FileSizeLimit&) = delete;
+  FileSizeLimit& operator=(const FileSizeLimit&) = delete;
+
+ private:
+  rlimit before_{};
+};
+
+}  // namespace troupe::test
