@@ -121,13 +121,14 @@ class Client {
   // after this call. A ping that a reconnect swallowed is made good by the next.
   uint64_t ping(int64_t now_ms);
   uint64_t answered_ping() const;
-  // Smoothed, and 0 before the first answer. They include the wait for the server's next tick.
+  // Smoothed, and 0 before the first answer. It includes the wait for the server's next tick.
   int64_t rtt_ms() const;
+  // How far frames have lately arrived behind the quickest.
   int64_t jitter_ms() const;
-  // The server's time as frames arriving now tell it, in ms: tick T is at T * tick_ms.
+  // The server's time as the quickest frames tell it, in ms: tick T is at T * tick_ms.
   int64_t server_time_ms(int64_t now_ms) const;
 
-  // Nothing until the server's content is known to be held.
+  // The content of the replica, to cache or share. Nothing before the first welcome.
   const std::optional<Pack>& pack() const;
   const Replica& replica() const;
   Replica& replica();

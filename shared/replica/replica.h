@@ -71,7 +71,7 @@ struct ReplicaCounters {
 };
 
 // A client's exact copy of what its character can see. Pointers and spans that it gives hold until
-// the next `apply` or `set_content`.
+// the next `apply`.
 class Replica {
  public:
   explicit Replica(const ReplicaOptions& options = {});
@@ -79,7 +79,8 @@ class Replica {
   Replica(Replica&&) noexcept;
   Replica& operator=(Replica&&) noexcept;
 
-  // Empties the view and the history, whose indices were the old content's. A snapshot comes next.
+  // The next frame must be a snapshot. The content takes over with it, so the view always matches
+  // `content()`; the history of another content is then forgotten.
   void set_content(std::shared_ptr<const Content> content);
   // Null until it is set.
   const std::shared_ptr<const Content>& content() const;

@@ -1,0 +1,218 @@
+#include "shared/replica/client_state.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "shared/wire/message_codec.h"
+
+namespace troupe {
+namespace {
+
+// Far past what any rules allow; it stops a hostile server from filling memory.
+constexpr size_t max_sheet_items = size_t{1} << 18;
+
+}  // namespace
+
+Client::State::State(ClientOptions given)
+    : options(std::move(given)), back_off(options.nonce), view(options.replica) {}
+
+ClientStatus Client::State::status() const {
+  if (closed) return ClientStatus::closed;
+  if (!is_live()) return ClientStatus::offline;
+  if (!connection->admitted) return ClientStatus::greeting;
+  if (connection->has_sheet && connection->has_snapshot) return ClientStatus::playing;
+  return options.name.empty() ? ClientStatus::lobby : ClientStatus::joining;
+}
+
+void Client::State::send(const ClientMessage& message) {
+  if (!is_live()) return;
+  append_client_message(message, connection->outgoing);
+  if (connection->outgoing.size() <= max_outgoing_bytes) return;
+  end(refuse(Error::too_slow, "More than {} bytes wait to be sent.", max_outgoing_bytes).value(),
+      true);
+}
+
+void Client::State::send_join() {
+  send(msg::Join{.name = options.name,
+                 .create = options.create,
+                 .nonce = options.nonce,
+                 .sent_through = requests.sent_through(),
+                 .content_hash = options.pack ? options.pack->hash : 0});
+}
+
+void Client::State::send_requests() {
+  if (status() == ClientStatus::playing) counters.resent += requests.send(connection->outgoing);
+}
+
+uint64_t Client::State::send_ping() {
+  connection->pinged_ms = now_ms;
+  const uint64_t stamp = timing.on_ping(now_ms);
+  send(msg::Ping{stamp});
+  return stamp;
+}
+
+void Client::State::end(std::optional<Refusal> why, bool retry) {
+  if (connection) {
+    connection->ended = true;
+    connection->outgoing.clear();
+  }
+  trade = {};  // disconnecting cancels it
+  const bool quit = requests.has_quit();
+  close_refusal = quit && retry ? std::nullopt : std::move(why);
+  retry_at_ms = retry && !quit ? back_off.on_failure(options, now_ms) : std::nullopt;
+  if (retry_at_ms) return;
+  closed = true;
+  requests.fail_all(std::max<Tick>(view.tick(), 0),
+                    close_refusal.value_or(Refusal{Error::disconnected, "The client has left."}));
+}
+
+Result<> Client::State::on_packet(const Packet& packet) {
+  const bool was_playing = status() == ClientStatus::playing;
+  if (packet.channel == Channel::frame) {
+    TROUPE_TRY(on_frame(packet.payload));
+  } else {
+    Result<ServerMessage> message = decode_server_message(packet.payload);
+    TROUPE_TRY(message);
+    TROUPE_TRY(std::visit([this](auto& kind) { return on(kind); }, *message));
+  }
+  if (!was_playing && status() == ClientStatus::playing) on_playing();
+  return {};
+}
+
+void Client::State::on_playing() {
+  ++counters.joins;
+  close_refusal.reset();
+  back_off.on_success();
+  send_requests();
+  connection->first_playing_ping = send_ping();
+}
+
+Result<> Client::State::on_frame(std::span<const uint8_t> payload) {
+  if (!connection->welcomed) return refuse(Error::bad_request, "A frame came before the welcome.");
+  counters.frame_bytes += payload.size();
+  const uint64_t snapshots = view.counters().snapshots;
+  TROUPE_TRY(view.apply(payload));
+  timing.on_frame(view.tick(), now_ms);
+  if (view.counters().snapshots != snapshots) {
+    pack = options.pack;
+    connection->has_snapshot = true;
+    connection->resync_asked = false;
+  }
+  if (!view.in_sync() && !std::exchange(connection->resync_asked, true)) {
+    ++counters.resyncs;
+    send(msg::Resync{});
+  }
+  return {};
+}
+
+Result<> Client::State::on(const msg::Unknown& /*message*/) {
+  return {};
+}
+
+Result<> Client::State::on(msg::Admitted& message) {
+  if (message.version < oldest_protocol_version || message.version > protocol_version) {
+    end(refuse(Error::version_mismatch, "The server chose protocol {}; this client has {} to {}.",
+               message.version, oldest_protocol_version, protocol_version)
+            .value(),
+        false);
+    return {};
+  }
+  connection->admitted = true;
+  account = std::move(message.account);
+  if (options.name.empty()) back_off.on_success();
+  return {};
+}
+
+Result<> Client::State::on(msg::Roster& message) {
+  roster = std::move(message.characters);
+  roster_wanted = false;
+  return {};
+}
+
+Result<> Client::State::on(msg::JoinRefused& message) {
+  if (connection->welcomed) return refuse(Error::bad_request, "A join was refused after it began.");
+  const Error code = message.refusal.code;
+  if (code == Error::storage_unavailable || code == Error::server_full) {
+    end(std::move(message.refusal), true);
+    return {};
+  }
+  // What was asked of this character must not run for the next one.
+  requests.fail_all(std::max<Tick>(view.tick(), 0), message.refusal);
+  join_refusal = std::move(message.refusal);
+  options.name.clear();
+  back_off.on_success();
+  return {};
+}
+
+Result<> Client::State::on(const msg::ContentChunk& message) {
+  Result<std::optional<Pack>> whole = connection->download.add(message, options.pack);
+  TROUPE_TRY(whole);
+  if (!*whole) return {};
+  options.pack = std::move(*whole);
+  view.set_content(options.pack->content);
+  return {};
+}
+
+Result<> Client::State::on(const msg::Welcome& message) {
+  if (!connection->admitted || connection->welcomed || options.name.empty()) {
+    return refuse(Error::bad_request, "A welcome came that no join had asked for.");
+  }
+  if (!options.pack || options.pack->hash != message.content_hash) {
+    return refuse(Error::bad_request, "The server plays content {:016x}, which it has not sent.",
+                  message.content_hash);
+  }
+  connection->welcomed = true;
+  view.set_content(options.pack->content);
+  if (!pack) pack = options.pack;
+  created = created || message.created;
+  if (boot_id != message.boot_id) requests.on_server_restart(std::max<Tick>(view.tick(), 0));
+  boot_id = message.boot_id;
+  return {};
+}
+
+Result<> Client::State::on(const SheetUpdate& message) {
+  if (!connection->welcomed || (!message.whole && !connection->has_sheet)) {
+    return refuse(Error::bad_request, "A change of the sheet came before the sheet.");
+  }
+  if (message.sheet.items.size() + (message.whole ? 0 : sheet.items.size()) > max_sheet_items) {
+    return refuse(Error::too_large, "A sheet has more than {} items.", max_sheet_items);
+  }
+  apply_sheet_update(message, sheet);
+  sheet_tick = std::max<Tick>(message.tick, 0);
+  ++sheet_revision;
+  connection->has_sheet = true;
+  return {};
+}
+
+Result<> Client::State::on(Reply& message) {
+  requests.on_reply(std::move(message));
+  send_requests();
+  return {};
+}
+
+Result<> Client::State::on(Notice& message) {
+  notices.push(std::move(message), counters.notices_dropped);
+  return {};
+}
+
+Result<> Client::State::on(TradeView& message) {
+  trade = std::move(message);
+  return {};
+}
+
+Result<> Client::State::on(const msg::Pong& message) {
+  timing.on_pong(message.stamp, now_ms);
+  // A ping from before the join forced no frame.
+  const uint64_t first = connection->first_playing_ping;
+  if (first != 0 && message.stamp >= first && message.stamp <= timing.last_stamp()) {
+    answered_ping = std::max(answered_ping, message.stamp);
+  }
+  return {};
+}
+
+Result<> Client::State::on(msg::Closed& message) {
+  end(std::move(message.refusal), message.retry);
+  return {};
+}
+
+}  // namespace troupe

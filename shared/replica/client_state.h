@@ -1,0 +1,91 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "shared/replica/back_off.h"
+#include "shared/replica/bounded_queue.h"
+#include "shared/replica/client.h"
+#include "shared/replica/content_download.h"
+#include "shared/replica/link_timing.h"
+#include "shared/replica/requests.h"
+#include "shared/wire/framing.h"
+
+namespace troupe {
+
+// The inside of a Client. client.cpp has what its user calls, client_state.cpp what the server
+// does.
+struct Client::State {
+  // All that ends with a connection.
+  struct Connection {
+    PacketReader reader{max_server_packet_bytes};
+    replica::ContentDownload download;
+    Bytes outgoing;
+    int64_t heard_ms = 0;
+    int64_t pinged_ms = 0;
+    bool admitted = false;
+    bool welcomed = false;
+    bool has_sheet = false;
+    bool has_snapshot = false;
+    bool resync_asked = false;
+    bool ended = false;  // and the transport has yet to be closed
+    uint64_t first_playing_ping = 0;
+  };
+
+  explicit State(ClientOptions given);
+
+  bool is_live() const { return connection && !connection->ended; }
+  ClientStatus status() const;
+  void send(const ClientMessage& message);
+  void send_join();
+  void send_requests();
+  uint64_t send_ping();
+  // Ends the connection, if there is one, and either plans the next or closes for good.
+  void end(std::optional<Refusal> why, bool retry);
+
+  // A refusal means that the server has broken the protocol.
+  Result<> on_packet(const Packet& packet);
+  Result<> on_frame(std::span<const uint8_t> payload);
+  Result<> on(const msg::Unknown& message);
+  Result<> on(msg::Admitted& message);
+  Result<> on(msg::Roster& message);
+  Result<> on(msg::JoinRefused& message);
+  Result<> on(const msg::ContentChunk& message);
+  Result<> on(const msg::Welcome& message);
+  Result<> on(const SheetUpdate& message);
+  Result<> on(Reply& message);
+  Result<> on(Notice& message);
+  Result<> on(TradeView& message);
+  Result<> on(const msg::Pong& message);
+  Result<> on(msg::Closed& message);
+  void on_playing();
+
+  ClientOptions options;  // its pack is the newest held, and its name the character wanted
+  std::optional<Connection> connection;
+  int64_t now_ms = 0;
+  bool closed = false;
+  std::optional<int64_t> retry_at_ms;  // nothing before the first attempt
+  std::optional<Refusal> close_refusal;
+  replica::BackOff back_off;
+  replica::LinkTiming timing;
+  uint64_t answered_ping = 0;
+
+  std::string account;
+  bool roster_wanted = false;
+  std::optional<std::vector<msg::RosterEntry>> roster;
+  std::optional<Refusal> join_refusal;
+  bool created = false;
+  std::optional<uint64_t> boot_id;
+
+  replica::Requests requests;
+  std::optional<Pack> pack;  // that the replica's indices are into
+  Replica view;
+  Sheet sheet;
+  Tick sheet_tick = 0;
+  uint64_t sheet_revision = 0;
+  TradeView trade;
+  replica::BoundedQueue<Notice> notices{max_queued_notices};
+  ClientCounters counters;
+};
+
+}  // namespace troupe
