@@ -44,10 +44,9 @@ Result<Endpoint> parse_endpoint(std::string_view text) {
                   "\"{}\" is not HOST:PORT, such as 127.0.0.1:7450 or [::1]:7450.",
                   printable(text));
   }
-  const std::string_view digits = text.substr(colon + 1);
-  const char* const last = digits.data() + digits.size();
+  const char* const last = text.data() + text.size();
   uint16_t port = 0;
-  const auto [end, error] = std::from_chars(digits.data(), last, port);
+  const auto [end, error] = std::from_chars(text.data() + colon + 1, last, port);
   if (error != std::errc() || end != last) {
     return refuse(Error::bad_request, "The port in \"{}\" is not a number from 0 to 65535.",
                   printable(text));

@@ -119,7 +119,8 @@ class DialingSocket final : public TcpSocket {
       const tcp::endpoint target = untried_.front();
       untried_.erase(untried_.begin());
       std::ignore = socket().close(error);
-      if (socket().open(target.protocol(), error) || (error = prepare(socket()))) continue;
+      if (!socket().open(target.protocol(), error)) error = prepare(socket());
+      if (error) continue;
       socket().async_connect(target,
                              [this, target, alive = std::weak_ptr(alive_)](std::error_code result) {
                                if (!alive.expired()) finish(target, result);
@@ -168,7 +169,8 @@ class TcpAcceptor final : public Acceptor {
     while (acceptor_.accept(socket, remote, error) == asio::error::connection_aborted) {
     }
     if (error == asio::error::would_block) return {};
-    if (error || (error = prepare(socket))) return {.error = error};
+    if (!error) error = prepare(socket);
+    if (error) return {.error = error};
     const asio::ip::address address = unmapped(remote.address());
     return {.socket = std::make_unique<TcpSocket>(context_, std::move(socket), tag),
             .peer = {address.to_string(), address.is_loopback()}};
