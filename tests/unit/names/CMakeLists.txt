@@ -1,0 +1,1 @@
+troupe_test(names troupe_names troupe_test_support)
