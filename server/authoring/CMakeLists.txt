@@ -1,1 +1,15 @@
-troupe_module(authoring PUBLIC troupe_derive troupe_sheet PRIVATE troupe_wire troupe_text troupe_names)
+find_package(tomlplusplus REQUIRED)
+
+troupe_module(authoring PUBLIC troupe_derive troupe_sheet
+  PRIVATE troupe_wire troupe_text troupe_names tomlplusplus::tomlplusplus)
+
+set(pack ${PROJECT_SOURCE_DIR}/content)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+file(GLOB_RECURSE pack_files CONFIGURE_DEPENDS ${pack}/*.toml)
+add_custom_command(OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DPACK=${pack} -DOUTPUT=${embedded}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS ${pack_files} defaults.toml embed.cmake
+  COMMENT "Embedding the built-in pack"
+  VERBATIM)
+target_sources(troupe_authoring PRIVATE ${embedded})

@@ -1,0 +1,156 @@
+// The only file that knows toml++.
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+#include "server/authoring/document.h"
+#include "shared/core/utf8.h"
+
+namespace troupe::authoring {
+namespace {
+
+constexpr int max_depth = 64;
+constexpr int max_key_dots = 16;
+constexpr int max_syntax_errors = 20;  // in one file, since each costs another pass
+
+using Lines = std::vector<std::string_view>;
+
+Lines split_lines(std::string_view text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  Lines lines;
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    lines.push_back(line);
+  }
+  return lines;
+}
+
+std::string join_lines(const Lines& lines) {
+  std::string text;
+  for (const std::string_view line : lines) text.append(line).push_back('\n');
+  return text;
+}
+
+// toml++ bounds the nesting of values but not of dotted keys, on which it runs out of stack.
+bool has_overlong_key(std::string_view line) {
+  int dots = 0;
+  char quote = 0;
+  for (size_t at = 0; at < line.size(); ++at) {
+    const char letter = line[at];
+    if (quote != 0) {
+      if (letter == quote) quote = 0;
+      if (letter == '\\' && quote == '"') ++at;
+    } else if (letter == '"' || letter == '\'') {
+      quote = letter;
+    } else if (letter == '#') {
+      break;
+    } else if (letter == ',' || letter == '=') {
+      dots = 0;
+    } else if (letter == '.' && ++dots > max_key_dots) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Blanks the table that holds the line, so that the others can still be checked.
+void skip_table(Lines& lines, size_t index, Report& report) {
+  if (lines.empty()) return;
+  size_t first = std::min(index, lines.size() - 1);
+  while (first > 0 && !lines[first].starts_with('[')) --first;
+  for (size_t at = first; at < lines.size() && (at == first || !lines[at].starts_with('[')); ++at) {
+    report.note_skipped(lines[at]);
+    lines[at] = {};
+  }
+}
+
+// An array or string that is left open is noticed only at the next table's header.
+size_t line_at_fault(const Lines& lines, size_t noticed) {
+  if (noticed == 0 || noticed >= lines.size() || !lines[noticed].starts_with('[')) return noticed;
+  const auto end = lines.begin() + static_cast<ptrdiff_t>(noticed);
+  try {
+    static_cast<void>(toml::parse(join_lines({lines.begin(), end})));
+    return noticed;
+  } catch (const toml::parse_error&) {
+    return noticed - 1;
+  }
+}
+
+void convert(const toml::node& from, Node& to, int depth, Report& report) {
+  const auto add_child = [&](const toml::node& child, std::string_view key, std::string path) {
+    const Place place{to.place.file, static_cast<int>(child.source().begin.line)};
+    to.children.push_back({.place = place, .key = std::string(key), .path = std::move(path)});
+    convert(child, to.children.back(), depth + 1, report);
+  };
+  if (depth > max_depth) {
+    report.error(to.place, fmt::format("Values are nested more than {} deep.", max_depth));
+  } else if (const toml::table* table = from.as_table()) {
+    // toml++ keeps a table in key order.
+    for (const auto& [key, child] : *table) {
+      add_child(child, key.str(), to.path + (depth > 0 ? "." : "") + printable(key.str()));
+    }
+  } else if (const toml::array* array = from.as_array()) {
+    to.kind = NodeKind::list;
+    for (const toml::node& child : *array) {
+      add_child(child, {}, fmt::format("{}[{}]", to.path, to.children.size()));
+    }
+  } else if (const auto* text = from.as_string()) {
+    to.kind = NodeKind::text;
+    to.text = text->get();
+  } else if (const auto* flag = from.as_boolean()) {
+    to.kind = NodeKind::flag;
+    to.flag = flag->get();
+  } else if (from.is_number()) {
+    to.kind = NodeKind::number;
+    to.number = from.is_integer() ? static_cast<double>(from.as_integer()->get())
+                                  : from.as_floating_point()->get();
+  } else {
+    to.kind = NodeKind::date;
+  }
+}
+
+void skip_unreadable_lines(std::string_view path, Lines& lines, Report& report) {
+  for (size_t index = 0; index < lines.size(); ++index) {
+    const Place place{path, static_cast<int>(index + 1)};
+    if (!is_valid_utf8(lines[index])) {
+      report.error(place, "The line is not valid UTF-8. Save the file as UTF-8.");
+    } else if (has_overlong_key(lines[index])) {
+      report.error(place, fmt::format("A key has more than {} dots.", max_key_dots));
+    } else {
+      continue;
+    }
+    skip_table(lines, index, report);
+  }
+}
+
+}  // namespace
+
+Node parse_toml(std::string_view path, std::string_view text, Report& report) {
+  Node root{.place = {path}};
+  if (!check_file_size(path, text.size(), report)) return root;
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    report.error({path, 1}, "The file is UTF-16. Save it as UTF-8.");
+    std::string letters(text);
+    std::erase(letters, '\0');
+    report.note_skipped(letters);
+    return root;
+  }
+  Lines lines = split_lines(text);
+  skip_unreadable_lines(path, lines, report);
+  for (int attempt = 0; attempt < max_syntax_errors; ++attempt) {
+    try {
+      convert(toml::parse(join_lines(lines)), root, 0, report);
+      return root;
+    } catch (const toml::parse_error& error) {
+      const size_t line = std::clamp<size_t>(error.source().begin.line, 1, lines.size());
+      report.error({path, static_cast<int>(line)}, printable(error.description(), 300) + ".");
+      skip_table(lines, line_at_fault(lines, line - 1), report);
+    }
+  }
+  report.note_skipped(join_lines(lines));
+  return root;
+}
+
+}  // namespace troupe::authoring

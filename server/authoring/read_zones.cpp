@@ -1,0 +1,118 @@
+#include "server/authoring/readers.h"
+#include "shared/core/utf8.h"
+
+namespace troupe::authoring {
+namespace {
+
+constexpr auto movement_names = std::to_array<std::string_view>({"simulated", "reported"});
+constexpr auto terrain_names = std::to_array<std::string_view>({"ground", "wall", "water"});
+constexpr auto fixture_names = std::to_array<std::string_view>({"seat", "prop", "node", "station"});
+constexpr int32_t max_ground_items = 1'000'000;
+
+// Two opposite corners, in either order. It is empty after an error.
+TileRect read_rect(const Value& source, Fields& fields) {
+  constexpr int32_t most = max_coordinate_mm / tile_mm;
+  const std::vector<Value> from = fields.need("from").tuple(2, "[x, z] in whole metres");
+  const std::vector<Value> to = fields.need("to").tuple(2, "[x, z] in whole metres");
+  if (from.empty() || to.empty()) return {};
+  const auto [min_x, max_x] = std::minmax({from[0].whole(-most, most), to[0].whole(-most, most)});
+  const auto [min_z, max_z] = std::minmax({from[1].whole(-most, most), to[1].whole(-most, most)});
+  if (min_x < max_x && min_z < max_z) return {min_x, min_z, max_x, max_z};
+  source.error("It is {} m by {} m, so it covers nothing.", max_x - min_x, max_z - min_z);
+  return {};
+}
+
+TileRect read_bounds(const Value& source) {
+  Fields fields(source);
+  const TileRect bounds = read_rect(source, fields);
+  const int32_t side = std::max(bounds.max_x - bounds.min_x, bounds.max_z - bounds.min_z);
+  if (side > max_zone_side_tiles) {
+    source.error("A side is {} m long; the limit is {} m.", side, max_zone_side_tiles);
+  }
+  return bounds;
+}
+
+// The tiles are not painted until the content is linked.
+bool is_wall(const ZoneDef& zone, const Vec3& position) {
+  const int64_t x = divide_floor(position.x, tile_mm);
+  const int64_t z = divide_floor(position.z, tile_mm);
+  bool wall = false;
+  for (const auto& [terrain, tiles] : zone.areas) {
+    if (x >= tiles.min_x && x < tiles.max_x && z >= tiles.min_z && z < tiles.max_z) {
+      wall = terrain == Terrain::wall;
+    }
+  }
+  return wall;
+}
+
+FixtureDef read_fixture(const Draft& draft, const Value& source, const ZoneDef& zone) {
+  Fields fields(source);
+  const std::optional<size_t> kind = fields.need("kind").one_of(fixture_names);
+  FixtureDef fixture{.key = source.key(),
+                     .zone = draft.content.zones.ref_of(zone),
+                     .kind = static_cast<FixtureKind>(kind.value_or(0)),
+                     .position = read_place(source, fields.need("position"), zone, zone.spawn),
+                     .yaw = fields.get("yaw").angle()};
+  if (!kind) {
+    fields.ignore_rest();
+  } else if (fixture.kind == FixtureKind::seat) {
+    fixture.role = fields.get("role").word("chair");
+    fields.get("state");
+    fixture.state = draft.content.states.find(seat_state_key(source));
+  } else if (fixture.kind == FixtureKind::node) {
+    fixture.verb = read_verb_ref(draft, fields.need("verb"), VerbKind::gather);
+  } else if (fixture.kind == FixtureKind::station) {
+    fixture.role = fields.get("role").word(fixture.key);
+  }
+  return fixture;
+}
+
+void read_zone(Draft& draft, const Value& source, ZoneDef& zone) {
+  Fields fields(source, draft.defaults("zone"));
+  zone.name = fields.get("name").text(zone.key);
+  zone.movement =
+      static_cast<MovementMode>(fields.get("movement").one_of(movement_names).value_or(0));
+  zone.bounds = read_bounds(fields.need("bounds"));
+  zone.min_y_mm = fields.get("min_y").length_mm(-max_coordinate_mm);
+  zone.max_y_mm = fields.get("max_y").length_mm(zone.min_y_mm);
+  for (const Value& entry : fields.get("areas").list()) {
+    Fields area(entry);
+    zone.areas.push_back(
+        {static_cast<Terrain>(area.need("terrain").one_of(terrain_names).value_or(0)),
+         read_rect(entry, area)});
+  }
+  zone.spawn = read_place(source, fields.get("spawn"), zone, {});
+  zone.spawn_yaw = fields.get("spawn_yaw").angle();
+  zone.view_radius_mm = fields.get("view_radius").length_mm(tile_mm);
+  zone.pvp = fields.get("pvp").flag();
+  zone.max_ground_items = fields.get("max_ground_items").whole(0, max_ground_items);
+  for (const Value& entry : fields.get("fixture").entries()) {
+    draft.content.fixtures.push_back(read_fixture(draft, entry, zone));
+  }
+}
+
+}  // namespace
+
+Vec3 read_place(const Value& owner, const Value& position, const ZoneDef& zone, Vec3 absent) {
+  const Vec3 place = position ? position.position() : absent;
+  if (zone.bounds.min_x == zone.bounds.max_x) return place;  // its bounds are the error
+  const bool inside = zone.contains(place);
+  if (inside && !is_wall(zone, place)) return place;
+  position.otherwise(owner).error("The {} [{}, {}, {}] is {} the zone {}.",
+                                  position ? "position" : "spawn point", format_milli(place.x),
+                                  format_milli(place.y), format_milli(place.z),
+                                  inside ? "in a wall of" : "outside", printable(zone.key));
+  return place;
+}
+
+void read_zones(Draft& draft) {
+  for (ZoneDef& zone : draft.content.zones.rows) {
+    read_zone(draft, draft.root["zone"][zone.key], zone);
+  }
+  if (draft.content.fixtures.size() > max_table_rows) {
+    draft.root["zone"].error("There are {} fixtures; the limit is {}.",
+                             draft.content.fixtures.size(), max_table_rows);
+  }
+}
+
+}  // namespace troupe::authoring

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "server/authoring/value.h"
+
+// The passes that turn a document into Content, in the order that they run. Every row is declared
+// before the first, so any may refer to any. After an error a Ref may be none.
+namespace troupe::authoring {
+
+struct Draft {
+  Value root;
+  Content content;
+
+  Value defaults(std::string_view kind) const { return root["defaults"][kind]; }
+};
+
+void read_attributes(Draft& draft);  // with vitals and effects
+void read_rules(Draft& draft);
+void read_animation(Draft& draft);  // states and animation sets
+void read_bodies(Draft& draft);     // with slots
+void read_actions(Draft& draft);    // emotes and verbs
+void read_items(Draft& draft);
+void read_zones(Draft& draft);  // with fixtures
+void read_templates(Draft& draft);
+void read_residents(Draft& draft);  // with crowd patterns
+void read_aliases(Draft& draft);
+void check_formulas(const Draft& draft);
+void check_verbs(const Draft& draft);
+
+// Takes the linked content of a pack that has had no error so far.
+void warn_of_looks(const Value& root, const Content& content);
+
+// What several passes share.
+std::vector<ModifierDef> read_modifiers(const Content& content, const Value& list, size_t most);
+std::vector<AttributeAmount> read_requirements(const Content& content, const Value& table);
+ContainerLimits read_container(const Value& table, const Value& defaults);
+Ref<VerbDef> read_verb_ref(const Draft& draft, const Value& named, VerbKind kind);
+// A slot that the body has.
+Ref<SlotDef> find_body_slot(const Content& content, const BodyDef& body, const Value& blamed,
+                            std::string_view key);
+// Meshes that are merged into one have to be skinned to one skeleton.
+void check_skeleton(const Value& skeleton, const BodyDef& body);
+// A place inside the zone and outside its walls. If it is absent, `owner` takes any blame.
+Vec3 read_place(const Value& owner, const Value& position, const ZoneDef& zone, Vec3 absent);
+std::string seat_state_key(const Value& fixture);
+std::string emote_state_key(std::string_view emote, std::string_view phase = {});
+
+}  // namespace troupe::authoring

@@ -1,0 +1,73 @@
+// Advice for artists, a line for each animation set or body.
+#include <map>
+#include <set>
+
+#include "server/authoring/readers.h"
+#include "shared/derive/activity.h"
+#include "shared/derive/pairing.h"
+
+namespace troupe::authoring {
+namespace {
+
+constexpr size_t most_listed = 8;
+
+// Few sets have a clip for every direction, so only forwards is worth a word.
+std::set<Ref<StateDef>> sideways_states(const EngineStates& states) {
+  std::set<Ref<StateDef>> sideways;
+  for (const auto& family : states.moving) sideways.insert(family.begin() + 1, family.end());
+  return sideways;
+}
+
+void warn_of_fallbacks(const Value& source, const Content& content, const AnimationSet& set) {
+  const Ref<StateDef> idle = content.engine_states[EngineState::idle];
+  if (set.by_state[idle.index].clip.empty()) {
+    source.warn("There is no clip for idle, so some states have nothing to play.");
+    return;
+  }
+  const std::set<Ref<StateDef>> sideways = sideways_states(content.engine_states);
+  std::map<std::string_view, std::vector<std::string>> borrowers;
+  for (const StateDef& state : content.states) {
+    const Ref<StateDef> ref = content.states.ref_of(state);
+    if (!set.by_state[ref.index].clip.empty() || sideways.contains(ref)) continue;
+    borrowers[set.by_state[played_state(content, set, ref).index].clip].push_back(state.key);
+  }
+  std::vector<std::string> groups;
+  groups.reserve(borrowers.size());
+  for (const auto& [clip, states] : borrowers) {
+    groups.push_back(fmt::format("{} ({})", clip, short_list(states, 4)));
+  }
+  if (!groups.empty()) {
+    source.warn("States with no clip fall back to {}.", short_list(groups, most_listed));
+  }
+}
+
+void warn_of_sockets(const Value& source, const Content& content, const BodyDef& body) {
+  std::map<FitProblem, std::vector<std::string>> pieces;
+  for (const ItemDef& item : content.items) {
+    const ItemLook* look = item.find_look(content.bodies.ref_of(body));
+    if (look == nullptr || look->kind != LookKind::piece) continue;
+    std::set<FitProblem> problems;
+    for (const Ref<SlotDef> slot : item.slots) {
+      if (body.find_slot(slot) != nullptr) problems.insert(pairing(body, *look, slot).problem);
+    }
+    problems.erase(FitProblem::none);
+    for (const FitProblem problem : problems) pieces[problem].push_back(item.key);
+  }
+  std::vector<std::string> groups;
+  groups.reserve(pieces.size());
+  for (const auto& [problem, items] : pieces) {
+    groups.push_back(fmt::format("{} ({})", name_of(problem), short_list(items, 4)));
+  }
+  if (!groups.empty()) source.warn("Socket problems: {}.", short_list(groups, most_listed));
+}
+
+}  // namespace
+
+void warn_of_looks(const Value& root, const Content& content) {
+  for (const AnimationSet& set : content.animation_sets) {
+    warn_of_fallbacks(root["animation_set"][set.key], content, set);
+  }
+  for (const BodyDef& body : content.bodies) warn_of_sockets(root["body"][body.key], content, body);
+}
+
+}  // namespace troupe::authoring

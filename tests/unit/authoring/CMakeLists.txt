@@ -1,0 +1,1 @@
+troupe_test(authoring troupe_authoring troupe_test_support)
