@@ -1,0 +1,1 @@
+troupe_test(sheet troupe_sheet troupe_text troupe_test_village rapidcheck)
