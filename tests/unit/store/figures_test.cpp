@@ -79,6 +79,7 @@ class Figures : public testing::TestWithParam<uint64_t> {
 TEST_P(Figures, DISABLED_WithStoredCharacters) {
   populate();
   std::vector<Batch> rounds;
+  rounds.reserve(10 * items_each);
   for (uint64_t round = 0; round < 10 * items_each; ++round) {
     rounds.push_back(hundred_commands(round));
   }
