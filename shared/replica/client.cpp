@@ -24,8 +24,8 @@ std::optional<int64_t> Client::retry_at_ms() const {
 void Client::on_connected(int64_t now_ms) {
   State& state = *state_;
   state.now_ms = now_ms;
-  state.connection =
-      State::Connection{.heard_ms = now_ms, .pinged_ms = now_ms, .ended = state.closed};
+  state.connection = State::Connection{
+      .opened_ms = now_ms, .heard_ms = now_ms, .pinged_ms = now_ms, .ended = state.closed};
   state.timing.on_new_connection();
   state.requests.on_new_connection();
   state.send(msg::Hello{.guest_secret = state.options.guest_secret, .token = state.options.token});

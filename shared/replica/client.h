@@ -121,7 +121,7 @@ class Client {
   // after this call. A ping that a reconnect swallowed is made good by the next.
   uint64_t ping(int64_t now_ms);
   uint64_t answered_ping() const;
-  // Smoothed, and 0 before the first answer. It includes the wait for the server's next tick.
+  // Smoothed, and 0 until admitted. It includes the wait for the server's next tick.
   int64_t rtt_ms() const;
   // How far frames have lately arrived behind the quickest.
   int64_t jitter_ms() const;

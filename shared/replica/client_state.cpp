@@ -118,6 +118,7 @@ Result<> Client::State::on(msg::Admitted& message) {
     return {};
   }
   connection->admitted = true;
+  timing.on_admitted(now_ms - connection->opened_ms);
   account = std::move(message.account);
   if (options.name.empty()) back_off.on_success();
   return {};

@@ -21,6 +21,7 @@ struct Client::State {
     PacketReader reader{max_server_packet_bytes};
     replica::ContentDownload download;
     Bytes outgoing;
+    int64_t opened_ms = 0;
     int64_t heard_ms = 0;
     int64_t pinged_ms = 0;
     bool admitted = false;

@@ -12,6 +12,8 @@ namespace troupe::replica {
 class LinkTiming {
  public:
   void on_new_connection();
+  // The handshake gives a first round trip, so that the first inputs are in time.
+  void on_admitted(int64_t waited_ms) { rtt_ = waited_ms * fine; }
   // Gives the ping's stamp.
   uint64_t on_ping(int64_t now_ms);
   void on_pong(uint64_t stamp, int64_t now_ms);

@@ -1,0 +1,1 @@
+troupe_test(replication troupe_replication troupe_replica troupe_test_village)
