@@ -71,6 +71,8 @@ std::optional<Pack> compile(const Value& root, const Report& report) {
     root.error("{}", pack.error().message);
     return std::nullopt;
   }
+  try_out(root, *pack->content);
+  if (report.failed()) return std::nullopt;
   warn_of_looks(root, *pack->content);
   return std::move(*pack);
 }

@@ -78,6 +78,14 @@ size_t line_at_fault(const Lines& lines, size_t noticed) {
   }
 }
 
+std::string explain(const toml::parse_error& error) {
+  const std::string said = printable(error.description(), 300);
+  const bool beyond_ascii = std::any_of(
+      said.begin(), said.end(), [](char letter) { return static_cast<uint8_t>(letter) >= 0x80; });
+  if (!beyond_ascii) return said + ".";
+  return said + ". Outside straight quotes, TOML allows only ASCII.";
+}
+
 void convert(const toml::node& from, Node& to, int depth, Report& report) {
   const auto add_child = [&](const toml::node& child, std::string_view key, std::string path) {
     const Place place{to.place.file, static_cast<int>(child.source().begin.line)};
@@ -145,7 +153,7 @@ Node parse_toml(std::string_view path, std::string_view text, Report& report) {
       return root;
     } catch (const toml::parse_error& error) {
       const size_t line = std::clamp<size_t>(error.source().begin.line, 1, lines.size());
-      report.error({path, static_cast<int>(line)}, printable(error.description(), 300) + ".");
+      report.error({path, static_cast<int>(line)}, explain(error));
       skip_table(lines, line_at_fault(lines, line - 1), report);
     }
   }

@@ -29,7 +29,8 @@ void read_aliases(Draft& draft);
 void check_formulas(const Draft& draft);
 void check_verbs(const Draft& draft);
 
-// Takes the linked content of a pack that has had no error so far.
+// These take the linked content of a pack that has had no error so far.
+void try_out(const Value& root, const Content& content);
 void warn_of_looks(const Value& root, const Content& content);
 
 // What several passes share.
