@@ -1,0 +1,1 @@
+troupe_test(frames troupe_replica troupe_test_support)

@@ -1,0 +1,1 @@
+troupe_test(replica troupe_replication troupe_replica troupe_authoring troupe_test_village)
