@@ -167,7 +167,8 @@ struct Candidate {
   Words words;
 };
 
-// How many words the name has beyond the pattern; none if it does not match.
+// How many words the name has beyond the pattern; none if it does not match. When `directed`, a
+// stray direction or "idle" rules it out too.
 std::optional<size_t> surplus(const Words& words, std::string_view pattern, bool directed) {
   const auto wanted = split(pattern, ' ');
   const auto present = [&](std::string_view word) { return words.contains(word); };
@@ -226,7 +227,9 @@ std::map<std::string, std::string> guess_states(const std::vector<ModelClip>& cl
       states[std::move(state)] = clip->name;
     }
   };
-  for (const Entry& entry : plain_patterns) guess(std::string(entry.name), entry.values, false);
+  for (const Entry& entry : plain_patterns) {
+    guess(std::string(entry.name), entry.values, entry.name.ends_with("idle"));
+  }
   guess("swim_fwd", moving_patterns("swim", "fwd"), true);
   for (const std::string_view gait : locomotion_names) {
     for (const std::string_view direction : direction_names) {

@@ -1,10 +1,10 @@
 #include "server/models/imported_body.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
 #include "server/models/clip_guess.h"
+#include "server/models/keys.h"
 #include "shared/content/limits.h"
 #include "shared/core/utf8.h"
 #include "shared/text/json_units.h"
@@ -74,13 +74,8 @@ Result<> apply_features(const ModelFeatures& features, ImportedBody& body) {
 }  // namespace
 
 Result<> check_body_key(const std::string& key) {
-  const bool plain = std::all_of(key.begin(), key.end(), [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '_' || letter == '-' || letter == '.';
-  });
-  if (plain && !key.empty() && key.size() <= max_key_bytes) return {};
-  return refuse(Error::bad_request,
-                "\"{}\" cannot be a key: use 1 to {} letters, digits, \"_\", \"-\" and \".\".",
-                printable(key), max_key_bytes);
+  if (can_be_key(key)) return {};
+  return refuse(Error::bad_request, "\"{}\" cannot be a key: {}.", printable(key), key_rule);
 }
 
 Result<ImportedBody> import_body(const std::filesystem::path& file, const std::string& key) {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <numeric>
 
 #include "server/authoring/load.h"
+#include "server/authoring/report.h"
 #include "shared/content/seeded_looks.h"
 #include "shared/core/utf8.h"
 #include "shared/presence/figure.h"
@@ -28,38 +28,12 @@ Names keys_of(const Table<Def>& table) {
   return keys;
 }
 
-size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    size_t diagonal = row[0]++;
-    for (size_t index = 1; index < row.size(); ++index) {
-      const size_t replaced = diagonal + (letter == to[index - 1] ? 0 : 1);
-      diagonal =
-          std::exchange(row[index], std::min({row[index] + 1, row[index - 1] + 1, replaced}));
-    }
-  }
-  return row.back();
-}
-
-std::string did_you_mean(std::string_view name, const Names& names) {
-  std::string hint;
-  size_t bound = 2 + name.size() / 4;
-  for (const std::string_view known : names) {
-    const size_t distance = edit_distance(name.substr(0, max_key_bytes), known);
-    if (distance >= bound) continue;
-    bound = distance;
-    hint = fmt::format(" Did you mean \"{}\"?", known);
-  }
-  return hint;
-}
-
 // The position of `name`. `what` completes "There is no ...".
 Result<uint16_t> position_of(std::string_view name, const Names& names, std::string_view what,
                              Error code) {
   const auto found = std::find(names.begin(), names.end(), name);
   if (found != names.end()) return static_cast<uint16_t>(found - names.begin());
-  std::string hint = did_you_mean(name, names);
+  std::string hint = authoring::suggestion(name, names);
   if (hint.empty() && !names.empty() && names.size() <= max_listed_names) {
     for (const std::string_view known : names) {
       hint += fmt::format("{}{}", hint.empty() ? " Choose from: " : ", ", known);

@@ -1,0 +1,1 @@
+troupe_test(derive troupe_test_village troupe_authoring troupe_text troupe_tools)

@@ -1,0 +1,2 @@
+troupe_test(models troupe_test_support troupe_models troupe_authoring troupe_derive troupe_sheet
+  nlohmann_json::nlohmann_json)
