@@ -56,7 +56,7 @@ struct Presence {
   std::optional<PendingVerb> verb;
   std::shared_ptr<Trade> trade;
 
-  // These last one tick.
+  // Cleared at the end of each tick.
   std::vector<ActionEvent> events;
   std::vector<Notice> notices;
 

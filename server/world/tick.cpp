@@ -31,10 +31,6 @@ bool is_due_a_save(const World& world, const Character& character) {
 void begin_tick(World& world, const Moment& now) {
   ++world.tick;
   world.now = now;
-  for (const auto& [entity, character] : world.present) {
-    character->presence->events.clear();
-    character->presence->notices.clear();
-  }
   // Before any command, so that an effect applied in this tick keeps its whole time.
   for (const auto& [entity, character] : world.present) step_life(world, *character);
 }
@@ -62,6 +58,13 @@ void finish_tick(World& world) {
   }
   remove_old_corpses(world);
   if (world.tick % ticks_per_second == 0) decay_ground(world);
+}
+
+void forget_news(World& world) {
+  for (const auto& [entity, character] : world.present) {
+    character->presence->events.clear();
+    character->presence->notices.clear();
+  }
 }
 
 }  // namespace troupe

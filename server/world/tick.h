@@ -18,4 +18,7 @@ Result<ItemId> execute(World& world, Character& character, const Command& comman
 
 void finish_tick(World& world);
 
+// Once the tick's events and notices have been passed on.
+void forget_news(World& world);
+
 }  // namespace troupe

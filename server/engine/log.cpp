@@ -1,0 +1,73 @@
+#include "server/engine/log.h"
+
+#include <spdlog/async_logger.h>
+#include <spdlog/details/thread_pool.h>
+#include <spdlog/sinks/stdout_sinks.h>
+
+#include <array>
+#include <memory>
+
+#include "shared/core/utf8.h"
+
+namespace troupe {
+namespace {
+
+constexpr size_t queued_lines = 4096;
+constexpr size_t max_line_characters = 1000;
+constexpr std::array levels = {spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
+                               spdlog::level::err};
+
+struct Log {
+  LogOptions options;
+  std::shared_ptr<spdlog::details::thread_pool> thread;
+  std::shared_ptr<spdlog::async_logger> logger;
+};
+
+// Set before other threads start, and cleared after they end.
+std::unique_ptr<Log> the_log;
+
+// printable() has already dealt with controls and invalid bytes.
+std::string json_escaped(std::string_view line) {
+  std::string escaped;
+  for (const char letter : line) {
+    if (letter == '"' || letter == '\\') escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+}  // namespace
+
+void start_logging(const LogOptions& options) {
+  the_log = std::make_unique<Log>(
+      Log{options, std::make_shared<spdlog::details::thread_pool>(queued_lines, 1)});
+  the_log->logger = std::make_shared<spdlog::async_logger>(
+      "troupe", std::make_shared<spdlog::sinks::stderr_sink_mt>(), the_log->thread,
+      spdlog::async_overflow_policy::overrun_oldest);
+  the_log->logger->set_level(spdlog::level::debug);
+  the_log->logger->set_pattern(
+      options.json ? R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","message":"%v"})"
+                   : "%Y-%m-%dT%H:%M:%S.%eZ %l: %v",
+      spdlog::pattern_time_type::utc);
+}
+
+void stop_logging() {
+  the_log.reset();
+}
+
+uint64_t dropped_log_lines() {
+  return the_log ? the_log->thread->overrun_counter() : 0;
+}
+
+bool is_logged(Severity severity) {
+  return the_log && severity >= the_log->options.least;
+}
+
+void write_log(Severity severity, std::string_view text) {
+  if (!is_logged(severity)) return;
+  const std::string line = printable(text, max_line_characters);
+  the_log->logger->log(levels.at(static_cast<size_t>(severity)),
+                       the_log->options.json ? json_escaped(line) : line);
+}
+
+}  // namespace troupe

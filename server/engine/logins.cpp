@@ -1,0 +1,199 @@
+#include "server/engine/logins.h"
+
+#include <algorithm>
+
+#include "server/engine/log.h"
+#include "server/session/replay.h"
+#include "server/world/sheet_changes.h"
+
+namespace troupe {
+namespace {
+
+bool is_in_force(const Ban& ban, int64_t now_ms) {
+  return !ban.until_ms || now_ms < *ban.until_ms;
+}
+
+// The store's own words are for the operator: they may hold a path.
+Refusal for_player(const Refusal& refusal) {
+  if (refusal.code != Error::storage_unavailable) return refusal;
+  log(Severity::warning, "a login was put off: {}", refusal.message);
+  return {refusal.code, "The server cannot reach its storage just now. Try again."};
+}
+
+}  // namespace
+
+Logins::Logins(World& world, Journal& journal, Registry& registry, Sessions& sessions,
+               const Authenticator& authenticator, const std::vector<Ban>& bans)
+    : world_(world),
+      journal_(journal),
+      registry_(registry),
+      sessions_(sessions),
+      authenticator_(authenticator) {
+  for (const Ban& ban : bans) bans_[ban.account] = ban;
+}
+
+void Logins::greet(Session& session, const msg::Hello& hello) {
+  const uint16_t version = std::min(hello.version, protocol_version);
+  if (version < std::max(hello.oldest_version, oldest_protocol_version)) {
+    sessions_.close(
+        session,
+        refuse(Error::version_mismatch,
+               "The server speaks protocol versions {} to {}; the client, {} to {}.",
+               oldest_protocol_version, protocol_version, hello.oldest_version, hello.version)
+            .value(),
+        false);
+    return;
+  }
+  const Result<std::string> account =
+      hello.token.empty() ? authenticator_.guest_account(hello.guest_secret)
+                          : authenticator_.token_account(hello.token, world_.now.wall_ms);
+  if (!account) {
+    log(Severity::warning, "login from {} refused: {}", session.peer.address,
+        account.error().message);
+    sessions_.close(session, {Error::unauthorized, "The login was not accepted."}, false);
+    return;
+  }
+  if (const Result<> allowed = check_not_banned(*account); !allowed) {
+    sessions_.close(session, allowed.error(), false);
+    return;
+  }
+  session.account = *account;
+  session.outbox.send(msg::Admitted{version, session.account});
+}
+
+void Logins::list_characters(Session& session) {
+  // One at a time bounds the store's queue; a second request is answered by the first's roster.
+  if (std::exchange(session.listing, true)) return;
+  auto answer = [this, connection =
+                           session.connection](const Result<std::vector<CharacterSummary>>& found) {
+    Session* asker = sessions_.find(connection);
+    if (asker == nullptr) return;
+    asker->listing = false;
+    if (!found) {
+      sessions_.close(*asker, for_player(found.error()), true);
+      return;
+    }
+    msg::Roster roster;
+    for (const CharacterSummary& summary : *found) {
+      if (!summary.npc) roster.characters.push_back({summary.name.text, summary.body});
+    }
+    asker->outbox.send(roster);
+  };
+  journal_.ask<std::vector<CharacterSummary>>(
+      [account = session.account](Store& store) { return store.characters_of(account); }, answer);
+}
+
+Result<Name> Logins::check_join(const Session& session, const msg::Join& join) const {
+  if (session.play || session.joining)
+    return refuse(Error::bad_request, "A connection plays one character.");
+  TROUPE_TRY(journal_.check_accepting());
+  return parse_name(join.name);
+}
+
+void Logins::join(Session& session, const msg::Join& join) {
+  const Result<Name> name = check_join(session, join);
+  if (!name) {
+    session.outbox.send(msg::JoinRefused{name.error()});
+    return;
+  }
+  session.joining = true;
+  registry_.find(name->text, [this, connection = session.connection, name = *name,
+                              join](const Result<Lease>& found) {
+    Session* joiner = sessions_.find(connection);
+    if (joiner != nullptr && !found && found.error().code == Error::not_found && join.create) {
+      create(*joiner, name, join);
+    } else {
+      finish_join(connection, join, found, false);
+    }
+  });
+}
+
+void Logins::create(Session& session, const Name& name, const msg::Join& join) {
+  const ConnectionId connection = session.connection;
+  const Result<const TemplateDef*> origin =
+      find_template(*world_.content, join.create->template_key);
+  if (origin && !(*origin)->playable) {
+    finish_join(connection, join,
+                refuse(Error::bad_request, "The template {} is not for players.", (*origin)->key),
+                false);
+    return;
+  }
+  registry_.create({.name = name, .account = session.account, .creation = *join.create},
+                   {.actor = name.text, .reason = "create"},
+                   [this, connection, join](const Result<Lease>& made) {
+                     if (made || made.error().code != Error::name_taken) {
+                       finish_join(connection, join, made, true);
+                       return;
+                     }
+                     // The same player's earlier connection may have made it a moment ago.
+                     registry_.find(join.name,
+                                    [this, connection, join, made](const Result<Lease>& found) {
+                                      finish_join(connection, join, found ? found : made, false);
+                                    });
+                   });
+}
+
+void Logins::finish_join(ConnectionId connection, const msg::Join& join,
+                         const Result<Lease>& character, bool created) {
+  Session* session = sessions_.find(connection);
+  if (session == nullptr) return;
+  session->joining = false;
+  if (!character) {
+    session->outbox.send(msg::JoinRefused{for_player(character.error())});
+    return;
+  }
+  Character& chosen = **character;
+  if (chosen.record.npc || chosen.record.account != session->account) {
+    const Error code = join.create ? Error::name_taken : Error::not_yours;
+    session->outbox.send(
+        msg::JoinRefused{refuse(code, "{} belongs to another account.", chosen.name()).value()});
+    return;
+  }
+  log(Severity::info, "{} {} from {}", chosen.name(), chosen.presence ? "resumed" : "joined",
+      session->peer.address);
+  Play& play = sessions_.attach(*session, *character);
+  open_nonce(chosen.record, join.nonce, join.sent_through);
+  mark_unsaved(world_, chosen);
+  play.nonce = join.nonce;
+  play.created = created;
+  play.welcome_after = journal_.barrier();
+  session->content_hash = join.content_hash;
+  for (const Dormancy& dormancy : chosen.standing.dormant) {
+    notify(chosen, dormant_notice(*world_.content, chosen.sheet(), dormancy));
+  }
+}
+
+Result<> Logins::check_not_banned(const std::string& account) const {
+  const auto ban = bans_.find(account);
+  if (ban == bans_.end() || !is_in_force(ban->second, world_.now.wall_ms)) return {};
+  const std::optional<int64_t>& until_ms = ban->second.until_ms;
+  const std::string length =
+      until_ms ? fmt::format(" for {} s more", (*until_ms - world_.now.wall_ms + 999) / 1000) : "";
+  const std::string& reason = ban->second.reason;
+  return refuse(Error::banned, "This account is banned{}{}{}", length, reason.empty() ? "." : ": ",
+                reason);
+}
+
+void Logins::ban(const Ban& ban) {
+  bans_[ban.account] = ban;
+  journal_.keep(ban);
+  const Result<> allowed = check_not_banned(ban.account);
+  if (allowed) return;
+  for (auto& [connection, session] : sessions_.all()) {
+    if (session.account == ban.account) sessions_.close(session, allowed.error(), false);
+  }
+  for (Character* character : registry_.in_memory()) {
+    if (character->is_player() && character->record.account == ban.account)
+      sessions_.expel(*character, allowed.error(), false);
+  }
+}
+
+std::vector<Ban> Logins::bans_in_force() const {
+  std::vector<Ban> bans;
+  for (const auto& [account, ban] : bans_) {
+    if (is_in_force(ban, world_.now.wall_ms)) bans.push_back(ban);
+  }
+  return bans;
+}
+
+}  // namespace troupe

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "server/engine/sessions.h"
+
+namespace troupe {
+
+// Fills each outbox at the end of a tick: the frame at once, and what reveals stored state once it
+// is on disk.
+class Publisher {
+ public:
+  Publisher(World& world, Journal& journal, Transport& transport, Pack pack, uint64_t boot_id);
+
+  void set_pack(Pack pack);
+  const Pack& pack() const { return pack_; }
+
+  void publish(Sessions& sessions);
+
+ private:
+  void survey_world();
+  void write_public(Session& session);
+  void hold_private(Session& session);
+
+  World& world_;
+  Journal& journal_;
+  Transport& transport_;
+  Pack pack_;
+  uint64_t boot_id_;
+  Replicator replicator_;
+  std::vector<Performer> performers_;
+  std::vector<PlacedThing> things_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,38 @@
+#include "server/engine/script.h"
+
+#include "server/world/trade.h"
+
+namespace troupe {
+
+Result<Statement> parse_for(World& world, const Character& character, std::string_view text) {
+  const Presence& presence = *character.presence;
+  std::vector<Thing> things;
+  for (const auto& [entity, prop] : world.props) {
+    if (!prop.carrier && world.content->fixture(entity)->zone == presence.zone)
+      things.push_back(prop.thing);
+  }
+  // A resident takes nothing, and a crowd of them should not copy the ground at every step.
+  if (!character.resident) {
+    for (const auto& [id, pile] : world.ground) {
+      if (pile.zone == presence.zone) things.push_back(pile.thing);
+    }
+  }
+  const auto find_character = [&](std::string_view name) {
+    const std::string folded = fold_name(name);
+    for (const auto& [entity, other] : world.present) {
+      if (other->record.name.folded == folded && find_in_view(world, character, entity))
+        return entity;
+    }
+    return EntityId{};
+  };
+  return parse_statement({.content = *world.content,
+                          .sheet = character.sheet(),
+                          .zone = presence.zone,
+                          .position = presence.state.motion.position,
+                          .things = things,
+                          .find_character = find_character,
+                          .trade_revision = presence.trade ? presence.trade->revision : 0},
+                         text);
+}
+
+}  // namespace troupe

@@ -1,0 +1,166 @@
+#include "server/engine/sessions.h"
+
+#include "server/engine/log.h"
+#include "server/world/locomotion.h"
+#include "server/world/placement.h"
+#include "server/world/trade.h"
+#include "shared/wire/message_codec.h"
+
+namespace troupe {
+namespace {
+
+// How long a goodbye waits for the disk, so that the replies before it can be sent.
+constexpr int64_t goodbye_ms = 3000;
+
+}  // namespace
+
+Sessions::Sessions(World& world, Transport& transport, const Limits& limits)
+    : world_(world), transport_(transport), limits_(limits) {}
+
+void Sessions::on_open(ConnectionId connection, const Peer& peer) {
+  Session& session =
+      sessions_.emplace(connection, Session{connection, peer, Inbox(limits_, world_.now.steady_ms)})
+          .first->second;
+  const size_t from_address = ++connections_from_[peer.address];
+  if (sessions_.size() > limits_.connections) {
+    close(session,
+          refuse(Error::server_full, "The server has its limit of {} connections.",
+                 limits_.connections)
+              .value(),
+          true);
+  } else if (!peer.loopback && from_address > limits_.connections_per_address) {
+    close(session,
+          refuse(Error::server_full, "Your address has its limit of {} connections.",
+                 limits_.connections_per_address)
+              .value(),
+          true);
+  }
+}
+
+void Sessions::on_data(ConnectionId connection, std::span<const uint8_t> bytes) {
+  if (Session* session = find(connection)) session->inbox.receive(bytes, world_.now.steady_ms);
+}
+
+// What it sent before it went, such as `quit`, still runs in this tick.
+void Sessions::on_close(ConnectionId connection) {
+  if (const auto session = sessions_.find(connection); session != sessions_.end())
+    session->second.gone = true;
+}
+
+Session* Sessions::find(ConnectionId connection) {
+  const auto session = sessions_.find(connection);
+  return session == sessions_.end() || session->second.closing ? nullptr : &session->second;
+}
+
+Session* Sessions::player_of(const Character& character) {
+  const auto player = players_.find(character.record.id);
+  return player == players_.end() ? nullptr : &sessions_.at(player->second);
+}
+
+Play& Sessions::attach(Session& session, const Lease& character) {
+  if (Session* former = player_of(*character)) {
+    close(
+        *former,
+        refuse(Error::replaced, "{} has logged in from somewhere else.", character->name()).value(),
+        false);
+  }
+  lingering_until_ms_.erase(character->record.id);
+  if (!character->presence) enter_world(world_, *character);
+  character->presence->controls.last_input_tick = no_tick;
+  players_.emplace(character->record.id, session.connection);
+  return session.play.emplace(Play{.character = character});
+}
+
+void Sessions::detach(Session& session) {
+  if (!session.play) return;
+  const Lease character = session.play->character;
+  const int64_t stay_ms = session.play->quitting ? 0 : limits_.linger_ms;
+  session.play.reset();
+  players_.erase(character->record.id);
+  cancel_trade(*character, fmt::format("{} has lost the connection.", character->name()));
+  halt(world_, *character);
+  lingering_until_ms_[character->record.id] = {character, world_.now.steady_ms + stay_ms};
+}
+
+void Sessions::leave(Character& character) {
+  log(Severity::info, "{} left", character.name());
+  leave_world(world_, character);
+  lingering_until_ms_.erase(character.record.id);
+}
+
+void Sessions::close(Session& session, Refusal why, bool retry) {
+  if (session.closing) return;
+  const bool routine = why.code == Error::shutting_down || why.code == Error::server_full;
+  log(routine ? Severity::debug : Severity::info, "closing {}{}: {}: {}", session.peer.address,
+      session.play ? fmt::format(" ({})", session.play->character->name()) : "", name_of(why.code),
+      why.message);
+  if (why.code == Error::shutting_down) session.close_by_ms = world_.now.steady_ms + goodbye_ms;
+  session.closing = msg::Closed{std::move(why), retry};
+  detach(session);
+}
+
+void Sessions::expel(Character& character, const Refusal& why, bool retry) {
+  if (Session* session = player_of(character)) close(*session, why, retry);
+  if (character.presence) leave(character);
+}
+
+void Sessions::remove_leavers() {
+  const int64_t now_ms = world_.now.steady_ms;
+  for (auto& [connection, session] : sessions_) {
+    if (!session.play || !session.play->quitting) continue;
+    session.closing = msg::Closed{};
+    session.close_by_ms = now_ms + goodbye_ms;
+    detach(session);
+  }
+  std::vector<Lease> due;
+  for (const auto& [id, stay] : lingering_until_ms_) {
+    if (now_ms >= stay.second) due.push_back(stay.first);
+  }
+  for (const Lease& character : due) leave(*character);
+}
+
+void Sessions::drop_failed() {
+  const int64_t now_ms = world_.now.steady_ms;
+  for (auto& [connection, session] : sessions_) {
+    if (session.gone) {
+      session.closing.emplace();
+      detach(session);
+    } else if (std::optional<Refusal> fault = session.inbox.fault(now_ms)) {
+      const bool retry = fault->code == Error::timed_out || fault->code == Error::rate_limited;
+      close(session, std::move(*fault), retry);
+    } else if (auto slow = session.outbox.check_pace(limits_, transport_.unsent_bytes(connection),
+                                                     now_ms)) {
+      close(session, std::move(*slow), true);
+    }
+  }
+}
+
+void Sessions::flush() {
+  for (auto next = sessions_.begin(); next != sessions_.end();) {
+    const auto current = next++;
+    Session& session = current->second;
+    const bool done_waiting =
+        !session.outbox.is_holding() || world_.now.steady_ms >= session.close_by_ms;
+    write_.clear();
+    if (session.gone) {
+      forget(current);
+    } else if (session.closing && done_waiting) {
+      session.outbox.take_rest(write_);
+      append_server_message(*session.closing, write_);
+      transport_.send(session.connection, write_);
+      transport_.close(session.connection);
+      forget(current);
+    } else {
+      session.outbox.take(transport_.unsent_bytes(session.connection), write_);
+      if (!write_.empty()) transport_.send(session.connection, write_);
+    }
+  }
+}
+
+void Sessions::forget(std::map<ConnectionId, Session>::iterator session) {
+  const auto count = connections_from_.find(session->second.peer.address);
+  if (--count->second == 0) connections_from_.erase(count);
+  sessions_.erase(session);
+}
+
+}  // namespace troupe

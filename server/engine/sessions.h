@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "server/engine/session.h"
+
+namespace troupe {
+
+// Every connection, and which character each one plays. A character whose connection drops stays in
+// the world for a while, so that its player can resume.
+class Sessions final : public Transport::Handler {
+ public:
+  Sessions(World& world, Transport& transport, const Limits& limits);
+
+  void on_open(ConnectionId connection, const Peer& peer) override;
+  void on_data(ConnectionId connection, std::span<const uint8_t> bytes) override;
+  void on_close(ConnectionId connection) override;
+
+  // Null if it has gone or is closing.
+  Session* find(ConnectionId connection);
+  // Null if nobody is playing it.
+  Session* player_of(const Character& character);
+  std::map<ConnectionId, Session>& all() { return sessions_; }
+
+  // Puts the character in the world if it is not there. Whoever was playing it is told `replaced`.
+  Play& attach(Session& session, const Lease& character);
+
+  // Each sends Closed at the end of the tick. After `close` the character lingers.
+  void close(Session& session, Refusal why, bool retry);
+  // Takes a player's character out of the world now, whether it is played or lingering.
+  void expel(Character& character, const Refusal& why, bool retry);
+
+  // At the start of a tick, so that observers have seen all they did in the last one.
+  void remove_leavers();
+  // After its commands: closes the gone, the faulty, the silent and the slow.
+  void drop_failed();
+  // At its end: the one write to each connection, and the closes that are due.
+  void flush();
+
+ private:
+  void detach(Session& session);
+  void leave(Character& character);
+  void forget(std::map<ConnectionId, Session>::iterator session);
+
+  World& world_;
+  Transport& transport_;
+  const Limits& limits_;
+  std::map<ConnectionId, Session> sessions_;
+  std::map<std::string, size_t> connections_from_;
+  std::map<CharacterId, ConnectionId> players_;
+  std::map<CharacterId, std::pair<Lease, int64_t>> lingering_until_ms_;
+  Bytes write_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,1 @@
+troupe_module(session PUBLIC troupe_wire troupe_records)

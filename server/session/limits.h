@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace troupe {
+
+// The bounds that an operator can set.
+struct Limits {
+  size_t message_bytes = 4096;
+  int32_t commands_per_second = 60;
+  int32_t command_burst = 120;
+  int32_t handshake_ms = 5000;
+  int32_t silence_ms = 15'000;
+  int32_t linger_ms = 10'000;  // how long a dropped character stays in the world
+  size_t unsent_bytes = size_t{1} << 20;
+  int32_t behind_ms = 10'000;
+  size_t waiting_operations = 5000;
+  size_t connections = 10'000;
+  size_t connections_per_address = 256;  // loopback is exempt
+  size_t characters_per_account = 8;
+};
+
+}  // namespace troupe
