@@ -1,7 +1,8 @@
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(tomlplusplus REQUIRED)
 
 troupe_module(authoring PUBLIC troupe_derive troupe_sheet
-  PRIVATE troupe_wire troupe_text troupe_names tomlplusplus::tomlplusplus)
+  PRIVATE troupe_wire troupe_text troupe_names ICU::uc tomlplusplus::tomlplusplus)
 
 set(pack ${PROJECT_SOURCE_DIR}/content)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)

@@ -96,7 +96,7 @@ void check_verbs(const Draft& draft) {
   for (const VerbDef& verb : content.verbs) {
     const Value source = draft.root["verb"][verb.key];
     check_known(source["tool"], "item that serves as", tools);
-    if (verb.kind == VerbKind::craft) check_known(source["station"], "station of role", stations);
+    if (!verb.station.empty()) check_known(source["station"], "station of role", stations);
   }
 }
 

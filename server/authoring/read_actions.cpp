@@ -41,7 +41,7 @@ void read_verb(const Draft& draft, const Value& source, VerbDef& verb) {
   Fields fields(source, draft.defaults("verb"));
   const std::optional<size_t> kind = fields.need("kind").one_of(kind_names);
   if (kind) verb.kind = static_cast<VerbKind>(*kind);
-  verb.name = fields.get("name").text(verb.key);
+  verb.name = fields.get("name").label(verb.key);
   verb.state = content.states.find(fields.get("state").peek());
   verb.duration_ticks = fields.get("duration").ticks(1);
   verb.at_once = fields.get("at_once").flag();
@@ -63,6 +63,7 @@ void read_verb(const Draft& draft, const Value& source, VerbDef& verb) {
   } else if (verb.kind == VerbKind::block) {
     verb.absorb_percent = fields.need("absorb_percent").whole(0, 100);
   } else if (verb.kind == VerbKind::perform) {
+    verb.station = fields.get("station").word();
     verb.event = fields.get("event").word(verb.key);
   }
 }

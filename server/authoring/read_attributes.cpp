@@ -11,7 +11,7 @@ void read_attribute(const Draft& draft, const Value& source, AttributeDef& attri
   Fields fields(source, draft.defaults(kind_names.at(kind.value_or(0))));
   if (!fields.need("kind") || !kind) fields.ignore_rest();
   attribute.kind = static_cast<AttributeKind>(kind.value_or(0));
-  attribute.name = fields.get("name").text(attribute.key);
+  attribute.name = fields.get("name").label(attribute.key);
   constexpr auto steps = std::to_array<Milli>({1000, 100, 10, 1});
   attribute.step = steps.at(fields.get("decimals").whole(0, 3));
   const Value max = fields.get("max");
@@ -37,12 +37,12 @@ void read_attribute(const Draft& draft, const Value& source, AttributeDef& attri
               format_milli(attribute.max_base));
   }
   attribute.constant = fields.get("base").milli(0, attribute.max_base);
-  if (attribute.kind == AttributeKind::skill) attribute.title = fields.get("title").text();
+  if (attribute.kind == AttributeKind::skill) attribute.title = fields.get("title").label();
 }
 
 void read_vital(const Draft& draft, const Value& source, VitalDef& vital) {
   Fields fields(source, draft.defaults("vital"));
-  vital.name = fields.get("name").text(vital.key);
+  vital.name = fields.get("name").label(vital.key);
   vital.maximum = fields.need("maximum").ref(draft.content.attributes, "attribute");
   vital.regen_amount = fields.get("regen_amount").whole(0, max_points);
   vital.regen_period_ticks = fields.get("regen_period").ticks(1);
@@ -50,7 +50,7 @@ void read_vital(const Draft& draft, const Value& source, VitalDef& vital) {
 
 void read_effect(const Content& content, const Value& source, EffectDef& effect) {
   Fields fields(source);
-  effect.name = fields.get("name").text(effect.key);
+  effect.name = fields.get("name").label(effect.key);
   effect.duration_ticks = fields.need("duration").ticks(1);
   effect.modifiers = read_modifiers(content, fields.get("modifiers"), max_table_rows);
 }

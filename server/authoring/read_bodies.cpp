@@ -70,7 +70,7 @@ class BodyReader {
 
  private:
   void read_basics() {
-    body_.name = fields_.get("name").text(body_.key);
+    body_.name = fields_.get("name").label(body_.key);
     body_.skeleton = fields_.get("skeleton").text(body_.key);
     body_.height_mm = fields_.get("height").length_mm(1, max_size_mm);
     body_.strike_ticks = fields_.get("strike").ticks(1);

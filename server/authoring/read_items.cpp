@@ -123,7 +123,7 @@ void read_looks(const Content& content, const Value& source, ItemDef& item) {
 void read_item(const Draft& draft, const Value& source, ItemDef& item) {
   const Content& content = draft.content;
   Fields fields(source);
-  item.name = fields.get("name").text(item.key);
+  item.name = fields.get("name").label(item.key);
   item.weight = fields.get("weight").milli();
   item.slots = read_slots(content, fields.get("slot"));
   item.blocks = read_slots(content, fields.get("blocks"));

@@ -157,7 +157,7 @@ void read_template(const Draft& draft, const Value& source, TemplateDef& def) {
 
 void read_resident(const Content& content, const Value& source, ResidentDef& resident) {
   Fields fields(source);
-  resident.name = fields.need("name").text();
+  resident.name = fields.need("name").label();
   resident.sheet_template = fields.need("template").ref(content.templates, "template");
   if (const Value zone = fields.get("zone")) {
     resident.zone = zone.ref(content.zones, "zone");

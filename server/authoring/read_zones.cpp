@@ -69,7 +69,7 @@ FixtureDef read_fixture(const Draft& draft, const Value& source, const ZoneDef& 
 
 void read_zone(Draft& draft, const Value& source, ZoneDef& zone) {
   Fields fields(source, draft.defaults("zone"));
-  zone.name = fields.get("name").text(zone.key);
+  zone.name = fields.get("name").label(zone.key);
   zone.movement =
       static_cast<MovementMode>(fields.get("movement").one_of(movement_names).value_or(0));
   zone.bounds = read_bounds(fields.need("bounds"));

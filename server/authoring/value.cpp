@@ -1,5 +1,8 @@
 #include "server/authoring/value.h"
 
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+
 #include <charconv>
 #include <cmath>
 #include <set>
@@ -70,6 +73,18 @@ std::string Value::text(std::string_view absent) const {
     error("\"{}\" holds a control character.", printable(node_->text));
   }
   return node_->text;
+}
+
+std::string Value::label(std::string_view absent) const {
+  const std::string written = text(absent);
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* nfc = icu::Normalizer2::getNFCInstance(status);
+  TROUPE_ASSERT(U_SUCCESS(status));
+  std::string composed;
+  icu::StringByteSink<std::string> sink(&composed);
+  nfc->normalizeUTF8(0, written, sink, nullptr, status);
+  TROUPE_ASSERT(U_SUCCESS(status));
+  return composed;
 }
 
 std::string Value::word(std::string_view absent) const {

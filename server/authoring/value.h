@@ -39,6 +39,8 @@ class Value {
 
   bool flag(bool absent = false) const;
   std::string text(std::string_view absent = {}) const;
+  // Text for players to read, in NFC. Names of assets stay as written, to match the model's.
+  std::string label(std::string_view absent = {}) const;
   // Text that follows the rules for keys.
   std::string word(std::string_view absent = {}) const;
   int32_t whole(int32_t least, int32_t most) const;

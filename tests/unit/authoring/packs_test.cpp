@@ -184,6 +184,11 @@ TEST(Saving, SpellingOfNumbersAndTablesLeavesTheHash) {
   EXPECT_NE(inline_tables.hash, pack_of(tiny_with("")).hash);
 }
 
+TEST(Saving, DecomposedAccentsAndBareCarriageReturnsLeaveTheHash) {
+  EXPECT_EQ(pack_of(tiny_with("[item.a]\rname = 'Cafe\u0301'\r")).hash,
+            pack_of(tiny_with("[item.a]\nname = 'Caf\u00e9'\n")).hash);
+}
+
 TEST(Format, ASetTakesTheModelsSpellingOfAClip) {
   const Pack pack = pack_of(tiny_with(R"(
     body.blob.clips = [{ name = "Rest", seconds = 2 }, { name = "Roll", seconds = 1 }]
