@@ -4,3 +4,4 @@ set_source_files_properties(paths.cpp PROPERTIES
 add_subdirectory(village)
 add_subdirectory(keys)
 add_subdirectory(proxy)
+add_subdirectory(programs)

@@ -1,0 +1,59 @@
+#include "client_stub/cli/paperdoll.h"
+
+#include <algorithm>
+
+#include "shared/derive/appearance.h"
+#include "shared/sheet/standing.h"
+
+namespace troupe::cli {
+namespace {
+
+std::vector<std::string> places_of(const Content& content, const Appearance& look,
+                                   const Item& item) {
+  const ItemDef* def = content.items.get(item.key);
+  const Ref<SlotDef> slot = content.slots.find(item.location.slot);
+  std::vector<std::string> places;
+  if (def == nullptr) return places;
+  for (const RegionLook& region : look.regions) {
+    const std::vector<Ref<SlotDef>>& slots = region.region->slots;
+    if (region.item == def && std::find(slots.begin(), slots.end(), slot) != slots.end()) {
+      places.push_back("region " + region.region->key);
+    }
+  }
+  for (const Attachment& piece : look.attachments) {
+    if (piece.item != def || piece.slot != slot) continue;
+    places.push_back(piece.socket != nullptr ? "socket " + piece.socket->key : "no socket");
+    break;
+  }
+  for (const WornTexture& texture : look.textures) {
+    if (texture.item != def || texture.layer->slot != slot) continue;
+    for (const Ref<BodyPart> part : texture.layer->parts) {
+      places.push_back("part " + look.body->parts[part].key);
+    }
+  }
+  return places;
+}
+
+}  // namespace
+
+std::vector<WornItem> worn_items(const Content& content, const Paperdoll& paperdoll) {
+  const Appearance look = appearance(content, paperdoll.figure);
+  const Standing standing = evaluate(content, paperdoll.sheet);
+  std::vector<WornItem> worn;
+  for (const Item& item : paperdoll.sheet.items) {
+    if (!item.location.worn()) continue;
+    WornItem row{.item = &item, .drawn = places_of(content, look, item)};
+    row.hidden = row.drawn.empty() && std::find(look.hidden.begin(), look.hidden.end(),
+                                                content.items.get(item.key)) != look.hidden.end();
+    for (const Dormancy& dormancy : standing.dormant) {
+      if (dormancy.item == item.id) row.dormancy = dormancy.why;
+    }
+    worn.push_back(std::move(row));
+  }
+  std::stable_sort(worn.begin(), worn.end(), [](const WornItem& a, const WornItem& b) {
+    return a.item->location.slot < b.item->location.slot;
+  });
+  return worn;
+}
+
+}  // namespace troupe::cli

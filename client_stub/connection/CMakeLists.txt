@@ -1,0 +1,1 @@
+troupe_module(connection PUBLIC troupe_replica troupe_net)

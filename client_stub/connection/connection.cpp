@@ -1,0 +1,96 @@
+#include "client_stub/connection/connection.h"
+
+#include <algorithm>
+#include <chrono>
+#include <random>
+#include <utility>
+
+namespace troupe {
+namespace {
+
+// The Client wants an update at least once a second.
+constexpr int64_t longest_idle_ms = 250;
+
+uint64_t random_nonce() {
+  std::random_device device;
+  return std::uniform_int_distribution<uint64_t>(1)(device);
+}
+
+}  // namespace
+
+Result<Connection> Connection::open(StreamLoop& loop, ConnectionOptions options) {
+  Result<std::unique_ptr<Stream>> stream = loop.connect(options.address, options.stream);
+  TROUPE_TRY(stream);
+  if (options.client.nonce == 0) options.client.nonce = random_nonce();
+  return Connection(loop, std::move(options), std::move(*stream));
+}
+
+Connection::Connection(StreamLoop& loop, ConnectionOptions options, std::unique_ptr<Stream> stream)
+    : loop_(&loop),
+      address_(std::move(options.address)),
+      stream_options_(std::move(options.stream)),
+      retry_first_(options.retry_first),
+      client_(std::move(options.client)),
+      stream_(std::move(stream)) {}
+
+int64_t Connection::now_ms() {
+  const auto now = std::chrono::steady_clock::now().time_since_epoch();
+  return std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
+}
+
+void Connection::service() {
+  if (!stream_ && client_.should_connect(now_ms())) dial();
+  if (stream_) exchange();
+}
+
+void Connection::dial() {
+  Result<std::unique_ptr<Stream>> stream = loop_->connect(address_, stream_options_);
+  if (stream) {
+    stream_ = std::move(*stream);
+  } else {
+    hang_up(stream.error().message);
+  }
+}
+
+void Connection::exchange() {
+  const int64_t now = now_ms();
+  const Bytes received = stream_->take_received();
+  // A full server can answer and close before the stream is ever seen open.
+  if (!greeted_ && (stream_->state() == StreamState::open || !received.empty())) {
+    greeted_ = true;
+    client_.on_connected(now);
+  }
+  client_.receive(received, now);
+  client_.update(now);
+  if (stream_->state() == StreamState::closed || client_.should_disconnect() ||
+      client_.status() == ClientStatus::closed) {
+    hang_up(stream_->failure());
+  } else if (client_.has_outgoing()) {
+    if (const Result<> sent = stream_->send(client_.take_outgoing()); !sent) {
+      hang_up(sent.error().message);
+    }
+  }
+}
+
+void Connection::hang_up(const std::string& why) {
+  client_.on_disconnected(now_ms(), why);
+  stream_.reset();
+  greeted_ = false;
+  if (!retry_first_ && client_.counters().joins == 0) {
+    first_failure_ = client_.close_refusal();
+    client_.close();
+  }
+}
+
+int32_t Connection::idle_ms() const {
+  const std::optional<int64_t> retry_at = stream_ ? std::nullopt : client_.retry_at_ms();
+  const int64_t idle = retry_at ? *retry_at - now_ms() : longest_idle_ms;
+  return static_cast<int32_t>(std::clamp<int64_t>(idle, 0, longest_idle_ms));
+}
+
+std::optional<Refusal> Connection::failure() const {
+  if (client_.status() != ClientStatus::closed) return std::nullopt;
+  return first_failure_ ? first_failure_ : client_.close_refusal();
+}
+
+}  // namespace troupe
