@@ -1,0 +1,1 @@
+troupe_test(text troupe_text troupe_test_village)
