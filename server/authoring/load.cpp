@@ -12,8 +12,8 @@ Node parse_pack(const std::vector<SourceFile>& files, Report& report) {
   std::vector<const SourceFile*> sorted;
   sorted.reserve(files.size());
   for (const SourceFile& file : files) sorted.push_back(&file);
-  std::stable_sort(sorted.begin(), sorted.end(),
-                   [](const SourceFile* a, const SourceFile* b) { return a->path < b->path; });
+  std::sort(sorted.begin(), sorted.end(),
+            [](const SourceFile* a, const SourceFile* b) { return a->path < b->path; });
   Node root;
   for (const SourceFile* file : sorted) {
     merge(root, parse_toml(file->path, file->text, report), report);
