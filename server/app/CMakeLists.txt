@@ -1,0 +1,6 @@
+find_package(tomlplusplus REQUIRED)
+
+troupe_module(app PUBLIC troupe_engine troupe_authoring PRIVATE tomlplusplus::tomlplusplus)
+
+add_executable(troupe main.cpp)
+target_link_libraries(troupe PRIVATE troupe_app troupe_tools CLI11::CLI11)

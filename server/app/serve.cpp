@@ -1,0 +1,147 @@
+#include "server/app/serve.h"
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <random>
+#include <thread>
+
+#include "server/app/reloader.h"
+#include "shared/core/version.h"
+#include "shared/net/descriptors.h"
+
+namespace troupe {
+namespace {
+
+using namespace std::chrono;
+
+// A shorter stall is made up for with quick ticks. After a longer one the rest is let go.
+constexpr milliseconds most_catch_up{2000};
+// With the drain, these keep a stop inside 5 s.
+constexpr milliseconds most_saving{3200};
+constexpr int32_t drain_ms = 500;
+
+std::atomic<bool> stop_signalled;
+std::atomic<bool> reload_signalled;
+
+void catch_signals() {
+  std::signal(SIGTERM, [](int) { stop_signalled = true; });
+  std::signal(SIGINT, [](int) { stop_signalled = true; });
+  std::signal(SIGHUP, [](int) { reload_signalled = true; });
+  // Each then shows as a failed write, which is handled.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+Moment now() {
+  return {duration_cast<milliseconds>(steady_clock::now().time_since_epoch()).count(),
+          duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count()};
+}
+
+uint64_t random_seed() {
+  std::random_device source;
+  return uint64_t{source()} << 32 | source();
+}
+
+class Metronome {
+ public:
+  void wait_for_tick() {
+    due_ = std::max(due_ + milliseconds(tick_ms), steady_clock::now() - most_catch_up);
+    std::this_thread::sleep_until(due_);
+  }
+
+ private:
+  steady_clock::time_point due_ = steady_clock::now();
+};
+
+Result<Pack> load_pack(const std::string& folder) {
+  const LoadedContent loaded = load_served_content(folder);
+  if (loaded.pack) return *loaded.pack;
+  for (const Diagnostic& error : loaded.errors) fmt::print(stderr, "{}\n", describe(error));
+  return refuse(Error::bad_request, "The content in {} has errors, so the server did not start.",
+                folder);
+}
+
+void announce(const Settings& settings, const Listener& listener, const Pack& pack) {
+  const Endpoint bound = listener.endpoint();
+  if (settings.listen.endpoint.host == "::" && bound.host != "::") {
+    log(Severity::warning, "this host has no IPv6, so the game port takes IPv4 alone");
+  }
+  const AuthOptions& auth = settings.auth;
+  if (!auth.guests && auth.jwt_secret_files.empty() && auth.jwt_public_key_files.empty()) {
+    log(Severity::warning,
+        "nobody can log in: pass --guests, --jwt-secret-file or --jwt-public-key");
+  }
+  log(Severity::info, "content {:016x}, data in {}", pack.hash, settings.data_folder);
+  fmt::print("Troupe {} listening on {}\n", version(), to_string(bound));
+  if (auth.guests && listener.is_loopback()) {
+    const bool tls = !settings.listen.tls_cert_file.empty();
+    fmt::print("Join with: troupe-client --server {}{} --character Ann\n", tls ? "tls://" : "",
+               to_string(bound));
+  }
+  std::fflush(stdout);
+}
+
+void run_until_signalled(Engine& engine, Reloader& reloader) {
+  for (Metronome metronome; !stop_signalled; metronome.wait_for_tick()) {
+    if (reload_signalled.exchange(false)) reloader.request();
+    reloader.poll(engine);
+    engine.tick(now());
+  }
+}
+
+Result<> stop(Engine& engine, Listener& listener) {
+  engine.begin_shutdown();
+  const auto deadline = steady_clock::now() + most_saving;
+  do {
+    engine.tick(now());
+    std::this_thread::sleep_for(milliseconds(5));
+  } while (!engine.has_stopped() && steady_clock::now() < deadline);
+  listener.drain(drain_ms);
+  if (engine.journal().is_clean()) return {};
+  const std::optional<Refusal>& failure = engine.journal().progress().failure;
+  return refuse(Error::storage_unavailable,
+                "Stopped without saving the last changes, none of them acknowledged: {}",
+                failure ? failure->message : "the disk did not answer in time.");
+}
+
+Result<> run(Settings& settings) {
+  const Result<Pack> pack = load_pack(settings.content_folder);
+  TROUPE_TRY(pack);
+  const auto listener = listen(settings.listen);
+  TROUPE_TRY(listener);
+  settings.auth.guests = settings.guests.value_or((*listener)->is_loopback());
+  const auto authenticator = make_authenticator(settings.auth);
+  TROUPE_TRY(authenticator);
+  const auto store = open_store(settings.data_folder, settings.store);
+  TROUPE_TRY(store);
+  const Result<StartingState> start = (*store)->starting_state();
+  TROUPE_TRY(start);
+
+  StoreQueue queue(**store, start->last_batch);
+  const StoreThread store_thread(queue);
+  Engine engine(*pack, {settings.limits, settings.crowd, random_seed()}, *start, now(), **listener,
+                queue, **authenticator);
+  Reloader reloader(settings.content_folder);
+  announce(settings, **listener, *pack);
+  run_until_signalled(engine, reloader);
+  TROUPE_TRY(stop(engine, **listener));
+  log(Severity::info, "saved and stopped");
+  return {};
+}
+
+}  // namespace
+
+int serve(Settings settings) {
+  catch_signals();
+  raise_descriptor_limit();
+  start_logging(settings.log);
+  const Result<> ran = run(settings);
+  stop_logging();
+  if (ran) return 0;
+  fmt::print(stderr, "troupe: {}\n", ran.error().message);
+  return 1;
+}
+
+}  // namespace troupe

@@ -1,0 +1,171 @@
+#include "server/app/settings.h"
+
+#include <charconv>
+
+#include "shared/core/utf8.h"
+
+namespace troupe {
+namespace {
+
+using Reader = decltype(Setting::read);
+
+// Each takes a function that finds the setting's field.
+template <class Field>
+Reader text(Field field) {
+  return [field](std::string_view value, Settings& settings) -> Result<> {
+    field(settings) = value;
+    return {};
+  };
+}
+
+template <class Field>
+Reader list(Field field) {
+  return [field](std::string_view value, Settings& settings) -> Result<> {
+    field(settings).emplace_back(value);
+    return {};
+  };
+}
+
+template <class Field>
+Reader endpoint(Field field) {
+  return [field](std::string_view value, Settings& settings) {
+    return parse_endpoint(value).map([&](const Endpoint& parsed) { field(settings) = parsed; });
+  };
+}
+
+Result<int64_t> whole_number(std::string_view value, int64_t least, int64_t most) {
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(value.begin(), value.end(), number);
+  if (error == std::errc() && end == value.end() && number >= least && number <= most)
+    return number;
+  return refuse(Error::bad_request, "\"{}\" is not a whole number from {} to {}.", printable(value),
+                least, most);
+}
+
+template <class Field>
+Reader number(Field field, int64_t least, int64_t most, int64_t unit = 1) {
+  return [=](std::string_view value, Settings& settings) {
+    return whole_number(value, least, most).map([&](int64_t parsed) {
+      auto& target = field(settings);
+      target = static_cast<std::remove_reference_t<decltype(target)>>(parsed * unit);
+    });
+  };
+}
+
+Result<size_t> one_of(std::string_view value, const std::vector<std::string_view>& words) {
+  std::string listed;
+  for (size_t index = 0; index < words.size(); ++index) {
+    if (words[index] == value) return index;
+    listed += fmt::format("{}{}", index == 0 ? "" : ", ", words[index]);
+  }
+  return refuse(Error::bad_request, "\"{}\" is not one of {}.", printable(value), listed);
+}
+
+Result<> read_guests(std::string_view value, Settings& settings) {
+  return one_of(value, {"true", "false", "1", "0", "yes", "no", "on", "off"})
+      .map([&](size_t index) { settings.guests = index % 2 == 0; });
+}
+
+Result<> read_log_level(std::string_view value, Settings& settings) {
+  return one_of(value, {"debug", "info", "warning", "error", "off"}).map([&](size_t index) {
+    settings.log.least = static_cast<Severity>(index);
+  });
+}
+
+Result<> read_log_format(std::string_view value, Settings& settings) {
+  return one_of(value, {"text", "json"}).map([&](size_t index) { settings.log.json = index == 1; });
+}
+
+#define FIELD(path) [](Settings& settings) -> auto& { return settings.path; }
+
+constexpr int64_t second_ms = 1000;
+constexpr int64_t day_ms = second_ms * 24 * 3600;
+constexpr int64_t million = 1'000'000;
+constexpr auto repeatable = Setting::Kind::repeatable;
+
+std::vector<Setting> general_settings() {
+  return {
+      {"content", "DIR", "", "A content pack, instead of the built-in one",
+       text(FIELD(content_folder))},
+      {"data", "DIR", "data", "The folder of the database", text(FIELD(data_folder))},
+      {"listen", "HOST:PORT", "127.0.0.1:7450", "The game port, for TCP and WebSocket",
+       endpoint(FIELD(listen.endpoint))},
+      {"admin", "HOST:PORT", "127.0.0.1:7451", "The port of the HTTP API", endpoint(FIELD(admin))},
+      {"crowd", "N", "0", "Residents to add to the content's own",
+       number(FIELD(crowd), 0, 100'000)},
+      {"guests", "", "", "Allow guests; by default only on loopback. --guests=false forbids them",
+       read_guests, Setting::Kind::toggle},
+      {"tls-cert", "FILE", "", "A PEM certificate chain, to make the game port TLS",
+       text(FIELD(listen.tls_cert_file))},
+      {"tls-key", "FILE", "", "Its PEM private key", text(FIELD(listen.tls_key_file))},
+      {"allow-origin", "ORIGIN", "", "A page origin that may open a WebSocket, or *",
+       list(FIELD(listen.allowed_origins)), repeatable},
+      {"jwt-secret-file", "FILE", "", "A secret that signs HS256 login tokens",
+       list(FIELD(auth.jwt_secret_files)), repeatable},
+      {"jwt-public-key", "FILE", "", "A PEM key that checks RS256 or ES256 login tokens",
+       list(FIELD(auth.jwt_public_key_files)), repeatable},
+      {"jwt-issuer", "TEXT", "", "The iss that a token must have", text(FIELD(auth.jwt_issuer))},
+      {"jwt-audience", "TEXT", "", "The aud that a token must have",
+       text(FIELD(auth.jwt_audience))},
+      {"log-level", "LEVEL", "info", "debug, info, warning, error or off", read_log_level},
+      {"log-format", "FORMAT", "text", "text or json", read_log_format},
+      {"ledger-days", "N", "0", "Days of ledger to keep; 0 keeps it for good",
+       number(FIELD(store.ledger_retention_ms), 0, 36'500, day_ms)},
+  };
+}
+
+std::vector<Setting> limit_settings() {
+  const Limits usual;
+  const auto limit = [](const char* name, auto initial, const char* help, Reader read) {
+    return Setting{name, "N", std::to_string(initial), help, std::move(read)};
+  };
+  return {
+      limit("max-database-mb", 0, "MiB at which the database acts as a full disk; 0 is no limit",
+            number(FIELD(store.max_bytes), 0, million * 100, 1 << 20)),
+      limit("max-message-bytes", usual.message_bytes, "The largest message from a client",
+            number(FIELD(limits.message_bytes), 512, 1 << 20)),
+      limit("commands-per-second", usual.commands_per_second, "Commands a client may send",
+            number(FIELD(limits.commands_per_second), 1, million)),
+      limit("command-burst", usual.command_burst, "Commands a client may send at once",
+            number(FIELD(limits.command_burst), 1, million)),
+      limit("handshake-seconds", usual.handshake_ms / second_ms,
+            "Time a new connection has to log in",
+            number(FIELD(limits.handshake_ms), 1, 3600, second_ms)),
+      limit("silence-seconds", usual.silence_ms / second_ms,
+            "Silence after which a client is closed",
+            number(FIELD(limits.silence_ms), 1, 3600, second_ms)),
+      limit("linger-seconds", usual.linger_ms / second_ms,
+            "Time a dropped character stays in the world",
+            number(FIELD(limits.linger_ms), 0, 3600, second_ms)),
+      limit("max-unsent-bytes", usual.unsent_bytes, "Data that may wait for one client",
+            number(FIELD(limits.unsent_bytes), 1024, 1 << 30)),
+      limit("max-behind-seconds", usual.behind_ms / second_ms,
+            "Time that data may wait for a client",
+            number(FIELD(limits.behind_ms), 1, 3600, second_ms)),
+      limit("max-waiting-operations", usual.waiting_operations,
+            "Operations that may wait for the disk",
+            number(FIELD(limits.waiting_operations), 1, million)),
+      limit("max-connections", usual.connections, "Connections in all",
+            number(FIELD(limits.connections), 1, million)),
+      limit("max-connections-per-address", usual.connections_per_address,
+            "Connections from one address, loopback aside",
+            number(FIELD(limits.connections_per_address), 1, million)),
+      limit("max-characters", usual.characters_per_account, "Characters on one account",
+            number(FIELD(limits.characters_per_account), 1, 100'000)),
+  };
+}
+
+#undef FIELD
+
+}  // namespace
+
+const std::vector<Setting>& all_settings() {
+  static const std::vector<Setting> settings = [] {
+    std::vector<Setting> all = general_settings();
+    for (Setting& limit : limit_settings()) all.push_back(std::move(limit));
+    return all;
+  }();
+  return settings;
+}
+
+}  // namespace troupe
