@@ -1,0 +1,62 @@
+# Each target installs the Debian packages it lacks, saying so first.
+# ARGS goes to the server, as in: make run ARGS="--crowd 50"
+
+PROGRAMS := troupe troupe-client troupe-bots
+WERROR := $(if $(CI),ON,OFF)
+CTEST := ctest --output-on-failure --no-tests=error --parallel 2
+
+.PHONY: all run test test-all lint test-sanitize test-fuzz test-compilers test-web test-install
+.PHONY: configure everything format clean
+.NOTPARALLEL:
+
+all: configure
+	cmake --build build --target $(PROGRAMS) troupe_c
+
+run: all
+	@echo "In another terminal: build/bin/troupe-client --character Ann"
+	@exec build/bin/troupe serve $(ARGS)
+
+test: everything
+	$(CTEST) --test-dir build
+
+test-all: test lint test-sanitize test-fuzz test-compilers test-web test-install
+
+lint: everything
+	@tools/install-packages lint
+	tools/lint build
+
+test-sanitize:
+	@tools/install-packages build test
+	cmake --preset sanitize >/dev/null
+	cmake --build build/sanitize
+	$(CTEST) --test-dir build/sanitize
+
+test-fuzz:
+	@tools/install-packages build fuzz
+	tools/fuzz 10
+
+test-compilers: all
+	@tools/install-packages compilers
+	tools/test-compilers build
+
+test-web: all
+	@tools/install-packages web
+	tools/test-web build
+
+test-install: all
+	@tools/install-packages install
+	tools/test-install build
+
+format:
+	@tools/install-packages lint
+	git ls-files '*.h' '*.c' '*.cpp' | xargs clang-format-19 -i
+
+configure:
+	@tools/install-packages build test
+	@cmake --preset release -DTROUPE_WERROR=$(WERROR) >/dev/null
+
+everything: configure
+	cmake --build build
+
+clean:
+	rm -rf build
