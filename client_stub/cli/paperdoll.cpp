@@ -1,6 +1,7 @@
 #include "client_stub/cli/paperdoll.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "shared/derive/appearance.h"
 #include "shared/sheet/standing.h"
@@ -50,8 +51,9 @@ std::vector<WornItem> worn_items(const Content& content, const Paperdoll& paperd
     }
     worn.push_back(std::move(row));
   }
-  std::stable_sort(worn.begin(), worn.end(), [](const WornItem& a, const WornItem& b) {
-    return a.item->location.slot < b.item->location.slot;
+  std::sort(worn.begin(), worn.end(), [](const WornItem& a, const WornItem& b) {
+    return std::tie(a.item->location.slot, a.item->id) <
+           std::tie(b.item->location.slot, b.item->id);
   });
   return worn;
 }

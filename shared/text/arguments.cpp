@@ -175,6 +175,7 @@ std::vector<OutfitEntry> Arguments::outfit() {
 
   // Ids come first, so that no key picks an item that is also named by its id.
   std::vector<OutfitEntry> outfit;
+  outfit.reserve(entries.size());
   for (const OutfitWords& entry : entries) {
     outfit.push_back({is_digits(entry.item) ? id_of(entry.item) : ItemId{},
                       entry.slot ? checked_key(*entry.slot, "SLOT") : ""});
