@@ -2,14 +2,17 @@
 # ARGS goes to the server, as in: make run ARGS="--crowd 50"
 
 PROGRAMS := troupe troupe-client troupe-bots
-WERROR := $(if $(CI),ON,OFF)
+CONFIGURE := cmake --preset release -DTROUPE_WERROR=$(if $(CI),ON,OFF)
 CTEST := ctest --output-on-failure --no-tests=error --parallel 2
 
 .PHONY: all run test test-all lint test-sanitize test-fuzz test-compilers test-web test-install
-.PHONY: configure everything format clean
+.PHONY: everything format clean
 .NOTPARALLEL:
 
-all: configure
+# A first `make` leaves the tests out, so that serving needs none of their packages.
+all:
+	@tools/install-packages build
+	@$(CONFIGURE) $(if $(wildcard build/CMakeCache.txt),,-DTROUPE_TESTS=OFF) >/dev/null
 	cmake --build build --target $(PROGRAMS) troupe_c
 
 run: all
@@ -51,11 +54,9 @@ format:
 	@tools/install-packages lint
 	git ls-files '*.h' '*.c' '*.cpp' | xargs clang-format-19 -i
 
-configure:
+everything:
 	@tools/install-packages build test
-	@cmake --preset release -DTROUPE_WERROR=$(WERROR) >/dev/null
-
-everything: configure
+	@$(CONFIGURE) -DTROUPE_TESTS=ON >/dev/null
 	cmake --build build
 
 clean:
