@@ -17,7 +17,10 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "troupe
 
 
 def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
-    """Every file that each compiled source read, from Ninja's log."""
+    """The project's files that each compiled source read, from Ninja's log.
+
+    System headers are left out: they differ with the build type, and the findings do not.
+    """
     log = subprocess.run(["ninja", "-C", build, "-t", "deps"],
                          check=True, capture_output=True, text=True).stdout
     resolve = functools.cache(lambda name: (build / name).resolve())
@@ -25,7 +28,8 @@ def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
     for block in log.split("\n\n"):
         files = [resolve(line.strip()) for line in block.splitlines() if line.startswith(" ")]
         if files:
-            inputs[files[0]] = files
+            inputs[files[0]] = [file for file in files
+                                if file.is_relative_to(ROOT) or file.is_relative_to(build)]
     return inputs
 
 
