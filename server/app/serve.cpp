@@ -7,7 +7,9 @@
 #include <random>
 #include <thread>
 
-#include "server/app/reloader.h"
+#include "server/admin/api.h"
+#include "server/admin/http_server.h"
+#include "server/admin/token.h"
 #include "shared/core/version.h"
 #include "shared/net/descriptors.h"
 
@@ -55,6 +57,10 @@ class Metronome {
   steady_clock::time_point due_ = steady_clock::now();
 };
 
+LoadedContent load_served_content(const std::string& folder) {
+  return folder.empty() ? load_builtin_content() : load_content_folder(folder);
+}
+
 Result<Pack> load_pack(const std::string& folder) {
   const LoadedContent loaded = load_served_content(folder);
   if (loaded.pack) return *loaded.pack;
@@ -63,7 +69,16 @@ Result<Pack> load_pack(const std::string& folder) {
                 folder);
 }
 
-void announce(const Settings& settings, const Listener& listener, const Pack& pack) {
+Result<std::unique_ptr<admin::HttpServer>> open_admin_port(const Settings& settings,
+                                                           admin::Api& api) {
+  const Result<std::string> token =
+      admin::find_or_make_token(settings.admin_token, settings.data_folder);
+  TROUPE_TRY(token);
+  return admin::serve_http(settings.admin, *token, std::bind_front(&admin::Api::handle, &api));
+}
+
+void announce(const Settings& settings, const Listener& listener, const admin::HttpServer& http,
+              const Pack& pack) {
   const Endpoint bound = listener.endpoint();
   if (settings.listen.endpoint.host == "::" && bound.host != "::") {
     log(Severity::warning, "this host has no IPv6, so the game port takes IPv4 alone");
@@ -74,6 +89,10 @@ void announce(const Settings& settings, const Listener& listener, const Pack& pa
         "nobody can log in: pass --guests, --jwt-secret-file or --jwt-public-key");
   }
   log(Severity::info, "content {:016x}, data in {}", pack.hash, settings.data_folder);
+  if (settings.admin_token.empty())
+    log(Severity::info, "the admin token is in {}/{}", settings.data_folder,
+        admin::token_file_name);
+  fmt::print("admin API on http://{}\n", to_string(http.endpoint()));
   fmt::print("Troupe {} listening on {}\n", version(), to_string(bound));
   if (auth.guests && listener.is_loopback()) {
     const bool tls = !settings.listen.tls_cert_file.empty();
@@ -83,9 +102,9 @@ void announce(const Settings& settings, const Listener& listener, const Pack& pa
   std::fflush(stdout);
 }
 
-void run_until_signalled(Engine& engine, Reloader& reloader) {
+void run_until_signalled(Engine& engine, admin::Reloader& reloader) {
   for (Metronome metronome; !stop_signalled; metronome.wait_for_tick()) {
-    if (reload_signalled.exchange(false)) reloader.request();
+    if (reload_signalled.exchange(false)) reloader.read(admin::put_in_force);
     reloader.poll(engine);
     engine.tick(now());
   }
@@ -123,8 +142,12 @@ Result<> run(Settings& settings) {
   const StoreThread store_thread(queue);
   Engine engine(*pack, {settings.limits, settings.crowd, random_seed()}, *start, now(), **listener,
                 queue, **authenticator);
-  Reloader reloader(settings.content_folder);
-  announce(settings, **listener, *pack);
+  admin::Reloader reloader(
+      [folder = settings.content_folder] { return load_served_content(folder); });
+  admin::Api api(engine, reloader);
+  const auto http = open_admin_port(settings, api);
+  TROUPE_TRY(http);
+  announce(settings, **listener, **http, *pack);
   run_until_signalled(engine, reloader);
   TROUPE_TRY(stop(engine, **listener));
   log(Severity::info, "saved and stopped");

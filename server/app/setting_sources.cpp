@@ -145,6 +145,8 @@ Result<Settings> resolve_settings(const SettingSources& sources) {
       if (!read) return refuse(Error::bad_request, "{}: {}", values.source, read.error().message);
     }
   }
+  const auto token = sources.environment.find("TROUPE_ADMIN_TOKEN");
+  if (token != sources.environment.end()) settings.admin_token = token->second;
   settings.listen.handshake_ms = settings.limits.handshake_ms;
   settings.listen.max_handshakes_per_address = settings.limits.connections_per_address;
   return settings;

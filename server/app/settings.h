@@ -20,6 +20,7 @@ struct Settings {
   std::string data_folder;
   ListenOptions listen;
   Endpoint admin;
+  std::string admin_token;  // from the environment alone, since a flag shows in `ps`
   size_t crowd = 0;
   std::optional<bool> guests;  // unset allows them on loopback alone
   AuthOptions auth;

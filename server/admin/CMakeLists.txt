@@ -1,0 +1,13 @@
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+
+troupe_module(admin PUBLIC troupe_engine troupe_authoring
+  PRIVATE troupe_text nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::httplib)
+
+set(openapi_file ${PROJECT_SOURCE_DIR}/docs/openapi.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${openapi_file})
+file(READ ${openapi_file} openapi)
+file(CONFIGURE OUTPUT openapi.cpp @ONLY CONTENT [[
+#include "server/admin/http.h"
+std::string_view troupe::admin::openapi_document() { return R"openapi(@openapi@)openapi"; }
+]])
+target_sources(troupe_admin PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/openapi.cpp)
