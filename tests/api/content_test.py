@@ -3,9 +3,12 @@
 import os
 import shutil
 import signal
+import sqlite3
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
+from urllib.parse import quote
 
 from contract import ROOT
 from programs import ServerTest, eventually, grant, items, troupe, units
@@ -136,6 +139,40 @@ class Reload(PackTest):
         report = self.reload("", "?dry_run=true")
         self.assertEqual((list(changes(report)), report["complete"]), (names, True))
 
+    def test_a_scan_that_is_cut_short_says_where_to_go_on(self):
+        server = self.start(GHOST % ("aura = 1", "aura", ""))
+        server.create("Ghost", template="ghost")
+        copies = [f"ghost {number:05}" for number in range(12_000)]
+        server.stop()
+        with closing(sqlite3.connect(server.data / "troupe.db", isolation_level=None)) as db:
+            db.execute("CREATE TEMP TABLE copy AS SELECT * FROM characters")
+            db.execute("BEGIN")
+            for number, name in enumerate(copies, 1 << 40):
+                db.execute("UPDATE copy SET id = ?1, name = ?2, folded = ?2, skeleton = ?2",
+                           (number, name))
+                db.execute("INSERT INTO characters SELECT * FROM copy")
+            db.execute("COMMIT")
+            server.start()
+            report = self.reload("", "?dry_run=true")
+            self.assertFalse(report["complete"])
+            listed = list(changes(report))
+            while not report["complete"]:
+                report = self.reload("", "?dry_run=true&after=" + quote(report["next"]))
+                listed += changes(report)
+            self.assertEqual(listed, ["Ghost", *copies])
+            # The ledger knows nothing of them, so they would fail the audit.
+            db.execute("DELETE FROM characters WHERE id >= ?", (1 << 40,))
+
+    def test_a_new_wall_and_a_new_weight_are_reported(self):
+        ghost = GHOST % ("aura = 1", "aura", '"veil"')
+        ann = self.start(ghost).join("Ann", "--template", "ghost")
+        ann.must("goto 5 5")
+        wall = 'areas = [{ terrain = "wall", from = [4, 4], to = [7, 7] }]\n'
+        report = self.reload(ghost.replace("[item.veil]\nweight = 1",
+                                           wall + "[item.veil]\nweight = 200"))
+        self.assertEqual(changes(report), {"Ann": [("displaced", "crypt"), ("overloaded", None)]})
+        self.assertEqual(ann.look()["state"]["position"], [0, 0, 0])
+
     def fill_a_satchel(self):
         ann = self.start(SATCHEL).join("Ann")
         self.server.do(grant("Ann", "satchel"))
@@ -192,7 +229,8 @@ class Reload(PackTest):
 
         self.reload(whole)
         for name, player in players.items():
-            self.assertEqual((player.sheet()["body"], player.sheet()["items"]), ("ghost", before[name]))
+            self.assertEqual((player.sheet()["body"], player.sheet()["items"]),
+                             ("ghost", before[name]))
 
 
 class OtherGames(PackTest):
@@ -209,7 +247,8 @@ class OtherGames(PackTest):
         self.assertEqual(look, ann.look(f"at {tick}"))
         self.assertEqual(look["appearance"]["regions"]["dorsal"]["part"], "conch")
         self.assertEqual(look["activity"]["clip"], "Bubble")
-        self.assertEqual(server.do({"op": "damage", "character": "Bob", "amount": 7}), [{"left": 23}])
+        self.assertEqual(server.do({"op": "damage", "character": "Bob", "amount": 7}),
+                         [{"left": 23}])
 
     def test_the_village_is_swapped_for_it_and_back_with_a_player_in_it(self):
         server = self.serve("--content", self.pack)

@@ -4,14 +4,17 @@ import gzip
 import http.client
 import json
 import resource
+import signal
 import socket
+import sqlite3
 import time
 import unittest
+from contextlib import closing
 
 import jsonschema
 
 import contract
-from programs import PATIENCE, Reply, ServerTest, grant, troupe, units
+from programs import PATIENCE, Reply, ServerTest, eventually, grant, troupe, units
 
 MIB = 1 << 20
 GOOD = json.dumps({"reason": "test", "ops": [grant("Ann")]}).encode()
@@ -65,10 +68,11 @@ class Token(ServerTest):
             self.assertEqual(reply.refusal, (401, "unauthorized"), target)
         for wrong in ("Bearer", "Bearer ", server.token, f"Basic {server.token}",
                       f"Bearer {server.token[:-1]}", f"Bearer {server.token}0"):
-            self.assertEqual(server.call("GET", "/v1", headers={"Authorization": wrong}).status, 401)
+            server.call("GET", "/v1", headers={"Authorization": wrong}).must(401)
         self.assertEqual(server.submit(b" " * 2 * MIB, headers={"Authorization": None}).status, 401)
         for target in ("/", "/healthz", "/readyz", "/openapi.json"):
-            self.assertEqual(server.call("GET", target, headers={"Authorization": None}).status, 200)
+            reply = server.call("GET", target, headers={"Authorization": None})
+            self.assertEqual(reply.status, 200)
 
 
 class Input(ServerTest):
@@ -92,7 +96,8 @@ class Input(ServerTest):
                   (log + b'"condition": "\\ud800"', "ops[2].condition"),
                   (log + b'"condition": "a\\u0000"', "ops[2].condition"),
                   (log + b'"dye": [1, 2, 256]', "ops[2].dye[2]"),
-                  (log + b'"modifiers": [{"attribute": "str", "flat": 1e18}]', "ops[2].modifiers[0].flat"),
+                  (log + b'"modifiers": [{"attribute": "str", "flat": 1e18}]',
+                   "ops[2].modifiers[0].flat"),
                   (log + b'"modifiers": [{"attribute": "str"}]', "ops[2].modifiers[0]"),
                   (log + b'"modifiers": ' + b"[" * 100_000 + b"]" * 100_000, "ops[2].modifiers"),
                   (b'"op": "grant", "item": "log"', "ops[2].character is missing"),
@@ -118,7 +123,8 @@ class Input(ServerTest):
                             (b"null", "The body"), (GOOD[:-1], "JSON"), (GOOD + b"x", "JSON"),
                             (GOOD + b"\0x", "JSON"), (b"[" * 500_000, "nested"),
                             (many_fields, "too many"), ({"reason": "r", "ops": []}, "ops"),
-                            ({"reason": "r", "ops": {}}, "ops"), ({"reason": "r", "ops": [1]}, "ops[0]"),
+                            ({"reason": "r", "ops": {}}, "ops"),
+                            ({"reason": "r", "ops": [1]}, "ops[0]"),
                             ({"reason": 1, "ops": [grant("Ann")]}, "reason"),
                             ({"reason": "r" * 1025, "ops": [grant("Ann")]}, "reason")]:
             self.assert_names(self.server.submit(body), named)
@@ -127,14 +133,17 @@ class Input(ServerTest):
                 self.assert_names(self.server.call("POST", path.format(name="Ann"), {"extra": 1},
                                                    {"Idempotency-Key": "k"}), "extra")
         self.assert_names(self.server.post("/v1/characters", {"name": "Bo", "npc": "yes"}), "npc")
-        self.assert_names(self.server.post("/v1/bans", {"account": "a", "seconds": 1e30}), "seconds")
+        self.assert_names(self.server.post("/v1/bans", {"account": "a", "seconds": 1e30}),
+                          "seconds")
         self.assert_names(self.server.post("/v1/bans"), "account")
 
     def test_a_bad_path_or_parameter_is_named(self):
         for target, named in [("/v1/ledger?limit=0", "limit"), ("/v1/ledger?limit=1001", "limit"),
                               ("/v1/bans?limit=ten", "limit"), ("/v1/ledger?after=-1", "after"),
-                              ("/v1/ledger?after=" + "9" * 30, "after"), ("/v1/ledger?limt=1", "limt"),
-                              ("/v1/ledger?limit=1&limit=2", "limit"), ("/v1/characters?q=%ff", "q"),
+                              ("/v1/ledger?after=" + "9" * 30, "after"),
+                              ("/v1/ledger?limt=1", "limt"),
+                              ("/v1/ledger?limit=1&limit=2", "limit"),
+                              ("/v1/characters?q=%ff", "q"),
                               ("/v1/items/1.5", "id"), ("/v1/characters/%c3", "UTF-8"),
                               ("/v1/characters/A%2", "%")]:
             self.assert_names(self.server.get(target), named)
@@ -148,7 +157,8 @@ class Input(ServerTest):
             body = GOOD.ljust(size)
             chunks = (body[at:at + 60_000] for at in range(0, size, 60_000))
             replies = [self.server.submit(body), self.server.submit(chunks),
-                       self.server.submit(gzip.compress(body), headers={"Content-Encoding": "gzip"})]
+                       self.server.submit(gzip.compress(body),
+                                          headers={"Content-Encoding": "gzip"})]
             self.assertEqual([reply.status for reply in replies], [status] * 3)
         self.assertEqual(units(self.server.sheet("Ann"), "log"), 13)
 
@@ -163,7 +173,8 @@ class Input(ServerTest):
                                 (f"GET /{'a' * 9000} HTTP/1.1\r\n", 414),
                                 ("GET / HTTP/1.1\r\n" + "Padding: x\r\n" * 9000, 431),
                                 (f"POST /v1/bans HTTP/1.1\r\n{token}Content-Length: -1\r\n", 400),
-                                (f"POST /v1/bans HTTP/1.1\r\n{token}Transfer-Encoding: chunked\r\n\r\nzz", 400)]:
+                                (f"POST /v1/bans HTTP/1.1\r\n{token}"
+                                 "Transfer-Encoding: chunked\r\n\r\nzz", 400)]:
             reply = reply_on(open_socket(self, self.server.port, request.encode() + b"\r\n"))
             self.assertEqual((reply.status, set(reply.json)), (status, {"error", "message"}))
 
@@ -171,8 +182,8 @@ class Input(ServerTest):
         peer = open_socket(self, self.server.port)
         for _ in range(8):
             # As `curl -X POST` sends it, with no length.
-            peer.sendall(b"POST /v1/characters/Ann/kick HTTP/1.1\r\nAuthorization: bearer %s\r\n\r\n"
-                         % self.server.token.encode())
+            peer.sendall(b"POST /v1/characters/Ann/kick HTTP/1.1\r\n"
+                         b"Authorization: bearer %s\r\n\r\n" % self.server.token.encode())
             reply_on(peer).must()
         peer.sendall(b"HEAD /healthz HTTP/1.1\r\nConnection: close\r\n\r\n")
         with peer.makefile("rb") as stream:
@@ -182,7 +193,8 @@ class Input(ServerTest):
 class Port(ServerTest):
     def test_a_busy_port_is_one_line(self):
         address = f"127.0.0.1:{self.serve().port}"
-        ran = troupe("serve", "--data", self.folder(), "--listen", "127.0.0.1:0", "--admin", address)
+        ran = troupe("serve", "--data", self.folder(), "--listen", "127.0.0.1:0",
+                     "--admin", address)
         self.assertEqual((ran.returncode, ran.stdout, ran.stderr.count("\n")), (1, "", 1))
         self.assertIn(f"{address}: Address already in use", ran.stderr)
 
@@ -196,6 +208,17 @@ class Port(ServerTest):
         began = time.monotonic()
         self.assertEqual(server.stop(), 0)
         self.assertLess(time.monotonic() - began, 5)
+
+    def test_it_is_not_ready_while_it_stops(self):
+        server = self.serve()
+        server.create("Tom", npc=True)
+        with closing(sqlite3.connect(server.data / "troupe.db", timeout=60)) as other:
+            # Tom cannot be saved, which draws the stop out.
+            other.execute("BEGIN IMMEDIATE")
+            server.process.popen.send_signal(signal.SIGTERM)
+            eventually(lambda: server.get("/readyz").refusal == (503, "shutting_down"))
+            self.assertEqual(server.transact(grant("Tom")).refusal, (503, "shutting_down"))
+        server.restart()
 
     def test_more_connections_than_threads_wait_their_turn(self):
         server = self.serve()
@@ -232,9 +255,11 @@ class Document(ServerTest):
         schemas = contract.DOCUMENT["components"]["schemas"]
         for schema in schemas.values():
             jsonschema.Draft202012Validator.check_schema(schema)
-        described = [contract.resolve(op)["properties"]["op"]["const"] for op in schemas["Op"]["oneOf"]]
+        described = [contract.resolve(op)["properties"]["op"]["const"]
+                     for op in schemas["Op"]["oneOf"]]
         message = self.serve().transact({"op": "?"}).json["message"]
-        self.assertCountEqual(message.partition("not one of ")[2].rstrip(".").split(", "), described)
+        self.assertCountEqual(message.partition("not one of ")[2].rstrip(".").split(", "),
+                              described)
 
 
 if __name__ == "__main__":

@@ -151,7 +151,8 @@ class Server:
             [BIN / "troupe", "serve", "--data", self.data, "--listen", "127.0.0.1:0",
              "--admin", "127.0.0.1:0", *self.flags], self.home / "server.log", self.environment)
         self.banner = self.process.read_line() + self.process.read_line()
-        found = re.match(r"admin API on http://127\.0\.0\.1:(\d+)\n.*listening on (\S+)", self.banner)
+        found = re.match(r"admin API on http://127\.0\.0\.1:(\d+)\n.*listening on (\S+)",
+                         self.banner)
         self.port, self.game = int(found[1]), found[2]
         self.token = (self.environment.get("TROUPE_ADMIN_TOKEN")
                       or (self.data / "admin.token").read_text().strip())
@@ -182,7 +183,8 @@ class Server:
         connection = self.connect()
         try:
             connection.request(method, target, json.dumps(body) if isinstance(body, dict) else body,
-                               {name: value for name, value in headers.items() if value is not None})
+                               {name: value for name, value in headers.items()
+                                if value is not None})
             reply = Reply(connection.getresponse())
         finally:
             connection.close()

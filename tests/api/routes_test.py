@@ -54,7 +54,8 @@ class Characters(ServerTest):
                                 ({"name": "Bob", "npc": True, "template": "x"}, (422, "not_found")),
                                 ({"name": "Bob", "account": "full"}, (422, "character_limit")),
                                 ({"name": "Bob"}, (400, "bad_request")),
-                                ({"name": "Bob", "npc": True, "account": "a"}, (400, "bad_request"))]:
+                                ({"name": "Bob", "npc": True, "account": "a"},
+                                 (400, "bad_request"))]:
             self.assertEqual(self.server.post("/v1/characters", fields).refusal, refusal)
 
     def test_search_is_paged(self):
@@ -66,7 +67,8 @@ class Characters(ServerTest):
         rest = self.server.get(f"/v1/characters?q=aN&limit=1&after={first['next']}").must()
         self.assertEqual(([each["name"] for each in rest["characters"]], rest["next"]),
                          (["Anya"], None))
-        self.assertEqual(len(self.server.get("/v1/characters?q=" + quote("ан")).must()["characters"]), 1)
+        found = self.server.get("/v1/characters?q=" + quote("ан")).must()["characters"]
+        self.assertEqual([each["name"] for each in found], ["Анна"])
 
     def test_an_npc_is_driven_and_returns_after_a_restart(self):
         bob = self.server.join("Bob")
@@ -100,7 +102,8 @@ class Moderation(ServerTest):
 
     def test_a_kicked_player_is_told_why_and_may_return(self):
         ann, bob = self.server.join("Ann"), self.server.join("Bob")
-        self.assertTrue(self.server.post("/v1/characters/Ann/kick", {"reason": "spam"}).must()["kicked"])
+        reply = self.server.post("/v1/characters/Ann/kick", {"reason": "spam"})
+        self.assertTrue(reply.must()["kicked"])
         closed = ann.read()
         self.assertEqual(closed["error"], "kicked")
         self.assertIn("spam", closed["message"])
@@ -119,7 +122,7 @@ class Moderation(ServerTest):
         self.server.call("DELETE", "/v1/bans/" + quote(ban["account"])).must()
         self.server.restart()
         self.assertTrue(self.server.join("Ann").joined["ok"])
-        self.assertEqual(self.server.call("DELETE", "/v1/bans/" + quote(ban["account"])).status, 404)
+        self.server.call("DELETE", "/v1/bans/" + quote(ban["account"])).must(404)
 
     def test_bans_are_paged_and_run_out(self):
         for account, more in [("a/1", {}), ("b", {"seconds": 1}), ("c", {"seconds": 3600})]:
@@ -162,7 +165,8 @@ class Ledger(ServerTest):
         self.assertEqual([row["from"] for row in history] + [None],
                          [None] + [row["to"] for row in history])
         page = self.item(lamp, "?limit=4")
-        self.assertEqual(page["history"] + self.item(lamp, "?after=" + page["next"])["history"], history)
+        self.assertEqual(page["history"] + self.item(lamp, "?after=" + page["next"])["history"],
+                         history)
         self.assertEqual(self.server.get("/v1/items/999999").refusal, (404, "not_found"))
 
     def test_splits_and_merges_show_their_ancestry(self):
@@ -176,7 +180,8 @@ class Ledger(ServerTest):
         self.assertIn(merged, self.item(stack)["history"])
 
     def test_the_feed_resumes_where_it_left_off(self):
-        self.assertEqual(self.server.get("/v1/ledger").must(), {"entries": [], "next": "0", "more": False})
+        self.assertEqual(self.server.get("/v1/ledger").must(),
+                         {"entries": [], "next": "0", "more": False})
         self.server.create("Ann")
         first = self.server.get("/v1/ledger?limit=7").must()
         self.assertTrue(first["more"])
@@ -184,7 +189,8 @@ class Ledger(ServerTest):
         self.assertEqual(first["entries"] + self.server.ledger(first["next"]), whole)
         self.server.restart()
         self.server.do({"op": "set_base", "character": "Ann", "attribute": "str", "value": 80},
-                       {"op": "apply_effect", "character": "Ann", "effect": "bless", "seconds": 1.5})
+                       {"op": "apply_effect", "character": "Ann", "effect": "bless",
+                        "seconds": 1.5})
         self.assertEqual([(row["character"], row["change"], row["key"], row["from"], row["to"])
                           for row in self.server.ledger(whole[-1]["id"])],
                          [("Ann", "base", "str", 45, 80), ("Ann", "effect", "bless", None, 1.5)])
