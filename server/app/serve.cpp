@@ -106,7 +106,9 @@ void run_until_signalled(Engine& engine, admin::Reloader& reloader) {
   for (Metronome metronome; !stop_signalled; metronome.wait_for_tick()) {
     if (reload_signalled.exchange(false)) reloader.read(admin::put_in_force);
     reloader.poll(engine);
+    const auto started = steady_clock::now();
     engine.tick(now());
+    engine.statistics().ticks.add((steady_clock::now() - started) / microseconds(1));
   }
 }
 

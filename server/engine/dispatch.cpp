@@ -28,8 +28,13 @@ void refuse_input(Session& session, const Refusal& why) {
 }  // namespace
 
 Dispatch::Dispatch(World& world, Journal& journal, Sessions& sessions, Logins& logins,
-                   const Limits& limits)
-    : world_(world), journal_(journal), sessions_(sessions), logins_(logins), limits_(limits) {}
+                   const Limits& limits, Statistics& statistics)
+    : world_(world),
+      journal_(journal),
+      sessions_(sessions),
+      logins_(logins),
+      limits_(limits),
+      statistics_(statistics) {}
 
 void Dispatch::run() {
   for (auto& [connection, session] : sessions_.all()) {
@@ -64,6 +69,7 @@ void Dispatch::act_on(Session& session, const ClientMessage& message) {
                               }
                             },
                             [&](const msg::Resync&) {
+                              ++statistics_.snapshots_requested;
                               if (session.play) session.play->wants_snapshot = true;
                             }};
   std::visit(handlers, message);
@@ -94,6 +100,7 @@ void Dispatch::turn_away(Session& session, const ClientMessage& message) {
 
 // For a request that was not run. Nothing is remembered, so the same seq could run later.
 void Dispatch::refuse_request(Session& session, uint64_t seq, Refusal why) const {
+  ++statistics_.commands[name_of(why.code)];
   Reply reply{seq, world_.tick, std::move(why)};
   if (session.play) {
     session.play->prompt_replies.push_back(std::move(reply));
@@ -133,6 +140,7 @@ void Dispatch::run_request(Session& session, const msg::Request& request) {
                                       fmt::format("{:016x}:{}", play.nonce, request.seq));
   Reply reply{request.seq, world_.tick, done ? std::nullopt : std::optional(done.error()),
               done.value_or(ItemId{})};
+  ++statistics_.commands[done ? "ok" : name_of(done.error().code)];
   remember(character.record,
            {.nonce = play.nonce, .seq = request.seq, .refusal = reply.refusal, .item = reply.item});
   (durable ? play.durable_replies : play.prompt_replies).push_back(std::move(reply));

@@ -8,8 +8,8 @@ namespace troupe {
 // messages in the order they came.
 class Dispatch {
  public:
-  Dispatch(World& world, Journal& journal, Sessions& sessions, Logins& logins,
-           const Limits& limits);
+  Dispatch(World& world, Journal& journal, Sessions& sessions, Logins& logins, const Limits& limits,
+           Statistics& statistics);
 
   void run();
 
@@ -24,6 +24,7 @@ class Dispatch {
   Sessions& sessions_;
   Logins& logins_;
   const Limits& limits_;
+  Statistics& statistics_;
 };
 
 }  // namespace troupe

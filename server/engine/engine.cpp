@@ -22,9 +22,9 @@ Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& sta
       world_(pack.content, options.seed),
       journal_(world_, store, start, limits_),
       registry_(world_, journal_, limits_),
-      sessions_(world_, transport, limits_),
+      sessions_(world_, transport, limits_, statistics_),
       logins_(world_, journal_, registry_, sessions_, authenticator, start.bans),
-      dispatch_(world_, journal_, sessions_, logins_, limits_),
+      dispatch_(world_, journal_, sessions_, logins_, limits_, statistics_),
       residents_(world_, options.crowd),
       publisher_(world_, journal_, transport, std::move(pack), world_.random.next()) {
   world_.now = now;

@@ -41,6 +41,7 @@ class Engine {
   bool is_stopping() const { return stopping_; }
   bool has_stopped();
 
+  Statistics& statistics() { return statistics_; }
   World& world() { return world_; }
   Journal& journal() { return journal_; }
   Registry& registry() { return registry_; }
@@ -53,6 +54,7 @@ class Engine {
   void send_everyone_away();
 
   Limits limits_;
+  Statistics statistics_;
   Transport& transport_;
   World world_;
   Journal journal_;

@@ -14,8 +14,8 @@ constexpr int64_t goodbye_ms = 3000;
 
 }  // namespace
 
-Sessions::Sessions(World& world, Transport& transport, const Limits& limits)
-    : world_(world), transport_(transport), limits_(limits) {}
+Sessions::Sessions(World& world, Transport& transport, const Limits& limits, Statistics& statistics)
+    : world_(world), transport_(transport), limits_(limits), statistics_(statistics) {}
 
 void Sessions::on_open(ConnectionId connection, const Peer& peer) {
   Session& session =
@@ -38,6 +38,7 @@ void Sessions::on_open(ConnectionId connection, const Peer& peer) {
 }
 
 void Sessions::on_data(ConnectionId connection, std::span<const uint8_t> bytes) {
+  statistics_.received_bytes += bytes.size();
   if (Session* session = find(connection)) session->inbox.receive(bytes, world_.now.steady_ms);
 }
 
@@ -95,6 +96,7 @@ void Sessions::close(Session& session, Refusal why, bool retry) {
       session.play ? fmt::format(" ({})", session.play->character->name()) : "", name_of(why.code),
       why.message);
   if (why.code == Error::shutting_down) session.close_by_ms = world_.now.steady_ms + goodbye_ms;
+  ++statistics_.disconnects[name_of(why.code)];
   session.closing = msg::Closed{std::move(why), retry};
   detach(session);
 }
@@ -108,6 +110,7 @@ void Sessions::remove_leavers() {
   const int64_t now_ms = world_.now.steady_ms;
   for (auto& [connection, session] : sessions_) {
     if (!session.play || !session.play->quitting) continue;
+    ++statistics_.disconnects["quit"];
     session.closing = msg::Closed{};
     session.close_by_ms = now_ms + goodbye_ms;
     detach(session);
@@ -123,6 +126,8 @@ void Sessions::drop_failed() {
   const int64_t now_ms = world_.now.steady_ms;
   for (auto& [connection, session] : sessions_) {
     if (session.gone) {
+      if (!session.closing)
+        ++statistics_.disconnects[session.play && session.play->quitting ? "quit" : "dropped"];
       session.closing.emplace();
       detach(session);
     } else if (std::optional<Refusal> fault = session.inbox.fault(now_ms)) {
@@ -133,6 +138,13 @@ void Sessions::drop_failed() {
       close(session, std::move(*slow), true);
     }
   }
+}
+
+void Sessions::write(const Session& session) {
+  if (write_.empty()) return;
+  transport_.send(session.connection, write_);
+  statistics_.sent_bytes += write_.size();
+  ++statistics_.writes;
 }
 
 void Sessions::flush() {
@@ -147,12 +159,12 @@ void Sessions::flush() {
     } else if (session.closing && done_waiting) {
       session.outbox.take_rest(write_);
       append_server_message(*session.closing, write_);
-      transport_.send(session.connection, write_);
+      write(session);
       transport_.close(session.connection);
       forget(current);
     } else {
       session.outbox.take(transport_.unsent_bytes(session.connection), write_);
-      if (!write_.empty()) transport_.send(session.connection, write_);
+      write(session);
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "server/engine/session.h"
+#include "server/engine/statistics.h"
 
 namespace troupe {
 
@@ -12,7 +13,7 @@ namespace troupe {
 // the world for a while, so that its player can resume.
 class Sessions final : public Transport::Handler {
  public:
-  Sessions(World& world, Transport& transport, const Limits& limits);
+  Sessions(World& world, Transport& transport, const Limits& limits, Statistics& statistics);
 
   void on_open(ConnectionId connection, const Peer& peer) override;
   void on_data(ConnectionId connection, std::span<const uint8_t> bytes) override;
@@ -23,6 +24,7 @@ class Sessions final : public Transport::Handler {
   // Null if nobody is playing it.
   Session* player_of(const Character& character);
   std::map<ConnectionId, Session>& all() { return sessions_; }
+  size_t players() const { return players_.size(); }
 
   // Puts the character in the world if it is not there. Whoever was playing it is told `replaced`.
   Play& attach(Session& session, const Lease& character);
@@ -41,12 +43,14 @@ class Sessions final : public Transport::Handler {
 
  private:
   void detach(Session& session);
+  void write(const Session& session);
   void leave(Character& character);
   void forget(std::map<ConnectionId, Session>::iterator session);
 
   World& world_;
   Transport& transport_;
   const Limits& limits_;
+  Statistics& statistics_;
   std::map<ConnectionId, Session> sessions_;
   std::map<std::string, size_t> connections_from_;
   std::map<CharacterId, ConnectionId> players_;

@@ -92,14 +92,22 @@ struct StoreQueue::State {
 
   void commit_group(int64_t now_ms) {
     attempted_ms = now_ms;
+    // This clock feeds a metric and decides nothing, so a simulator stays deterministic.
+    const auto started = std::chrono::steady_clock::now();
     if (const Result<> stored = store.commit(group); !stored) {
       failure = stored.error();
-      report([this, refusal = stored.error()] { progress.failure = refusal; });
+      report([this, refusal = stored.error()] {
+        progress.failure = refusal;
+        ++progress.failed_commits;
+      });
       return;
     }
+    const int64_t took_us =
+        (std::chrono::steady_clock::now() - started) / std::chrono::microseconds(1);
     size_t operations = 0;
     for (const Batch& batch : group) operations += operations_in(batch);
-    report([this, operations, number = group.back().number] {
+    report([this, operations, took_us, number = group.back().number] {
+      progress.commits.add(took_us);
       progress.committed = number;
       progress.waiting_operations -= operations;
       progress.failure.reset();

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "server/records/durations.h"
 #include "server/store/store.h"
 
 namespace troupe {
@@ -16,6 +17,8 @@ struct StoreProgress {
   std::optional<Refusal> failure;  // set from a failed commit until a retry succeeds
   size_t waiting_operations = 0;   // the deeds, outcomes and answers of batches not yet on disk
   uint64_t wal_bytes = 0;
+  Durations commits;
+  uint64_t failed_commits = 0;
 };
 
 // Carries batches and reads to the store in order, and their results back in order, so that the

@@ -51,6 +51,7 @@ class TcpSocket : public Socket {
  public:
   TcpSocket(Context& context, tcp::socket socket, uint64_t tag)
       : context_(context), socket_(std::move(socket)), tag_(tag) {}
+  TcpSocket(Context& context, uint64_t tag) : context_(context), socket_(context.io), tag_(tag) {}
 
   Transfer read(std::span<uint8_t> buffer) override {
     std::error_code error;
@@ -91,7 +92,7 @@ class TcpSocket : public Socket {
 class DialingSocket final : public TcpSocket {
  public:
   DialingSocket(Context& shared, const Endpoint& endpoint, uint64_t own_tag)
-      : TcpSocket(shared, tcp::socket(shared.io), own_tag) {
+      : TcpSocket(shared, own_tag) {
     std::error_code not_numeric;
     const asio::ip::address address = asio::ip::make_address(endpoint.host, not_numeric);
     if (not_numeric) {
