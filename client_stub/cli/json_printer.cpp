@@ -3,6 +3,7 @@
 #include "client_stub/cli/paperdoll.h"
 #include "client_stub/cli/printer.h"
 #include "shared/core/overloaded.h"
+#include "shared/text/answers_json.h"
 #include "shared/text/json_units.h"
 #include "shared/text/look_json.h"
 #include "shared/text/sheet_json.h"
@@ -44,47 +45,13 @@ Json events_json(const std::vector<SeenEvent>& events) {
 
 Json ground_json(const Ground& ground) {
   Json rows = Json::array();
-  for (const Thing& thing : ground.things) {
-    Json& row = rows.emplace_back();
-    row["kind"] = thing.item ? "item" : "prop";
-    row["id"] = thing.item ? Json(id_text(thing.item)) : Json();
-    row["key"] = thing.key;
-    row["count"] = thing.count;
-    row["position"] = json_units::metres(thing.position);
-  }
+  for (const Thing& thing : ground.things) rows.push_back(thing_json(thing));
   for (const PublicState& corpse : ground.corpses) {
     rows.push_back({{"kind", "corpse"},
                     {"id", nullptr},
                     {"key", "corpse"},
                     {"name", corpse.name},
                     {"position", json_units::metres(corpse.motion.position)}});
-  }
-  return rows;
-}
-
-Json side_json(const Content& content, const std::vector<Item>& items) {
-  Json rows = Json::array();
-  for (const Item& item : items) {
-    Json& row = rows.emplace_back(item_json(content, item));
-    if (item.location.container) row["in"] = id_text(item.location.container);
-  }
-  return rows;
-}
-
-Json offers_json(const Content& content, const TradeView& trade) {
-  if (trade.partner.empty()) return nullptr;
-  return {{"partner", trade.partner},
-          {"revision", trade.revision},
-          {"mine", side_json(content, trade.mine)},
-          {"theirs", side_json(content, trade.theirs)},
-          {"i_accepted", trade.i_accepted},
-          {"they_accepted", trade.they_accepted}};
-}
-
-Json help_json(const std::vector<Usage>& usages) {
-  Json rows = Json::array();
-  for (const Usage& usage : usages) {
-    rows.push_back({{"group", usage.group}, {"syntax", usage.syntax}, {"summary", usage.summary}});
   }
   return rows;
 }
@@ -157,10 +124,7 @@ class JsonPrinter : public Printer {
   void answered(std::span<const Outcome> outcomes, Client& client) override {
     Json json = line_json(outcomes);
     for (const Notice& notice : client.take_notices()) {
-      Json row = {{"kind", notice.kind}, {"message", notice.message}};
-      if (notice.error) row["error"] = name_of(*notice.error);
-      if (notice.item) row["id"] = id_text(notice.item);
-      json["notices"].push_back(std::move(row));
+      json["notices"].push_back(notice_json(notice));
     }
     print(json);
   }
