@@ -36,7 +36,7 @@ void catch_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-Moment now() {
+Clocks now() {
   return {duration_cast<milliseconds>(steady_clock::now().time_since_epoch()).count(),
           duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count()};
 }

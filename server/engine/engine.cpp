@@ -15,7 +15,7 @@ constexpr size_t max_posted_tasks = 1024;
 }  // namespace
 
 Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& start,
-               const Moment& now, Transport& transport, StoreQueue& store,
+               const Clocks& now, Transport& transport, StoreQueue& store,
                const Authenticator& authenticator)
     : limits_(options.limits),
       transport_(transport),
@@ -42,7 +42,7 @@ Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& sta
   }
 }
 
-void Engine::tick(const Moment& now) {
+void Engine::tick(const Clocks& now) {
   begin_tick(world_, now);
   sessions_.remove_leavers();
   journal_.catch_up();

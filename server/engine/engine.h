@@ -23,11 +23,11 @@ class Engine {
  public:
   using Task = std::function<void(Engine&)>;
 
-  Engine(Pack pack, const EngineOptions& options, const StartingState& start, const Moment& now,
+  Engine(Pack pack, const EngineOptions& options, const StartingState& start, const Clocks& now,
          Transport& transport, StoreQueue& store, const Authenticator& authenticator);
 
   // Never waits.
-  void tick(const Moment& now);
+  void tick(const Clocks& now);
 
   // From any thread. The task runs in the next tick, before any command. Gives false, and drops
   // the task, if too many are waiting.

@@ -28,7 +28,7 @@ bool is_due_a_save(const World& world, const Character& character) {
 
 }  // namespace
 
-void begin_tick(World& world, const Moment& now) {
+void begin_tick(World& world, const Clocks& now) {
   ++world.tick;
   world.now = now;
   // Before any command, so that an effect applied in this tick keeps its whole time.

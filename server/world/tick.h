@@ -9,7 +9,7 @@ namespace troupe {
 // Position, vitals and timers are saved at least this often.
 inline constexpr Tick periodic_save_ticks = Tick{10} * ticks_per_second;
 
-void begin_tick(World& world, const Moment& now);
+void begin_tick(World& world, const Clocks& now);
 
 // Happens whole or changes nothing. Gives the item that it wore, moved or split off, if any.
 // `request` goes into the ledger.

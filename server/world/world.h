@@ -13,7 +13,7 @@
 // out.
 namespace troupe {
 
-struct Moment {
+struct Clocks {
   int64_t steady_ms = 0;  // for durations
   int64_t wall_ms = 0;    // for what is stored
 };
@@ -48,7 +48,7 @@ struct World {
 
   std::shared_ptr<const Content> content;
   Tick tick = 0;
-  Moment now;
+  Clocks now;
 
   std::map<EntityId, Character*> present;  // in the order they entered
   std::vector<Corpse> corpses;

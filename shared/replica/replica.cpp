@@ -114,14 +114,14 @@ struct Replica::State {
     return states;
   }
 
-  void step_characters(Tick ticks, std::span<const Slotted<CharacterRecord>> changed) {
+  void step_characters(Tick ticks, std::span<const Slotted<CharacterUpdate>> changed) {
     for (uint32_t slot = 0; slot < characters.size(); ++slot) {
       PublicState& state = characters[slot];
       if (changed.empty() || changed.front().slot != slot) {
         for (Tick step = 0; step < ticks; ++step) advance(content->rules, state.motion);
         continue;
       }
-      const CharacterRecord& record = changed.front().record;
+      const CharacterUpdate& record = changed.front().record;
       changed = changed.subspan(1);
       if (record.figure) notify_redraw(*content, state, *record.figure);
       apply_record(record, state);

@@ -80,7 +80,7 @@ void write_events(std::span<const ActionEvent> events, BitWriter& out) {
 
 // Numbers them on from `record.event_seq`, which counts the unknown ones too.
 void read_events(const Content& content, BitReader& in, Tick now, size_t most,
-                 CharacterRecord& record) {
+                 CharacterUpdate& record) {
   for (size_t left = in.count(0, most); left > 0 && in.ok(); --left) {
     const uint64_t number = in.number(kind_order);
     const uint16_t key = read_key(in);
@@ -126,7 +126,7 @@ void write_rare_part(Tick tick, const PublicState& before, const PublicState& af
   }
 }
 
-void read_rare_part(BitReader& in, Tick tick, CharacterRecord& record) {
+void read_rare_part(BitReader& in, Tick tick, CharacterUpdate& record) {
   Pose& pose = record.pose;
   read_head_angle(in, pose.head_yaw);
   if (in.flag()) pose.carrying.value = in.id();
@@ -183,9 +183,9 @@ void write_character(const Content& content, Tick tick, const PublicState& befor
   write_events(events, out);
 }
 
-CharacterRecord read_character(const Content& content, Tick tick, const PublicState& known,
+CharacterUpdate read_character(const Content& content, Tick tick, const PublicState& known,
                                Tick silent_ticks, size_t max_events, BitReader& in) {
-  CharacterRecord record{.motion = known.motion,
+  CharacterUpdate record{.motion = known.motion,
                          .pose = known.pose,
                          .event_seq = known.event_seq,
                          .corpse = known.corpse};
@@ -212,7 +212,7 @@ CharacterRecord read_character(const Content& content, Tick tick, const PublicSt
   return record;
 }
 
-void apply_record(const CharacterRecord& record, PublicState& state) {
+void apply_record(const CharacterUpdate& record, PublicState& state) {
   state.motion = record.motion;
   state.pose = record.pose;
   state.event_seq = record.event_seq;

@@ -17,7 +17,7 @@ namespace troupe {
 inline constexpr Tick max_tick = (Tick{1} << 53) - 1;
 
 // A character as a record leaves it. The name and figure are copied only if they changed.
-struct CharacterRecord {
+struct CharacterUpdate {
   Motion motion;
   Pose pose;
   uint32_t event_seq = 0;
@@ -32,10 +32,10 @@ void write_character(const Content& content, Tick tick, const PublicState& befor
                      const PublicState& after, std::span<const ActionEvent> events, BitWriter& out);
 
 // `known` is the state `silent_ticks` before the tick before. Fails past `max_events`.
-CharacterRecord read_character(const Content& content, Tick tick, const PublicState& known,
+CharacterUpdate read_character(const Content& content, Tick tick, const PublicState& known,
                                Tick silent_ticks, size_t max_events, BitReader& in);
 
-void apply_record(const CharacterRecord& record, PublicState& state);
+void apply_record(const CharacterUpdate& record, PublicState& state);
 
 // A tick or no_tick, in few bits when it is near `now`.
 void write_tick(Tick tick, Tick now, BitWriter& out);

@@ -109,7 +109,7 @@ EntityId read_entity(BitReader& in) {
 void read_characters(const Content& content, const FrameBase& base, BitReader& in, Frame& frame) {
   size_t events_left = max_frame_events;
   const auto read_record = [&](const PublicState& known, Tick silent_ticks) {
-    CharacterRecord record =
+    CharacterUpdate record =
         read_character(content, frame.head.tick, known, silent_ticks, events_left, in);
     events_left -= record.events.size();
     return record;
@@ -119,7 +119,7 @@ void read_characters(const Content& content, const FrameBase& base, BitReader& i
   };
   const auto read_entry = [&] {
     CharacterEntry entry{.state = {.entity = read_entity(in)}};
-    CharacterRecord record = read_record(entry.state, 0);
+    CharacterUpdate record = read_record(entry.state, 0);
     if (!record.figure) in.fail("a character has no body");
     apply_record(record, entry.state);
     entry.events = std::move(record.events);

@@ -85,7 +85,7 @@ struct CharacterEntry {
 struct Frame {
   FrameKind kind = FrameKind::delta;
   FrameHead head;
-  ListEdit<CharacterRecord, CharacterEntry> characters;
+  ListEdit<CharacterUpdate, CharacterEntry> characters;
   ListEdit<Thing, Thing> things;
   std::optional<uint32_t> hash;  // of the state that the frame leaves
 };
