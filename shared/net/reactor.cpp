@@ -37,6 +37,13 @@ std::error_code prepare(tcp::socket& socket) {
   return error ? error : socket.set_option(tcp::no_delay(true), error);
 }
 
+// The kernel would take megabytes for a peer that has stopped reading. That is minutes of play, in
+// memory that no limit counts, and it would hide how far behind the peer is.
+void keep_backlog_out_of_kernel(int fd) {
+  constexpr int unsent_bytes = 16 << 10;
+  setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent_bytes, sizeof unsent_bytes);
+}
+
 Transfer transfer_of(size_t size, std::error_code error) {
   if (!error || error == asio::error::would_block) return {.size = size};
   return {.ended = true, .error = error == asio::error::eof ? std::error_code() : error};
@@ -172,6 +179,7 @@ class TcpAcceptor final : public Acceptor {
     if (error == asio::error::would_block) return {};
     if (!error) error = prepare(socket);
     if (error) return {.error = error};
+    keep_backlog_out_of_kernel(socket.native_handle());
     const asio::ip::address address = unmapped(remote.address());
     return {.socket = std::make_unique<TcpSocket>(context_, std::move(socket), tag),
             .peer = {address.to_string(), address.is_loopback()}};
