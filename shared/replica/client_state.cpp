@@ -166,7 +166,8 @@ Result<> Client::State::on(const msg::Welcome& message) {
   view.set_content(options.pack->content);
   if (!pack) pack = options.pack;
   created = created || message.created;
-  if (boot_id != message.boot_id) requests.on_server_restart(std::max<Tick>(view.tick(), 0));
+  if (boot_id && boot_id != message.boot_id)
+    requests.on_server_restart(std::max<Tick>(view.tick(), 0));
   boot_id = message.boot_id;
   return {};
 }

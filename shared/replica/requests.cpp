@@ -7,6 +7,18 @@
 #include "shared/wire/message_codec.h"
 
 namespace troupe::replica {
+namespace {
+
+// A restarted server gives entity ids out afresh, so the old one may now be someone else's. With
+// one that names nobody, a command that had run still gets its answer, and any other `not_found`.
+void aim_at_nobody(Command& command) {
+  constexpr EntityId nobody{INT64_MAX};
+  if (auto* trade = std::get_if<cmd::Trade>(&command)) trade->partner = nobody;
+  if (auto* attack = std::get_if<cmd::Attack>(&command)) attack->target = nobody;
+  if (auto* cast = std::get_if<cmd::Cast>(&command); cast && cast->target) cast->target = nobody;
+}
+
+}  // namespace
 
 Result<uint64_t> Requests::add(Command command) {
   if (waiting_.size() + replies_.size() >= max_open_requests) {
@@ -40,6 +52,7 @@ void Requests::on_reply(Reply reply) {
 }
 
 void Requests::on_server_restart(Tick tick) {
+  for (auto& request : waiting_) aim_at_nobody(request.second);
   for (auto next = waiting_.begin(); next != waiting_.end() && next->first <= sent_through_;) {
     if (is_durable(next->second)) {
       ++next;
