@@ -23,7 +23,9 @@ Response all_well() {
 
 // Every job waits for a tick and passes check_serving(), which is all that readiness means.
 Result<Job> check_ready(const Call& /*call*/) {
-  return [](Engine& /*engine*/, const Respond& respond) { respond(all_well()); };
+  return [](Engine& engine, const Respond& respond) {
+    respond(json_response({{"ok", true}, {"wal_bytes", engine.journal().progress().wal_bytes}}));
+  };
 }
 
 // Gives the subject, which is empty for a path that has none.
