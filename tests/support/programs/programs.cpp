@@ -13,19 +13,20 @@ ServerProgram::ServerProgram(Words flags, Words environment)
 }
 
 void ServerProgram::start() {
-  Words arguments = {"serve", "--data", data_dir(), "--listen", address()};
+  Words arguments = {"serve", "--data", data_dir()};
+  if (std::find(flags_.begin(), flags_.end(), "--listen") == flags_.end()) {
+    arguments.insert(arguments.end(), {"--listen", address()});
+  }
   if (std::find(flags_.begin(), flags_.end(), "--admin") == flags_.end()) {
     arguments.insert(arguments.end(), {"--admin", "127.0.0.1:0"});
   }
   arguments.insert(arguments.end(), flags_.begin(), flags_.end());
   process_ = std::make_unique<Process>(Launch{"troupe", arguments, environment_, home()});
   banner_.clear();
-  constexpr std::string_view ready = "listening on 127.0.0.1:";
   while (const std::optional<std::string> line = process_->read_line()) {
     banner_ += *line + "\n";
-    const size_t at = line->find(ready);
-    if (at == std::string::npos) continue;
-    port_ = static_cast<uint16_t>(std::stoi(line->substr(at + ready.size())));
+    if (line->find("listening on ") == std::string::npos) continue;
+    port_ = static_cast<uint16_t>(std::stoi(line->substr(line->rfind(':') + 1)));
     return;
   }
   throw std::runtime_error("The server did not start:\n" + log());
