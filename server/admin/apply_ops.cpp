@@ -159,11 +159,12 @@ class Staging {
   }
 
   Ref<ZoneDef> zone_of(const Character& character) const {
-    for (auto earlier = teleports_.rbegin(); earlier != teleports_.rend(); ++earlier) {
-      if (earlier->first == &character) return earlier->second.zone;
+    Ref<ZoneDef> zone = character.presence ? character.presence->zone
+                                           : spot_for(content_, character.record.whereabouts).zone;
+    for (const auto& [moved, spot] : teleports_) {
+      if (moved == &character) zone = spot.zone;
     }
-    return character.presence ? character.presence->zone
-                              : spot_for(content_, character.record.whereabouts).zone;
+    return zone;
   }
 
   World& world_;

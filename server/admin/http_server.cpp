@@ -110,8 +110,7 @@ class Conversation final : private httplib::Server {
     SocketStream stream(socket_);
     while (!closing_ && begin_request()) {
       bool peer_closes = false;
-      const auto prepare = [this](httplib::Request& in) { simplify(in); };
-      if (!process_request(stream, false, peer_closes, prepare) || peer_closes) return;
+      if (!process_request(stream, false, peer_closes, simplify) || peer_closes) return;
     }
     if (closing_) socket_.say_goodbye();
   }

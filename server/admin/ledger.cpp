@@ -47,7 +47,7 @@ Json place_json(const std::optional<HeldItem>& held, const std::string& owner) {
 
 std::string place_text(const HeldItem& held, const std::string& owner) {
   const Location& location = held.item.location;
-  const std::string holder = held.holder.character ? owner : "the ground of " + held.holder.zone;
+  std::string holder = held.holder.character ? owner : "the ground of " + held.holder.zone;
   if (location.worn()) return fmt::format("{} (worn on {})", holder, location.slot);
   if (location.container) return fmt::format("{} (inside {})", holder, location.container.value);
   return holder;

@@ -3,6 +3,15 @@
 #include "server/world/trade.h"
 
 namespace troupe {
+namespace {
+
+std::span<const Item> offered_by(const Character& character) {
+  if (!character.presence->trade) return {};
+  const auto& [first, second] = character.presence->trade->sides;
+  return (first.character == &character ? first : second).offered;
+}
+
+}  // namespace
 
 Result<Statement> parse_for(World& world, const Character& character, std::string_view text) {
   const Presence& presence = *character.presence;
@@ -31,7 +40,8 @@ Result<Statement> parse_for(World& world, const Character& character, std::strin
                           .position = presence.state.motion.position,
                           .things = things,
                           .find_character = find_character,
-                          .trade_revision = presence.trade ? presence.trade->revision : 0},
+                          .trade_revision = presence.trade ? presence.trade->revision : 0,
+                          .offered = offered_by(character)},
                          text);
 }
 

@@ -82,6 +82,17 @@ class Characters(ServerTest):
         self.assertEqual(look["appearance"]["regions"]["body"]["item"], "robe")
         self.assertFalse(self.server.join("Old Tom").joined["ok"])
 
+    def test_an_npc_trades_with_a_player(self):
+        ann = self.server.join("Ann")
+        self.server.create("Tom", npc=True)
+        self.server.do(*[{"op": "teleport", "character": name, "position": [0, 0, 0]}
+                         for name in ("Ann", "Tom")])
+        second_robe = self.server.do(grant("Tom", "robe"))[0]["id"]
+        self.command("Tom", f"trade Ann; offer {second_robe}; offer torch").must()
+        self.command("Tom", "withdraw robe; accept").must()
+        ann.must("offers; accept")
+        self.assertEqual([len(items(ann.sheet(), key)) for key in ("robe", "torch")], [1, 2])
+
     def test_commands_are_for_npcs_and_keep_the_rules(self):
         self.server.join("Ann")
         self.server.create("Tom", npc=True)
