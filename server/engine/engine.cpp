@@ -51,8 +51,9 @@ void Engine::tick(const Clocks& now) {
   if (stopping_) send_everyone_away();
   dispatch_.run();
   sessions_.drop_failed();
-  residents_.step();
   finish_tick(world_);
+  // After it, so that no idle tick shows between one line of a routine and the next.
+  residents_.step();
 
   journal_.seal();
   publisher_.publish(sessions_);

@@ -47,6 +47,7 @@ class Engine {
   Registry& registry() { return registry_; }
   Sessions& sessions() { return sessions_; }
   Logins& logins() { return logins_; }
+  const Residents& residents() const { return residents_; }
   const Pack& pack() const { return publisher_.pack(); }
 
  private:

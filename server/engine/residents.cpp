@@ -30,7 +30,8 @@ Residents::Residents(World& world, size_t crowd) : world_(world), crowd_(crowd) 
 
 void Residents::populate() {
   const Content& content = *world_.content;
-  std::map<std::string, Resident> former;
+  // A resident may have the name of one of the crowd.
+  std::multimap<std::string, Resident> former;
   for (Resident& resident : std::exchange(residents_, {})) {
     const std::string name = resident.character->name();
     former.emplace(name, std::move(resident));
@@ -59,7 +60,7 @@ void Residents::populate() {
 }
 
 void Residents::settle(const ResidentDef& def, const std::string& name, const Spot& home,
-                       std::map<std::string, Resident>& former) {
+                       std::multimap<std::string, Resident>& former) {
   const std::string& template_key = world_.content->templates[def.sheet_template].key;
   Resident resident{.def = &def, .template_key = template_key, .home = home};
   const auto known = former.find(name);
@@ -131,6 +132,7 @@ void Residents::follow_routine(Resident& resident) {
         return std::visit(act, statement);
       });
   if (done) return;
+  ++refusals_;
   log(Severity::debug, "{} could not \"{}\": {}", character.name(), line, done.error().message);
   resident.resumes = world_.tick + pause_after_refusal_ticks;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -22,6 +23,8 @@ class Residents {
 
   std::vector<Character*> characters() const;
   std::vector<Name> names() const;
+  // How many lines of routines have been refused.
+  uint64_t refusals() const { return refusals_; }
 
  private:
   struct Resident {
@@ -35,7 +38,7 @@ class Residents {
   };
 
   void settle(const ResidentDef& def, const std::string& name, const Spot& home,
-              std::map<std::string, Resident>& former);
+              std::multimap<std::string, Resident>& former);
   void follow_routine(Resident& resident);
   void restock(const Resident& resident);
 
@@ -43,6 +46,7 @@ class Residents {
   size_t crowd_;
   ResidentDef default_pattern_;
   std::vector<Resident> residents_;
+  uint64_t refusals_ = 0;
 };
 
 }  // namespace troupe

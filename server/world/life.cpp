@@ -101,8 +101,8 @@ void flinch(const World& world, Character& character) {
     start_action(world, character, ActionKind::hit, no_index, world.rules().hit_ticks);
 }
 
-void die_if_spent(World& world, Character& character) {
-  if (!is_alive_in_world(character) || !is_spent(world, character)) return;
+bool die_if_spent(World& world, Character& character) {
+  if (!is_alive_in_world(character) || !is_spent(world, character)) return false;
   Presence& presence = *character.presence;
   cancel_trade(character, fmt::format("{} has died.", character.name()));
   const Motion& motion = presence.state.motion;
@@ -110,6 +110,7 @@ void die_if_spent(World& world, Character& character) {
   presence.state.pose = {.death_tick = world.tick};
   emit(world, character, EventKind::die);
   leave_corpse(world, character);
+  return true;
 }
 
 void step_life(World& world, Character& character) {

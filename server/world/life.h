@@ -10,7 +10,8 @@ bool is_spent(const World& world, const Character& character);
 
 // Each does nothing for a character that is dead or not in the world.
 void flinch(const World& world, Character& character);
-void die_if_spent(World& world, Character& character);
+// Gives whether it died now.
+bool die_if_spent(World& world, Character& character);
 
 // One tick of regeneration, of the effects' time and of the wait for revival.
 void step_life(World& world, Character& character);

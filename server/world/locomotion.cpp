@@ -82,7 +82,8 @@ void review_progress(const ZoneDef& zone, const Vec3& from, Controls& controls, 
   }
   // Sliding along a wall gets ever less close, and never there.
   const bool stuck = ground_distance_mm(from, destination.place) - away_mm < arrival_tolerance_mm;
-  if (stuck) stand_still(controls);
+  const bool arrived = away_mm - destination.short_mm <= arrival_tolerance_mm;
+  if (arrived || stuck) stand_still(controls);
 }
 
 void step_simulated(World& world, Character& character) {
@@ -96,7 +97,7 @@ void step_simulated(World& world, Character& character) {
   steer(world.rules(), zone, controls.intent, character.standing.overloaded, motion,
         presence.state.pose);
   if (controls.destination) review_progress(zone, from, controls, motion);
-  controls.reporting.position = motion.position;
+  adopt_server_step(world, character);
 }
 
 }  // namespace

@@ -137,6 +137,7 @@ Done run(const Order& order, const cmd::Lift& lift) {
 
 Done run(const Order& order, const cmd::PutDown& /*put_down*/) {
   if (!order.pose().carrying) return refuse(Error::wrong_posture, "You are not carrying a prop.");
+  interrupt(order.world, order.character);
   release_prop(order.world, order.character);
   return {};
 }

@@ -1,6 +1,7 @@
 #include "server/world/reported.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "server/world/actions.h"
 #include "server/world/placement.h"
@@ -95,6 +96,17 @@ void apply_report(World& world, Character& character, const Input& input) {
   if (report.airborne && !pose.airborne()) take_off(world, character);
   if (report.airborne) presence.lands_at = no_tick;
   if (!report.airborne && pose.airborne() && presence.lands_at == no_tick) land(world, character);
+}
+
+void adopt_server_step(const World& world, Character& character) {
+  Presence& presence = *character.presence;
+  Reporting& reporting = presence.controls.reporting;
+  const Vec3 from = std::exchange(reporting.position, presence.state.motion.position);
+  if (world.zone_of(character).movement != MovementMode::reported) return;
+  const int32_t limit_mm_s = speed_limit_mm_s(world.rules(), presence.state.pose, Gait::sprint,
+                                              character.standing.overloaded);
+  if (!spend_credit(world, reporting, ground_distance_mm(from, reporting.position), limit_mm_s))
+    reporting.credit_us = 0;
 }
 
 void step_reported(const World& world, Character& character) {

@@ -8,6 +8,10 @@ namespace troupe {
 // A report that breaks either puts the character back at the last good one, in a new epoch.
 void apply_report(World& world, Character& character, const Input& input);
 
+// After a step that the server steered. The distance is paid for like a reported one, or a client
+// could walk by command while it saved up credit.
+void adopt_server_step(const World& world, Character& character);
+
 // Between reports the character coasts, as every replica assumes.
 void step_reported(const World& world, Character& character);
 

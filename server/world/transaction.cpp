@@ -140,15 +140,19 @@ void Transaction::commit_without_new_ids() {
   TROUPE_ASSERT(ids_.next == world_.ids.next);
   for (const ItemId item : picked_up_) remove_pile(world_, item);
   for (Pile& pile : dropped_) add_pile(world_, std::move(pile));
-  if (!deed_.items.empty() || !deed_.sheets.empty())
-    world_.unsaved.deeds.push_back(std::move(deed_));
   for (Draft& draft : drafts_) {
     Character& character = *draft.character;
     replace_sheet(world_, character, std::move(draft.sheet));
     mark_unsaved(world_, character);
     if (draft.wounded) flinch(world_, character);
-    die_if_spent(world_, character);
+    if (die_if_spent(world_, character) && !character.resident) {
+      deed_.sheets.push_back({.character = character.record.id,
+                              .field = "death",
+                              .key = world_.zone_of(character).key});
+    }
   }
+  if (!deed_.items.empty() || !deed_.sheets.empty())
+    world_.unsaved.deeds.push_back(std::move(deed_));
 }
 
 }  // namespace troupe

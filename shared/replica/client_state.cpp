@@ -133,7 +133,8 @@ Result<> Client::State::on(msg::Roster& message) {
 Result<> Client::State::on(msg::JoinRefused& message) {
   if (connection->welcomed) return refuse(Error::bad_request, "A join was refused after it began.");
   const Error code = message.refusal.code;
-  if (code == Error::storage_unavailable || code == Error::server_full) {
+  if (code == Error::storage_unavailable || code == Error::server_full ||
+      code == Error::rate_limited) {
     end(std::move(message.refusal), true);
     return {};
   }

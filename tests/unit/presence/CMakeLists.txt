@@ -1,0 +1,1 @@
+troupe_test(presence troupe_command troupe_test_village)

@@ -1,0 +1,1 @@
+troupe_test(session troupe_session troupe_test_support)

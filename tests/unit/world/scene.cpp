@@ -1,0 +1,191 @@
+#include "tests/unit/world/scene.h"
+
+#include <utility>
+
+#include "server/authoring/load.h"
+#include "server/store/audit.h"
+#include "server/store/sqlite_store.h"
+#include "server/world/births.h"
+#include "server/world/placement.h"
+#include "server/world/reload.h"
+#include "server/world/transaction.h"
+#include "shared/derive/activity.h"
+#include "shared/sheet/effects.h"
+#include "shared/sheet/inventory.h"
+
+namespace troupe::test {
+
+std::shared_ptr<const Content> pack_with(const std::string& toml) {
+  std::vector<SourceFile> files = builtin_files();
+  files.push_back({"more.toml", toml});
+  const LoadedContent loaded = load_content(files);
+  if (!loaded.pack) throw std::runtime_error(describe(loaded.errors.front()));
+  return loaded.pack->content;
+}
+
+cmd::Walk walk(int degrees, Gait gait) {
+  const Angle heading = angle_from_degrees(degrees);
+  return {{.heading = heading, .facing = heading, .gait = gait, .speed_mm_s = full_speed}};
+}
+
+int32_t units(const Character& character, std::string_view key) {
+  int32_t total = 0;
+  for (const Item& held : character.sheet().items) total += held.key == key ? held.count : 0;
+  return total;
+}
+
+Scene::Scene()
+    : store_(must(open_memory_store())),
+      queue_(*store_, 0),
+      journal_(world, queue_, must(store_->starting_state()), limits_) {
+  world.now = now;
+  save();
+}
+
+void Scene::TearDown() {
+  save();
+  ASSERT_FALSE(journal_.progress().failure) << *journal_.progress().failure;
+  EXPECT_EQ(must(audit_store(*store_)).problems, Words{});
+  for (const auto& character : cast_) {
+    EXPECT_EQ(character->standing, evaluate(content(), character->sheet()));
+    const auto stored = must(store_->load_character(character->record.name.folded));
+    ASSERT_EQ(stored.has_value(), !character->resident);
+    if (!stored) continue;
+    EXPECT_EQ(stored->sheet.items, character->sheet().items) << character->name();
+  }
+  size_t lying = 0;
+  for (const auto& [id, pile] : world.ground) lying += pile.bundle.size();
+  EXPECT_EQ(must(store_->starting_state()).ground.size(), lying);
+}
+
+void Scene::save() {
+  deeds.insert(deeds.end(), world.unsaved.deeds.begin(), world.unsaved.deeds.end());
+  journal_.seal();
+  while (queue_.work(0)) {
+  }
+  journal_.catch_up();
+}
+
+Character& Scene::bring_in(const std::string& name, const std::string& template_key,
+                           bool resident) {
+  const Birth birth{.name = must(parse_name(name)),
+                    .account = "account",
+                    .creation = {.template_key = template_key},
+                    .resident = resident};
+  cast_.push_back(must(make_character(world, birth, server_cause("create"))));
+  enter_world(world, *cast_.back());
+  save();
+  return *cast_.back();
+}
+
+Character& Scene::arrive(const std::string& name, const std::string& template_key) {
+  return bring_in(name, template_key, false);
+}
+
+Character& Scene::arrive_as_resident(const std::string& name, const std::string& template_key) {
+  return bring_in(name, template_key, true);
+}
+
+void Scene::reload(std::shared_ptr<const Content> content) {
+  std::vector<Character*> characters;
+  characters.reserve(cast_.size());
+  for (const auto& character : cast_) characters.push_back(character.get());
+  switch_content(world, std::move(content), characters);
+  save();
+}
+
+void Scene::tick(const std::function<void()>& during) {
+  now.steady_ms += tick_ms;
+  now.wall_ms += tick_ms;
+  begin_tick(world, now);
+  if (during) during();
+  finish_tick(world);
+  save();
+  collect_news();
+}
+
+void Scene::wait(Tick ticks) {
+  for (Tick waited = 0; waited < ticks; ++waited) tick();
+}
+
+Result<ItemId> Scene::tries(Character& character, const Command& command) {
+  Result<ItemId> done;
+  tick([&] { done = execute(world, character, command, "request"); });
+  return done;
+}
+
+ItemId Scene::does(Character& character, const Command& command) {
+  return must(tries(character, command));
+}
+
+void Scene::place(Character& character, const Vec3& position, std::string_view zone) {
+  teleport(world, character,
+           {zone.empty() ? character.presence->zone : content().zones.find(zone), position});
+}
+
+void Scene::place_at(Character& character, std::string_view fixture) {
+  Vec3 beside =
+      content().fixture(content().find_fixture(character.presence->zone, fixture))->position;
+  beside.z -= 1000;
+  place(character, beside);
+}
+
+ItemId Scene::change(Character& character, Result<Plan> plan) {
+  Plan made = must(std::move(plan));
+  const ItemId subject = made.subject;
+  Transaction transaction(world, server_cause("test"), Transaction::Units::made_or_destroyed);
+  transaction.stage(character, std::move(made));
+  transaction.commit_without_new_ids();
+  save();
+  return subject;
+}
+
+ItemId Scene::grant(Character& character, const std::string& key, int32_t count) {
+  return change(character,
+                plan_grant(content(), character.sheet(), {.key = key, .count = count}, world.ids));
+}
+
+void Scene::set_base(Character& character, std::string_view attribute, Milli whole_points) {
+  change(character,
+         plan_set_base(content(), character.sheet(), attribute, whole_points * milli_one));
+}
+
+void Scene::wound(Character& character, int32_t hits) {
+  Transaction transaction(world, server_cause("test"));
+  transaction.stage_wound(character, hits);
+  transaction.commit_without_new_ids();
+  save();
+}
+
+std::string Scene::doing(const Character& character) const {
+  return content().states[activity(content(), character.presence->state, world.tick).state].key;
+}
+
+Milli Scene::points(const Character& character, std::string_view attribute) const {
+  return character.standing.effective(content().attributes.find(attribute)) / milli_one;
+}
+
+void Scene::collect_news() {
+  for (const auto& [id, character] : world.present) {
+    for (const ActionEvent& event : character->presence->events) {
+      const std::string_view key = event_key_name(content(), event);
+      events_[character].push_back(
+          fmt::format("{}{}{}", event_kind_name(content(), event), key.empty() ? "" : " ", key));
+    }
+    for (const Notice& notice : character->presence->notices)
+      notices_[character].push_back(notice.kind);
+  }
+  forget_news(world);
+}
+
+Words Scene::events(const Character& character) {
+  collect_news();
+  return std::exchange(events_[&character], {});
+}
+
+Words Scene::notices(const Character& character) {
+  collect_news();
+  return std::exchange(notices_[&character], {});
+}
+
+}  // namespace troupe::test
