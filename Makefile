@@ -38,7 +38,7 @@ test-fuzz:
 	@tools/install-packages build fuzz
 	tools/fuzz 10
 
-test-compilers: all
+test-compilers: everything
 	@tools/install-packages compilers
 	tools/test-compilers build
 

@@ -1,0 +1,247 @@
+// What the library gives. Fields are named as in the JSON of troupe-client and the C API.
+// Units are metres, seconds and degrees. Y is up; yaw 0 faces +Z and 90 faces +X.
+import type { ErrorCode } from "./errors.js";
+
+export type Vec3 = [x: number, y: number, z: number];
+/** 0 to 255. */
+export type Color = [red: number, green: number, blue: number];
+/** Percent of each channel; 100 leaves the texture as it is. */
+export type Dye = [red: number, green: number, blue: number];
+export type Stance = "stand" | "crouch" | "prone";
+export type Gait = "walk" | "run" | "sprint";
+
+export interface Status {
+  status: "offline" | "greeting" | "lobby" | "joining" | "playing" | "closed";
+  /** Why the last connection ended, or the last join failed. */
+  error: ErrorCode | null;
+  message: string | null;
+  retry_in_ms: number | null;
+  account: string | null;
+  /** The account's characters, once the lobby has listed them. */
+  characters: { name: string; body: string }[] | null;
+  name: string | null;
+  /** Whether joining made the character. */
+  created: boolean;
+  entity: number | null;
+  zone: string | null;
+  /** The latest that the server has confirmed. */
+  tick: number | null;
+  rtt_ms: number;
+  jitter_ms: number;
+  counters: Record<
+    "bytes_received" | "bytes_sent" | "joins" | "corrections" | "mismatches" | "dropped",
+    number
+  >;
+}
+
+export interface Item {
+  id: string;
+  key: string;
+  name: string;
+  count: number;
+  /** Where it is worn. */
+  slot?: string;
+  /** Worn, but its requirements are not met; `why` says which. */
+  dormant?: boolean;
+  why?: { error: ErrorCode; message: string };
+  /** The id of its container, or "root". */
+  in?: string;
+  modifiers?: { attribute: string; flat?: number; percent?: number }[];
+  dye?: Dye;
+  condition?: string;
+  split_from?: string;
+  /** Its definition has left the content. */
+  inert?: true;
+}
+
+export interface Attribute {
+  base: number;
+  effective: number;
+  modifiers: { source: string; flat?: number; percent?: number }[];
+}
+
+export interface Sheet {
+  name: string;
+  title: string;
+  body: string;
+  weight: number;
+  capacity: number | null;
+  overloaded: boolean;
+  attributes: Record<string, Attribute>;
+  vitals: Record<string, { now: number; max: number }>;
+  effects: { key: string; seconds: number }[];
+  items: Item[];
+}
+
+export interface Offers {
+  partner: string;
+  revision: number;
+  mine: Item[];
+  theirs: Item[];
+  i_accepted: boolean;
+  they_accepted: boolean;
+}
+
+/** A worn item's part, a bare mesh, or one of the body's choices, such as `{hair: "long"}`. */
+export interface Region {
+  item?: string;
+  part?: string;
+  palette?: number;
+  dye?: Dye;
+  condition?: string;
+  bare?: string;
+  [choice: string]: string | number | Dye | undefined;
+}
+
+export interface Attachment {
+  slot: string;
+  item: string;
+  fit: number;
+  loose: boolean;
+  problem: string | null;
+  mesh: string;
+  socket: string | null;
+  bone: string | null;
+  origin: Vec3 | null;
+  rotation: [w: number, x: number, y: number, z: number] | null;
+  condition: string;
+  dye: Dye;
+}
+
+export interface Texture {
+  slot: string;
+  item: string;
+  texture: string;
+  condition: string;
+  dye: Dye;
+}
+
+export interface Appearance {
+  /** Equal for those who are drawn alike, so meshes can be cached by it. */
+  key: string;
+  body: string;
+  state: string | null;
+  posture: string;
+  looks: Record<string, string>;
+  look_meshes: Record<string, string>;
+  colors: Record<string, Color>;
+  scale: number;
+  collider_height: number;
+  regions: Record<string, Region | null>;
+  hidden: string[];
+  attachments: Attachment[];
+  textures: Record<string, Texture[]>;
+}
+
+export interface Animation {
+  /** The logical state, such as "run_fwd". */
+  state: string;
+  clip: string | null;
+  rate: number;
+  loop: boolean;
+  /** Since a timed state began. */
+  elapsed: number | null;
+  crossfade: number;
+  posture: string;
+  /** For sprites, such as "south_east". */
+  facing: string;
+}
+
+export interface Activity extends Animation {
+  /** The state whose clip is played, after any fallback. */
+  played: string;
+  head: number;
+  head_yaw: number;
+}
+
+export interface Presence {
+  position: Vec3;
+  yaw: number;
+  heading: number;
+  speed: number;
+  /** From the body's yaw. */
+  head_yaw: number;
+  stance: Stance;
+  swimming: boolean;
+  guard: boolean;
+  airborne: boolean;
+  dead: boolean;
+  corpse: boolean;
+}
+
+/** One character at one tick: the same for its owner and for every observer. */
+export interface Look {
+  name: string;
+  state: Presence & { carrying: boolean; seat: string | null; head: number };
+  appearance: Appearance;
+  activity: Activity;
+}
+
+/** One character as it should be drawn now. */
+export interface Character extends Presence, Animation {
+  entity: number;
+  name: string;
+  body: string;
+  appearance_key: string;
+  scale: number;
+  head_pitch: number;
+  /** The entity of a fixture. */
+  seat: number | null;
+  carrying: number | null;
+  self: boolean;
+  /** Oneself, placed anew since the last frame: a camera should cut. */
+  snapped: boolean;
+}
+
+/** An item on the ground, or a prop that nobody carries. */
+export interface Thing {
+  entity: number;
+  kind: "item" | "prop";
+  id: string | null;
+  key: string;
+  count: number;
+  position: Vec3;
+}
+
+export interface Rectangle {
+  from: [x: number, z: number];
+  to: [x: number, z: number];
+}
+
+export interface Fixture {
+  entity: number;
+  key: string;
+  kind: "seat" | "prop" | "node" | "station";
+  position: Vec3;
+  yaw: number;
+  role: string | null;
+}
+
+export interface Zone {
+  key: string;
+  name: string;
+  movement: "simulated" | "reported";
+  bounds: Rectangle;
+  /** Later ones lie over earlier ones. */
+  areas: (Rectangle & { terrain: "ground" | "wall" | "water" })[];
+  spawn: Vec3;
+  view_radius: number;
+  pvp: boolean;
+  fixtures: Fixture[];
+}
+
+export interface Catalog {
+  hash: string;
+  emotes: { key: string; held: boolean }[];
+  verbs: { key: string; name: string; kind: string }[];
+  items: { key: string; name: string; weight: number; slots: string[] }[];
+  bodies: { key: string; name: string; looks: Record<string, string[]> }[];
+  templates: { key: string; body: string; playable: boolean }[];
+  zones: { key: string; name: string }[];
+}
+
+export interface Usage {
+  group: string;
+  syntax: string;
+  summary: string;
+}

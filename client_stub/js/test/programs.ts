@@ -1,0 +1,159 @@
+// Runs the real programs on loopback. Each ends with the test that started it.
+import assert from "node:assert/strict";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { test as nodeTest } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { type Client, connect, type Creation, type Look } from "troupe-client";
+
+export const packageDir = fileURLToPath(new URL("../../", import.meta.url));
+const buildDir = resolve(packageDir, process.env.BUILD_DIR ?? "../../build");
+const patienceMs = 60_000;
+
+export function programPath(name: string): string {
+  return join(buildDir, "bin", name);
+}
+
+/** What a test has started, undone in reverse. */
+export class Scene {
+  readonly folder = mkdtempSync(join(tmpdir(), "troupe-web-"));
+  readonly #cleanups: (() => unknown)[] = [() => rmSync(this.folder, { recursive: true })];
+
+  defer(cleanup: () => unknown): void {
+    this.#cleanups.unshift(cleanup);
+  }
+
+  async end(): Promise<void> {
+    for (const cleanup of this.#cleanups) await cleanup();
+  }
+}
+
+export function test(name: string, body: (scene: Scene) => void | Promise<void>): void {
+  nodeTest(name, { timeout: 5 * patienceMs }, async () => {
+    const scene = new Scene();
+    try {
+      await body(scene);
+    } finally {
+      await scene.end();
+    }
+  });
+}
+
+/** Gives the first truthy value of `check`. */
+export async function until<Value>(
+  check: () => Value | undefined | Promise<Value | undefined>,
+): Promise<Value> {
+  const deadline = performance.now() + patienceMs;
+  for (;;) {
+    const value = await check();
+    if (value) return value;
+    assert(performance.now() < deadline, `Never true: ${check.toString()}`);
+    await sleep(20);
+  }
+}
+
+export class Program {
+  readonly #child: ChildProcessWithoutNullStreams;
+  readonly #lines: AsyncIterator<string, undefined>;
+  readonly #closed: Promise<unknown>;
+  #errors = "";
+
+  constructor(scene: Scene, path: string, args: string[]) {
+    this.#child = spawn(path, args, { env: { PATH: process.env.PATH, HOME: scene.folder } });
+    this.#closed = once(this.#child, "close").catch(
+      (error: unknown) => (this.#errors += String(error)),
+    );
+    this.#child.stderr.on("data", (text: Buffer) => (this.#errors += text.toString()));
+    this.#lines = createInterface(this.#child.stdout)[Symbol.asyncIterator]();
+    scene.defer(() => this.kill());
+  }
+
+  async line(): Promise<string> {
+    const { value } = await this.#lines.next();
+    if (value !== undefined) return value;
+    await this.#closed;
+    assert.fail(`${this.#child.spawnfile} has ended: ${this.#errors}`);
+  }
+
+  async match(pattern: RegExp): Promise<string> {
+    for (;;) {
+      const found = pattern.exec(await this.line())?.[1];
+      if (found !== undefined) return found;
+    }
+  }
+
+  write(line: string): void {
+    this.#child.stdin.write(`${line}\n`);
+  }
+
+  async kill(): Promise<void> {
+    this.#child.kill("SIGKILL");
+    await this.#closed;
+  }
+}
+
+interface Printed {
+  ok: boolean;
+  tick: number;
+  look?: Look;
+  who?: string[];
+  results?: Printed[];
+}
+
+export class Server {
+  private constructor(
+    private readonly scene: Scene,
+    readonly program: Program,
+    readonly port: number,
+  ) {}
+
+  static async start(scene: Scene, flags: string[] = [], port = 0): Promise<Server> {
+    const program = new Program(scene, programPath("troupe"), [
+      ...["serve", "--data", join(scene.folder, "data")],
+      ...["--listen", `127.0.0.1:${port}`, "--admin", "127.0.0.1:0", ...flags],
+    ]);
+    return new Server(
+      scene,
+      program,
+      Number(await program.match(/listening on 127\.0\.0\.1:(\d+)/)),
+    );
+  }
+
+  get url(): string {
+    return `ws://127.0.0.1:${this.port}`;
+  }
+
+  /** Through this package. The same name is the same account. */
+  async player(name: string, create: Creation = {}, url = this.url): Promise<Client> {
+    const client = await connect({
+      url,
+      guestSecret: `the secret of ${name}`.padEnd(16),
+      name,
+      create,
+    });
+    this.scene.defer(() => client.close());
+    return client;
+  }
+
+  /** Through troupe-client, on TCP. Gives a function that runs a line, which must succeed. */
+  async nativePlayer(name: string): Promise<(line: string) => Promise<Printed>> {
+    const args = ["--server", `127.0.0.1:${this.port}`, "--character", name, "--json"];
+    const program = new Program(this.scene, programPath("troupe-client"), args);
+    const read = async () => {
+      const text = await program.line();
+      const printed = JSON.parse(text) as Printed;
+      assert(printed.ok, text);
+      return printed;
+    };
+    await read();
+    return (line) => {
+      program.write(line);
+      return read();
+    };
+  }
+}

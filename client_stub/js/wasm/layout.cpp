@@ -1,0 +1,9 @@
+// src/characters.ts reads these rows straight from memory, so the build fails if they move.
+#include <troupe/troupe.h>
+
+#include <cstddef>
+
+static_assert(offsetof(troupe_character, entity) == 0);
+static_assert(offsetof(troupe_character, position) == 32);
+static_assert(offsetof(troupe_character, name) == 128);
+static_assert(offsetof(troupe_character, flags) == 156);

@@ -1,0 +1,52 @@
+# The part of Troupe that does no I/O, for any compiler. It needs only header libraries, so it
+# cross-compiles: tools/build-wasm and tools/test-compilers configure it.
+cmake_minimum_required(VERSION 3.25)
+
+cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../..)
+string(REGEX REPLACE "/$" "" root ${root})
+file(STRINGS ${root}/CMakeLists.txt declaration REGEX "^project\\(Troupe VERSION")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${declaration}")
+project(Troupe VERSION ${version} LANGUAGES CXX)
+# The modules take their include path from this.
+set(PROJECT_SOURCE_DIR ${root})
+
+include(${root}/cmake/Toolchain.cmake)
+include(${root}/cmake/Module.cmake)
+
+# The folder that holds these also holds the host's C library, which a cross-compiler must not
+# see. So each gets a link in a folder of our own.
+set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE NEVER)
+set(headers ${PROJECT_BINARY_DIR}/headers)
+file(MAKE_DIRECTORY ${headers})
+foreach(header fmt/core.h tl/expected.hpp nlohmann/json.hpp flatbuffers/flatbuffers.h)
+  cmake_path(GET header PARENT_PATH library)
+  find_path(TROUPE_${library}_HEADERS ${header} PATHS /usr/local/include /usr/include REQUIRED)
+  file(CREATE_LINK ${TROUPE_${library}_HEADERS}/${library} ${headers}/${library} SYMBOLIC)
+endforeach()
+set(FLATBUFFERS_INCLUDE_DIR ${headers})
+foreach(library fmt::fmt tl::expected nlohmann_json::nlohmann_json)
+  add_library(${library} INTERFACE IMPORTED)
+  target_include_directories(${library} INTERFACE ${headers})
+endforeach()
+
+# fmt is compiled once, since including its implementation everywhere doubles the build time.
+add_library(troupe_fmt STATIC fmt.cpp)
+target_include_directories(troupe_fmt SYSTEM PRIVATE ${headers})
+target_link_libraries(fmt::fmt INTERFACE troupe_fmt)
+
+if(EMSCRIPTEN)
+  # A bare module with no generated JavaScript: its few imports are WASI's.
+  set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+  set(CMAKE_EXECUTABLE_SUFFIX .wasm)
+  add_link_options(-sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH -sTOTAL_STACK=1MB -sINITIAL_MEMORY=4MB)
+endif()
+
+add_subdirectory(${root}/proto proto)
+foreach(module core content sheet presence derive command wire replica text)
+  add_subdirectory(${root}/shared/${module} shared/${module} EXCLUDE_FROM_ALL)
+endforeach()
+add_subdirectory(${root}/tests/cross tests/cross)
+if(EMSCRIPTEN)
+  add_subdirectory(${root}/client_stub/c client_stub/c EXCLUDE_FROM_ALL)
+  add_subdirectory(${root}/client_stub/js/wasm client_stub/js/wasm)
+endif()

@@ -1,0 +1,12 @@
+# Built on demand by tools/test-compilers, here and through cmake/portable.
+add_executable(cross_derive EXCLUDE_FROM_ALL derive.cpp)
+target_link_libraries(cross_derive PRIVATE troupe_text troupe_wire)
+
+if(TARGET troupe_authoring)
+  add_executable(cross_input EXCLUDE_FROM_ALL input.cpp)
+  target_link_libraries(cross_input PRIVATE troupe_authoring troupe_wire fmt::fmt)
+  set_target_properties(cross_input PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+endif()
+set_target_properties(cross_derive PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
