@@ -1,6 +1,5 @@
 #include <cstdio>
 
-#include "client_stub/cli/paperdoll.h"
 #include "client_stub/cli/printer.h"
 #include "shared/core/overloaded.h"
 #include "shared/text/answers_json.h"
@@ -19,16 +18,6 @@ std::string id_text(ItemId id) {
 
 Json refusal_json(const Refusal& why) {
   return {{"ok", false}, {"error", name_of(why.code)}, {"message", why.message}};
-}
-
-Json paperdoll_json(const Content& content, const Paperdoll& paperdoll) {
-  Json rows = Json::array();
-  for (const WornItem& worn : worn_items(content, paperdoll)) {
-    Json& row = rows.emplace_back(item_json(content, paperdoll.sheet, *worn.item));
-    row["drawn"] = worn.drawn;
-    row["hidden"] = worn.hidden;
-  }
-  return rows;
 }
 
 Json events_json(const std::vector<SeenEvent>& events) {

@@ -9,14 +9,10 @@
 #include "shared/command/answers.h"
 #include "shared/replica/replica.h"
 #include "shared/text/grammar.h"
+#include "shared/text/paperdoll.h"
 
 // What a statement gave, as plain values that can be printed as JSON or as tables.
 namespace troupe::cli {
-
-struct Paperdoll {
-  Sheet sheet;
-  Figure figure;
-};
 
 struct Who {
   std::vector<std::string> names;

@@ -1,4 +1,3 @@
-#include "client_stub/cli/paperdoll.h"
 #include "client_stub/cli/table.h"
 #include "client_stub/cli/tables.h"
 #include "shared/sheet/inventory.h"

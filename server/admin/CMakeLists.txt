@@ -1,7 +1,7 @@
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 troupe_module(admin PUBLIC troupe_engine troupe_authoring
-  PRIVATE troupe_text nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::httplib)
+  PRIVATE troupe_console troupe_text nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::httplib)
 
 set(openapi_file ${PROJECT_SOURCE_DIR}/docs/openapi.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${openapi_file})

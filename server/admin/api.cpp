@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/admin/console.h"
 #include "server/admin/json.h"
 #include "server/admin/routes.h"
 
@@ -11,11 +12,6 @@ namespace {
 
 // Those that their callers have given up on count until the disk lets them finish.
 constexpr size_t max_unanswered = 512;
-
-Response front_page() {
-  return {.body = "Troupe's admin port. The API is under /v1, and /openapi.json describes it.\n",
-          .content_type = "text/plain; charset=utf-8"};
-}
 
 Response all_well() {
   return json_response({{"ok", true}});
@@ -75,7 +71,6 @@ Api::Api(Engine& engine, Reloader& reloader) : engine_(engine), transactions_(en
   const auto reload = [&reloader](const Call& call) { return reload_content(reloader, call); };
   const auto describe = [] { return Response{.body = std::string(openapi_document())}; };
   routes_ = {
-      {.method = "GET", .path = "/", .answer = front_page},
       {.method = "GET", .path = "/healthz", .answer = all_well},
       {.method = "GET", .path = "/openapi.json", .answer = describe},
       {.method = "GET", .path = "/v1", .answer = [this] { return list_routes(); }},
@@ -93,6 +88,7 @@ Api::Api(Engine& engine, Reloader& reloader) : engine_(engine), transactions_(en
       {"GET", "/v1/ledger", {"after", "limit"}, show_ledger},
       {"POST", "/v1/content/reload", {"dry_run", "after"}, reload},
   };
+  add_console_routes(*this);
 }
 
 void Api::handle(const Request& request, const Respond& respond) {

@@ -1,6 +1,7 @@
 // These read the disk alone, so they reveal nothing that a crash could undo. Their responses are
 // made on the store's thread, which keeps a long page off the tick.
 
+#include "server/admin/console.h"
 #include "server/admin/json.h"
 #include "server/admin/routes.h"
 #include "shared/text/sheet_json.h"
@@ -181,6 +182,15 @@ Result<Response> read_feed(Store& store, const Page& page) {
        {"more", more}});
 }
 
+Result<Response> read_losses(Store& store, CharacterId character, const Page& page) {
+  Result<std::vector<LedgerEntry>> entries = store.losses_of(character, page.after, page.limit + 1);
+  TROUPE_TRY(entries);
+  const bool more = entries->size() > page.limit;
+  if (more) entries->pop_back();
+  return json_response({{"entries", entries_json(*entries)},
+                        {"next", more ? Json(std::to_string(entries->back().id)) : Json()}});
+}
+
 void respond_from_store(Engine& engine, const Respond& respond,
                         std::function<Result<Response>(Store&)> read) {
   engine.journal().ask<Response>(std::move(read), [respond](Result<Response> response) {
@@ -203,6 +213,19 @@ Result<Job> show_item(const Call& call) {
                        [item, page, content = engine.world().content](Store& store) {
                          return read_item(store, *content, item, page);
                        });
+  };
+}
+
+Result<Job> show_losses(const Call& call) {
+  const Result<Page> page = page_of(call);
+  TROUPE_TRY(page);
+  return [name = call.subject, page = *page](Engine& engine, const Respond& respond) {
+    find_stored(engine, name, [&engine, respond, page](const Result<Lease>& found) {
+      if (!found) return respond(lookup_error_response(found.error()));
+      respond_from_store(engine, respond, [character = (*found)->record.id, page](Store& store) {
+        return read_losses(store, character, page);
+      });
+    });
   };
 }
 

@@ -193,6 +193,11 @@ Result<std::vector<LedgerEntry>> DatabaseStore::item_history(ItemId item, uint64
   return read([&] { return read_item_history(db_, item, after, sql_limit(limit)); });
 }
 
+Result<std::vector<LedgerEntry>> DatabaseStore::losses_of(CharacterId character, uint64_t before,
+                                                          size_t limit) {
+  return read([&] { return read_losses(db_, character, before, sql_limit(limit)); });
+}
+
 Result<std::vector<LedgerEntry>> DatabaseStore::ledger(uint64_t after, size_t limit) {
   auto entries = read([&] { return read_ledger(db_, after, sql_limit(limit)); });
   TROUPE_TRY(entries);

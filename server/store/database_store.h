@@ -26,6 +26,8 @@ class DatabaseStore final : public Store {
   Result<std::optional<CharacterSummary>> owner_of(ItemId item) override;
   Result<std::optional<HeldItem>> load_item(ItemId item) override;
   Result<std::vector<LedgerEntry>> item_history(ItemId item, uint64_t after, size_t limit) override;
+  Result<std::vector<LedgerEntry>> losses_of(CharacterId character, uint64_t before,
+                                             size_t limit) override;
   Result<std::vector<LedgerEntry>> ledger(uint64_t after, size_t limit) override;
   Result<std::optional<KeptAnswer>> find_answer(std::string_view key, int64_t now_ms) override;
   Result<uint64_t> maintain(int64_t now_ms) override;

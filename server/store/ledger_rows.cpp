@@ -140,6 +140,16 @@ std::vector<LedgerEntry> read_item_history(Database& db, ItemId item, uint64_t a
   return read_entries(db.query(select, item, std::min<uint64_t>(after, INT64_MAX), limit));
 }
 
+// The condition in brackets is that of the index ledger_by_loss, word for word.
+std::vector<LedgerEntry> read_losses(Database& db, CharacterId character, uint64_t before,
+                                     int64_t limit) {
+  static const std::string select = select_entries(
+      "from_character = ? AND (to_character IS NOT from_character OR to_count < from_count)"
+      " AND id < ? ORDER BY id DESC LIMIT ?");
+  const uint64_t end = before == 0 ? INT64_MAX : std::min<uint64_t>(before, INT64_MAX);
+  return read_entries(db.query(select, character, end, limit));
+}
+
 void prune_ledger(Database& db, int64_t cutoff_ms) {
   const uint64_t through = last_row_to_prune(db, cutoff_ms);
   if (through == 0) return;

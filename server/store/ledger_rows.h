@@ -16,6 +16,8 @@ void write_deed(Database& db, const Deed& deed, Progress& progress);
 std::optional<std::vector<LedgerEntry>> read_ledger(Database& db, uint64_t after, int64_t limit);
 std::vector<LedgerEntry> read_item_history(Database& db, ItemId item, uint64_t after,
                                            int64_t limit);
+std::vector<LedgerEntry> read_losses(Database& db, CharacterId character, uint64_t before,
+                                     int64_t limit);
 
 // Folds a bounded number of the oldest deeds from before `cutoff_ms` into the checkpoint.
 void prune_ledger(Database& db, int64_t cutoff_ms);

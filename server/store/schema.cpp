@@ -138,6 +138,8 @@ CREATE TABLE ledger (
 ) STRICT;
 CREATE INDEX ledger_by_item ON ledger (item) WHERE item IS NOT NULL;
 CREATE INDEX ledger_by_merge ON ledger (merged_into) WHERE merged_into IS NOT NULL;
+CREATE INDEX ledger_by_loss ON ledger (from_character) WHERE from_character IS NOT NULL
+  AND (to_character IS NOT from_character OR to_count < from_count);
 
 CREATE TABLE checkpoint_items (
   -- `items` as it stood after the last pruned row of the ledger.

@@ -70,6 +70,10 @@ class Store {
   // The item's rows and those that merged into it, oldest first.
   virtual Result<std::vector<LedgerEntry>> item_history(ItemId item, uint64_t after,
                                                         size_t limit) = 0;
+  // The rows in which an item or some of its units left the character, newest first. `before` is
+  // the id of a row, or 0 for the newest.
+  virtual Result<std::vector<LedgerEntry>> losses_of(CharacterId character, uint64_t before,
+                                                     size_t limit) = 0;
   // Gives `not_found` for a cursor that was pruned, or that a restore left behind.
   virtual Result<std::vector<LedgerEntry>> ledger(uint64_t after, size_t limit) = 0;
   virtual Result<std::optional<KeptAnswer>> find_answer(std::string_view key, int64_t now_ms) = 0;

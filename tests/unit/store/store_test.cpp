@@ -160,6 +160,20 @@ TEST_F(Ledger, HistoryTellsWhoWhenWhyAndWhatMergedIn) {
   EXPECT_EQ(ids_of(store->item_history(split_id, 0, 10)), (Ids{13, 14}));
 }
 
+TEST_F(Ledger, LossesAreWhatLeftACharacterNewestFirst) {
+  const CharacterId ann = sample_ann().id;
+  Ids expected;
+  for (const LedgerEntry& entry : must(store->ledger(0, 100))) {
+    if (!entry.item || entry.from_name != "Ann") continue;
+    if (entry.to_name != "Ann" || entry.item->after->item.count < entry.item->before->item.count)
+      expected.insert(expected.begin(), entry.id);
+  }
+  ASSERT_GE(expected.size(), 2U);
+  EXPECT_EQ(ids_of(store->losses_of(ann, 0, 100)), expected);
+  EXPECT_EQ(ids_of(store->losses_of(ann, UINT64_MAX, 1)), Ids{expected[0]});
+  EXPECT_EQ(ids_of(store->losses_of(ann, expected[0], 1)), Ids{expected[1]});
+}
+
 TEST_F(Ledger, TheFeedResumesFromACursor) {
   EXPECT_EQ(ids_of(store->ledger(0, 2)), (Ids{1, 2}));
   EXPECT_EQ(ids_of(store->ledger(16, 5)), (Ids{17, 18}));

@@ -1,13 +1,18 @@
-#include "client_stub/cli/paperdoll.h"
+#include "shared/text/paperdoll.h"
+
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <tuple>
 
 #include "shared/derive/appearance.h"
 #include "shared/sheet/standing.h"
+#include "shared/text/sheet_json.h"
 
-namespace troupe::cli {
+namespace troupe {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 std::vector<std::string> places_of(const Content& content, const Appearance& look,
                                    const Item& item) {
@@ -58,4 +63,14 @@ std::vector<WornItem> worn_items(const Content& content, const Paperdoll& paperd
   return worn;
 }
 
-}  // namespace troupe::cli
+Json paperdoll_json(const Content& content, const Paperdoll& paperdoll) {
+  Json rows = Json::array();
+  for (const WornItem& worn : worn_items(content, paperdoll)) {
+    Json& row = rows.emplace_back(item_json(content, paperdoll.sheet, *worn.item));
+    row["drawn"] = worn.drawn;
+    row["hidden"] = worn.hidden;
+  }
+  return rows;
+}
+
+}  // namespace troupe

@@ -1,12 +1,20 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "client_stub/cli/outcome.h"
+#include "shared/presence/state.h"
+#include "shared/sheet/sheet.h"
 
-namespace troupe::cli {
+namespace troupe {
+
+struct Paperdoll {
+  Sheet sheet;
+  Figure figure;
+};
 
 struct WornItem {
   const Item* item = nullptr;
@@ -19,4 +27,7 @@ struct WornItem {
 // By slot. The items are the paperdoll's own.
 std::vector<WornItem> worn_items(const Content& content, const Paperdoll& paperdoll);
 
-}  // namespace troupe::cli
+// Each worn item, with "drawn" and "hidden".
+nlohmann::ordered_json paperdoll_json(const Content& content, const Paperdoll& paperdoll);
+
+}  // namespace troupe

@@ -1,0 +1,198 @@
+// The parts of docs/openapi.json that the console reads.
+
+export type Position = [x: number, y: number, z: number];
+
+export interface Status {
+  version: string;
+  content: string;
+  tick: number;
+  clock_ms: number;
+  players: number;
+  characters: number;
+  totals: { ticks: number; tick_seconds: number; bytes_sent: number; bytes_received: number };
+}
+
+export interface Named {
+  key: string;
+  name: string;
+}
+
+export interface ContentPage {
+  hash: string;
+  items: Named[];
+  effects: (Named & { seconds: number })[];
+  vitals: Named[];
+  next: string | null;
+}
+
+export interface Area {
+  from: [x: number, z: number];
+  to: [x: number, z: number];
+}
+
+export interface Zone extends Named {
+  default: boolean;
+  bounds: Area;
+  spawn: Position;
+  areas: (Area & { terrain: string })[];
+  fixtures: { key: string; kind: string; position: Position }[];
+}
+
+export interface Figure {
+  entity: string;
+  name: string;
+  kind: "player" | "npc" | "resident";
+  position: Position;
+  yaw: number;
+  facing: string;
+  stance: string;
+  seat: string | null;
+  dead: boolean;
+  activity: string;
+}
+
+export interface Thing {
+  id: string | null;
+  key: string;
+  count: number;
+  position: Position;
+}
+
+export interface Scene {
+  characters: Figure[];
+  things: Thing[];
+  totals: { characters: number; things: number };
+}
+
+export interface Summary {
+  name: string;
+  account: string | null;
+  npc: boolean;
+  online: boolean;
+  zone: string;
+}
+
+export interface Amount {
+  flat?: number;
+  percent?: number;
+}
+
+export interface Item extends Named {
+  id: string;
+  count: number;
+  modifiers?: (Amount & { attribute: string })[];
+  condition?: string;
+  inert?: boolean;
+}
+
+export interface Character extends Summary {
+  resident: boolean;
+  sheet: {
+    title: string;
+    body: string;
+    weight: number;
+    capacity: number | null;
+    overloaded: boolean;
+    vitals: Record<string, { now: number; max: number }>;
+    effects: { key: string; seconds: number }[];
+  };
+  look: {
+    state: { position: Position; stance: string; seat: string | null };
+    appearance: Appearance;
+    activity: { state: string; clip: string | null; facing: string };
+  };
+}
+
+export interface Appearance {
+  regions: Record<string, Record<string, string | number | number[]> | null>;
+  attachments: {
+    item: string;
+    socket: string | null;
+    mesh: string;
+    fit: number;
+    loose: boolean;
+    problem: string | null;
+  }[];
+  textures: Record<string, { texture: string }[]>;
+}
+
+export interface WornItem extends Item {
+  slot: string;
+  why?: { message: string };
+  drawn: string[];
+  hidden: boolean;
+}
+
+export interface Container {
+  items: number;
+  weight: number;
+  max_items: number;
+  max_weight: number;
+  contents: PackedItem[];
+}
+
+export interface PackedItem extends Item {
+  weight: number;
+  slots: string[];
+  container?: Container;
+}
+
+export interface Attribute extends Named {
+  kind: "stat" | "skill" | "derived";
+  base: number;
+  effective: number;
+  modifiers: (Amount & { origin: Origin; name: string; id: string | null })[];
+}
+
+export type Origin = "definition" | "instance" | "effect";
+
+export interface Details {
+  paperdoll: WornItem[];
+  worn_containers: PackedItem[];
+  root: Container;
+  attributes: Attribute[];
+}
+
+export interface Place {
+  character?: string;
+  zone?: string;
+  position?: Position;
+  slot?: string;
+  in?: string;
+  count: number;
+}
+
+export interface ItemEntry {
+  id: string;
+  at: string;
+  actor: string;
+  reason: string;
+  change: string;
+  item: string;
+  key: string;
+  from: Place | null;
+  to: Place | null;
+  split_from?: string;
+  merged_into?: string;
+}
+
+export interface ItemPage {
+  item: Item & { destroyed: boolean; place: Place | null };
+  history: ItemEntry[];
+  next: string | null;
+}
+
+export interface Diagnostic {
+  file: string;
+  line: number;
+  message: string;
+}
+
+export interface Reload {
+  dry_run: boolean;
+  changed: boolean;
+  hash: string;
+  warnings: Diagnostic[];
+  affected: { name: string; changes: { message: string }[] }[];
+  complete: boolean;
+}

@@ -1,0 +1,89 @@
+import { type Catalog, nameOf } from "../api/catalog";
+import type { Appearance, WornItem } from "../api/types";
+import { type Child, h } from "../ui/dom";
+import { itemLabel } from "../ui/links";
+import { badge, button, empty, muted, row, table } from "../ui/parts";
+import type { Operator } from "./operator";
+
+function takeOff(operator: Operator, { id, name }: WornItem): HTMLElement {
+  const act = () =>
+    operator.transact({ op: "unequip", id }, () => [`${operator.name} took off ${name}.`]);
+  return button("Take off", act, { class: "small", "aria-label": `Take off ${name} #${id}` });
+}
+
+function wornRow(item: WornItem, operator: Operator | undefined): HTMLElement {
+  const dormancy =
+    item.why && h("div", { class: "run" }, badge("Dormant", "warn"), muted(item.why.message));
+  const undrawn = muted(item.hidden ? "covered" : "not drawn");
+  return row(
+    muted(item.slot),
+    h("div", {}, itemLabel(item, operator !== undefined), dormancy),
+    item.drawn.length > 0 ? item.drawn.join(", ") : undrawn,
+    operator && takeOff(operator, item),
+  );
+}
+
+function regionRows({ items }: Catalog, { regions }: Appearance): HTMLElement[] {
+  const listed = (values: object) =>
+    Object.entries(values)
+      .map(([name, value]) => `${name} ${String(value)}`)
+      .join(" · ");
+  return Object.entries(regions).map(([key, drawn]) => {
+    const { item, ...rest } = drawn ?? {};
+    const what =
+      typeof item === "string" ? [nameOf(items, item), muted(listed(rest))] : [listed(rest)];
+    return row(
+      muted(`region ${key}`),
+      drawn ? h("span", { class: "run" }, ...what) : muted("nothing"),
+    );
+  });
+}
+
+function socketRows({ items }: Catalog, { attachments }: Appearance): HTMLElement[] {
+  return attachments.map(({ socket, item, mesh, fit, loose, problem }) =>
+    row(
+      muted(socket === null ? "no socket" : `socket ${socket}`),
+      h(
+        "span",
+        { class: "run" },
+        nameOf(items, item),
+        muted(`mesh ${mesh} · fit ${fit}`),
+        loose && badge("loose"),
+        problem && badge(problem, "warn"),
+      ),
+    ),
+  );
+}
+
+function textureRows({ textures }: Appearance): HTMLElement[] {
+  return Object.entries(textures).map(([part, layers]) =>
+    row(
+      muted(`part ${part}`),
+      layers.map(({ texture }) => texture).join(", ") || muted("no texture"),
+    ),
+  );
+}
+
+/** There is no operator for a resident. */
+export function paperdoll(
+  catalog: Catalog,
+  worn: WornItem[],
+  appearance: Appearance,
+  operator: Operator | undefined,
+): Child[] {
+  const drawn = [
+    ...regionRows(catalog, appearance),
+    ...socketRows(catalog, appearance),
+    ...textureRows(appearance),
+  ];
+  const wornRows = worn.map((item) => wornRow(item, operator));
+  return [
+    worn.length > 0
+      ? table("Worn items", ["Slot", "Item", "Drawn on", "(Action)"], wornRows)
+      : empty("Nothing is worn."),
+    h("h2", {}, "What is drawn"),
+    drawn.length > 0
+      ? table("What is drawn", ["Where", "Draws"], drawn)
+      : empty("Only the body and its looks."),
+  ];
+}
