@@ -6,7 +6,7 @@ CONFIGURE := cmake --preset release -DTROUPE_WERROR=$(if $(CI),ON,OFF)
 CTEST := ctest --output-on-failure --no-tests=error --parallel 2
 
 .PHONY: all run test test-all lint test-sanitize test-fuzz test-compilers test-web test-install
-.PHONY: everything format clean
+.PHONY: test-console test-deploy everything format clean
 .NOTPARALLEL:
 
 # A first `make` leaves the tests out, so that serving needs none of their packages.
@@ -22,7 +22,8 @@ run: all
 test: everything
 	$(CTEST) --test-dir build
 
-test-all: test lint test-sanitize test-fuzz test-compilers test-web test-install
+test-all: test lint test-sanitize test-fuzz test-compilers test-web test-console test-install \
+          test-deploy
 
 lint: everything
 	@tools/install-packages lint
@@ -49,6 +50,14 @@ test-web: all
 test-install: all
 	@tools/install-packages install
 	tools/test-install build
+
+test-console: all
+	@tools/install-packages web
+	tools/test-console build
+
+test-deploy: all
+	@tools/install-packages container
+	tools/test-deploy build
 
 format:
 	@tools/install-packages lint

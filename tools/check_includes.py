@@ -31,7 +31,7 @@ ARROWS: dict[str, list[str]] = {
                       "server/auth", "shared/net", "shared/text"],
     "server/console": [],
     "server/admin": ["server/engine", "server/authoring", "server/console"],
-    "server/tools": ["server/models", "server/store", "server/auth"],
+    "server/tools": ["server/models", "server/store", "server/auth", "shared/net"],
     "server/app": ["server/admin", "server/tools"],
     "client_stub/connection": ["shared/replica", "shared/net"],
     "client_stub/c": ["client_stub/connection", "shared/text"],

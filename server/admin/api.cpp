@@ -122,17 +122,17 @@ void Api::run(const Route& route, const Call& call, const Respond& respond) {
   }
   if (route.answer) return respond(route.answer());
   Result<Job> job = route.read(call);
-  if (job) return post(std::move(*job), respond);
+  if (job) return post(std::move(*job), route.despite_trouble, respond);
   respond(error_response(job.error().code == Error::bad_request ? 400 : 422, job.error()));
 }
 
-void Api::post(Job job, const Respond& respond) {
+void Api::post(Job job, bool despite_trouble, const Respond& respond) {
   const Respond finish = [this, respond](Response response) {
     --unanswered_;
     respond(std::move(response));
   };
-  auto task = [job = std::move(job), finish](Engine& engine) {
-    if (const Result<> serving = check_serving(engine); !serving)
+  auto task = [job = std::move(job), despite_trouble, finish](Engine& engine) {
+    if (const Result<> serving = check_serving(engine); !serving && !despite_trouble)
       return finish(error_response(serving.error()));
     job(engine, finish);
   };

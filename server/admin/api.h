@@ -21,6 +21,7 @@ class Api {
     // A route has one of these two. `answer` needs nothing of the world, and cannot be held up.
     std::function<Result<Job>(const Call&)> read;
     std::function<Response()> answer;
+    bool despite_trouble = false;  // the job runs even while the disk fails or the server stops
   };
 
   Api(Engine& engine, Reloader& reloader);
@@ -36,7 +37,7 @@ class Api {
  private:
   Response list_routes() const;
   void run(const Route& route, const Call& call, const Respond& respond);
-  void post(Job job, const Respond& respond);
+  void post(Job job, bool despite_trouble, const Respond& respond);
 
   Engine& engine_;
   Transactions transactions_;

@@ -119,6 +119,15 @@ void add_data_tools(CLI::App& app, int& exit_code) {
   restore.add_flag("--force", restoring.force, "Replace a database that is there");
 }
 
+void add_health(CLI::App& app, int& exit_code) {
+  CLI::App& health = *app.add_subcommand("health", "Exit 0 if a running server is ready");
+  health
+      .add_option("--admin", on_run(health, exit_code, run_health).admin,
+                  "Its admin port [127.0.0.1:7451]")
+      ->type_name("HOST:PORT")
+      ->envname("TROUPE_ADMIN");
+}
+
 void add_token(CLI::App& app, int& exit_code) {
   CLI::App& token = *app.add_subcommand("token", "Sign a login token, for development");
   auto& signing = on_run(token, exit_code, run_token);
@@ -146,6 +155,7 @@ int main(int argc, char** argv) {
   add_serve(app, exit_code);
   add_content_tools(app, exit_code);
   add_data_tools(app, exit_code);
+  add_health(app, exit_code);
   add_token(app, exit_code);
   try {
     app.parse(argc, argv);

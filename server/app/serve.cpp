@@ -10,6 +10,7 @@
 #include "server/admin/api.h"
 #include "server/admin/http_server.h"
 #include "server/admin/token.h"
+#include "server/app/backup_schedule.h"
 #include "shared/core/version.h"
 #include "shared/net/descriptors.h"
 
@@ -146,7 +147,13 @@ Result<> run(Settings& settings) {
                 queue, **authenticator);
   admin::Reloader reloader(
       [folder = settings.content_folder] { return load_served_content(folder); });
+  const BackupSchedule backups(settings.data_folder, settings.backups);
   admin::Api api(engine, reloader);
+  const admin::Job metrics = admin::report_metrics(**listener, backups.status());
+  api.add({.method = "GET",
+           .path = "/metrics",
+           .read = [metrics](const admin::Call&) { return metrics; },
+           .despite_trouble = true});
   const auto http = open_admin_port(settings, api);
   TROUPE_TRY(http);
   announce(settings, **listener, **http, *pack);

@@ -76,6 +76,20 @@ Result<> read_log_format(std::string_view value, Settings& settings) {
   return one_of(value, {"text", "json"}).map([&](size_t index) { settings.log.json = index == 1; });
 }
 
+Result<> read_backup_interval(std::string_view value, Settings& settings) {
+  static const std::map<char, int64_t> unit_s = {{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86'400}};
+  if (value == "never") return {};
+  const auto unit = unit_s.find(value.empty() ? ' ' : value.back());
+  const Result<int64_t> count = whole_number(value.substr(0, value.size() - 1), 1, 10'000);
+  if (unit == unit_s.end() || !count) {
+    return refuse(Error::bad_request, "\"{}\" is not a time such as 30m, 6h or 1d, or never.",
+                  printable(value));
+  }
+  settings.backups.every_s = *count * unit->second;
+  return {};
+}
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name.
 #define FIELD(path) [](Settings& settings) -> auto& { return settings.path; }
 
 constexpr int64_t second_ms = 1000;
@@ -109,6 +123,12 @@ std::vector<Setting> general_settings() {
        text(FIELD(auth.jwt_audience))},
       {"log-level", "LEVEL", "info", "debug, info, warning, error or off", read_log_level},
       {"log-format", "FORMAT", "text", "text or json", read_log_format},
+      {"backup-every", "TIME", "never", "How often to back up, such as 30m, 6h or 1d",
+       read_backup_interval},
+      {"backup-keep", "N", "7", "Scheduled backups to keep",
+       number(FIELD(backups.keep), 1, 10'000)},
+      {"backup-dir", "DIR", "", "Where they go; by default `backups` in the data folder",
+       text(FIELD(backups.folder))},
       {"ledger-days", "N", "0", "Days of ledger to keep; 0 keeps it for good",
        number(FIELD(store.ledger_retention_ms), 0, 36'500, day_ms)},
   };

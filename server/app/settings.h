@@ -15,6 +15,12 @@
 
 namespace troupe {
 
+struct BackupSettings {
+  int64_t every_s = 0;  // 0 schedules none
+  size_t keep = 1;
+  std::string folder;  // empty for `backups` in the data folder
+};
+
 struct Settings {
   std::string content_folder;  // empty for the built-in pack
   std::string data_folder;
@@ -26,6 +32,7 @@ struct Settings {
   AuthOptions auth;
   Limits limits;
   StoreOptions store;
+  BackupSettings backups;
   LogOptions log;
 };
 

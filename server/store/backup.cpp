@@ -38,7 +38,8 @@ void refuse_live_file(const fs::path& folder, const fs::path& file) {
   }
 }
 
-uint64_t make_backup(const fs::path& folder, const fs::path& file) {
+uint64_t make_backup(const fs::path& folder, const fs::path& file,
+                     const std::atomic<bool>* abandon) {
   Database live = open_for_reading(folder / database_name);
   refuse_live_file(folder, file);
   if (fs::exists(file) && !fs::is_regular_file(file)) fail("the target is not a file");
@@ -49,7 +50,7 @@ uint64_t make_backup(const fs::path& folder, const fs::path& file) {
       !no_wal && bytes > 0) {
     fail("the target is another live database: it has a -wal file");
   }
-  copy_database(live, file);
+  copy_database(live, file, abandon);
   return fs::file_size(file);
 }
 
@@ -142,11 +143,11 @@ Restored restore_backup(const fs::path& folder, const fs::path& file,
 namespace troupe {
 
 Result<uint64_t> back_up(const std::filesystem::path& data_folder,
-                         const std::filesystem::path& file) {
+                         const std::filesystem::path& file, const std::atomic<bool>* abandon) {
   return storage::guarded(
       fmt::format("cannot back up {} to {}", (data_folder / storage::database_name).string(),
                   file.string()),
-      [&] { return storage::make_backup(data_folder, file); });
+      [&] { return storage::make_backup(data_folder, file, abandon); });
 }
 
 Result<Restored> restore(const std::filesystem::path& data_folder,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -10,8 +11,10 @@ namespace troupe {
 
 // Copies one snapshot to `file`, which is replaced only by a whole, verified copy. It only reads
 // the database, so it may run beside a server, in its process or another. Gives the copy's bytes.
+// Setting `abandon` makes it fail soon.
 Result<uint64_t> back_up(const std::filesystem::path& data_folder,
-                         const std::filesystem::path& file);
+                         const std::filesystem::path& file,
+                         const std::atomic<bool>* abandon = nullptr);
 
 struct RestoreOptions {
   bool force = false;  // replace a database that is there

@@ -108,11 +108,13 @@ void ScratchFile::move_to(const fs::path& target) const {
   flush_to_disk(fs::absolute(target).parent_path());
 }
 
-void copy_database(Database& source, const fs::path& target) {
+void copy_database(Database& source, const fs::path& target, const std::atomic<bool>* abandon) {
+  source.interrupt_when(abandon);
   const ScratchFile copy(with_suffix(fs::absolute(target), fmt::format(".{}.partial", ::gettid())));
   source.run("VACUUM INTO ?", copy.path().string());
   {
     Database written(copy.path(), Database::Access::read);
+    written.interrupt_when(abandon);
     check_integrity(written);
   }
   copy.move_to(target);

@@ -55,6 +55,7 @@ class ScratchFile {
 };
 
 // Replaces `target` only with a whole, verified copy of one snapshot.
-void copy_database(Database& source, const std::filesystem::path& target);
+void copy_database(Database& source, const std::filesystem::path& target,
+                   const std::atomic<bool>* abandon = nullptr);
 
 }  // namespace troupe::storage

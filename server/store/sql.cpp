@@ -131,6 +131,16 @@ void Database::wait_for_locks(int32_t timeout_ms) {
   sqlite3_busy_timeout(connection_.get(), timeout_ms);
 }
 
+void Database::interrupt_when(const std::atomic<bool>* flag) {
+  if (flag == nullptr) return;
+  constexpr int instructions_between_looks = 1000;
+  const auto is_set = [](void* watched) {
+    return static_cast<std::atomic<bool>*>(watched)->load() ? 1 : 0;
+  };
+  sqlite3_progress_handler(connection_.get(), instructions_between_looks, is_set,
+                           const_cast<std::atomic<bool>*>(flag));
+}
+
 void Database::checkpoint_on_close(bool enabled) {
   sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, enabled ? 0 : 1, nullptr);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <concepts>
 #include <cstdint>
 #include <filesystem>
@@ -127,6 +128,8 @@ class Database {
   void run_script(const std::string& sql);
 
   void wait_for_locks(int32_t timeout_ms);
+  // Once the flag is set, from any thread, the running statement fails. Null does nothing.
+  void interrupt_when(const std::atomic<bool>* flag);
   void checkpoint_on_close(bool enabled);
   // Both give false if another connection is in the way.
   bool checkpoint();

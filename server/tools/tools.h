@@ -54,6 +54,11 @@ struct BackupOptions {
 int run_backup(const BackupOptions& options);
 int run_restore(const BackupOptions& options);
 
+struct HealthOptions {
+  std::string admin = "127.0.0.1:7451";
+};
+int run_health(const HealthOptions& options);
+
 struct TokenOptions {
   std::string account;
   std::string secret_file;       // signs with HS256

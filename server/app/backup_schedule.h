@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <filesystem>
+#include <mutex>
+#include <thread>
+
+#include "server/admin/metrics.h"
+#include "server/app/settings.h"
+
+namespace troupe {
+
+// Backs the database up on a thread of its own, and keeps the newest few. The schedule follows the
+// files, so restarts neither skip a backup nor add one. Destroying it abandons one under way.
+class BackupSchedule {
+ public:
+  BackupSchedule(std::filesystem::path data_folder, const BackupSettings& settings);
+  ~BackupSchedule();
+  BackupSchedule(const BackupSchedule&) = delete;
+  BackupSchedule& operator=(const BackupSchedule&) = delete;
+
+  const admin::BackupStatus& status() const { return status_; }
+
+ private:
+  void run();
+  Result<> back_up_and_prune(int64_t now_s);
+
+  std::filesystem::path data_folder_;
+  std::filesystem::path folder_;
+  size_t keep_;
+  admin::BackupStatus status_;
+  std::atomic<bool> stopping_ = false;
+  std::mutex mutex_;
+  std::condition_variable stop_;
+  std::thread thread_;
+};
+
+}  // namespace troupe

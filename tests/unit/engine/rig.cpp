@@ -1,0 +1,193 @@
+#include "tests/unit/engine/rig.h"
+
+#include <utility>
+
+#include "server/authoring/load.h"
+#include "server/store/audit.h"
+#include "server/store/sqlite_store.h"
+#include "shared/derive/activity.h"
+#include "tests/support/village/village.h"
+
+namespace troupe::test {
+
+Pack pack_with(const std::string& toml) {
+  std::vector<SourceFile> files = builtin_files();
+  files.push_back({"more.toml", toml});
+  const LoadedContent loaded = load_content(files);
+  if (!loaded.pack) throw std::runtime_error(describe(loaded.errors.front()));
+  return *loaded.pack;
+}
+
+void Wires::poll(Handler& handler) {
+  ConnectionId connection;
+  for (Wire& wire : wires_) {
+    ++connection.value;
+    if (wire.closed) continue;
+    if (!std::exchange(wire.announced, true)) handler.on_open(connection, wire.peer);
+    if (!wire.to_server.empty()) handler.on_data(connection, std::exchange(wire.to_server, {}));
+    wire.closed = wire.cut;
+    if (wire.cut) handler.on_close(connection);
+  }
+}
+
+void Wires::send(ConnectionId connection, std::span<const uint8_t> bytes) {
+  Bytes& unread = wires_.at(connection.value - 1).to_client;
+  unread.insert(unread.end(), bytes.begin(), bytes.end());
+}
+
+size_t Wires::unsent_bytes(ConnectionId connection) const {
+  return wires_.at(connection.value - 1).to_client.size();
+}
+
+void Wires::close(ConnectionId connection) {
+  wires_.at(connection.value - 1).closed = true;
+}
+
+Wires::Wire& Wires::dial(const Peer& peer) {
+  return wires_.emplace_back(Wire{.peer = peer});
+}
+
+std::string Player::sees_doing(std::string_view name) const {
+  const PublicState* state = sees(name);
+  if (state == nullptr) return "out of view";
+  const Content& content = *client.replica().content();
+  return content.states[activity(content, *state, client.replica().tick()).state].key;
+}
+
+ItemId Player::item(std::string_view key) const {
+  return find(client.sheet(), key);
+}
+
+Error Player::closed_with() const {
+  return client.close_refusal() ? client.close_refusal()->code : Error::unknown;
+}
+
+Rig::Rig() : authenticator_(must(make_authenticator({.guests = true}))) {
+  static const Pack builtin = pack_with("");
+  pack = builtin;
+  start();
+}
+
+void Rig::TearDown() {
+  shut_down();
+  EXPECT_EQ(must(audit_store(*store_)).problems, std::vector<std::string>{});
+  for (const Player& player : players_)
+    EXPECT_EQ(player.client.replica().counters().mismatches, 0U);
+}
+
+void Rig::start() {
+  for (const Player& player : players_) {
+    if (player.wire != nullptr) player.wire->closed = true;
+  }
+  engine.reset();
+  queue_.reset();
+  store_.reset();
+  disk_stalled = false;
+  store_ = must(open_store(data_.path()));
+  const StartingState state = must(store_->starting_state());
+  queue_ = std::make_unique<StoreQueue>(*store_, state.last_batch);
+  ++options.seed;
+  engine = std::make_unique<Engine>(pack, options, state, now, wires_, *queue_, *authenticator_);
+}
+
+void Rig::shut_down() {
+  disk_stalled = false;
+  engine->begin_shutdown();
+  wait_until([&] { return engine->has_stopped(); });
+}
+
+ClientOptions Rig::login(const std::string& name, const std::string& account) {
+  return {.guest_secret = "the long secret of " + (account.empty() ? name : account),
+          .name = name,
+          .create = Creation{},
+          .nonce = ++last_nonce_,
+          .pack = pack};
+}
+
+Player& Rig::connect(ClientOptions client_options) {
+  return players_.emplace_back(Player{.client = Client(std::move(client_options))});
+}
+
+Wires::Wire& Rig::dial(Player& player) {
+  player.wire = &wires_.dial(player.peer);
+  player.client.on_connected(now.steady_ms);
+  return *player.wire;
+}
+
+Player& Rig::join(const std::string& name, const std::string& account) {
+  Player& player = connect(login(name, account));
+  settle(player);
+  return player;
+}
+
+void Rig::exchange(Player& player) {
+  Client& client = player.client;
+  client.update(now.steady_ms);
+  if (player.wire == nullptr) {
+    if (!player.online || !client.should_connect(now.steady_ms)) return;
+    dial(player);
+  }
+  Wires::Wire& wire = *player.wire;
+  if (player.reading && !wire.to_client.empty())
+    client.receive(std::exchange(wire.to_client, {}), now.steady_ms);
+  const Bytes sent = client.take_outgoing();
+  wire.to_server.insert(wire.to_server.end(), sent.begin(), sent.end());
+  if (player.online && !wire.closed && !client.should_disconnect()) return;
+  wire.cut = true;
+  player.wire = nullptr;
+  client.on_disconnected(now.steady_ms);
+}
+
+void Rig::tick() {
+  now.steady_ms += tick_ms;
+  now.wall_ms += tick_ms;
+  for (Player& player : players_) exchange(player);
+  engine->tick(now);
+  while (!disk_stalled && queue_->work(now.wall_ms)) {
+  }
+  for (Player& player : players_) exchange(player);
+}
+
+void Rig::wait(Tick ticks) {
+  for (Tick waited = 0; waited < ticks; ++waited) tick();
+}
+
+void Rig::wait_until(const std::function<bool()>& done) {
+  for (Tick waited = 0; !done(); ++waited) {
+    if (waited == seconds(60)) throw std::runtime_error("waited a minute in vain");
+    tick();
+  }
+}
+
+void Rig::settle(const Player& player) {
+  wait_until([&] {
+    const Client& client = player.client;
+    return client.status() == ClientStatus::playing || client.status() == ClientStatus::closed ||
+           client.join_refusal();
+  });
+}
+
+Reply Rig::reply_to(Player& player, uint64_t seq) {
+  std::optional<Reply> reply;
+  wait_until([&] { return (reply = player.client.take_reply(seq)).has_value(); });
+  return *reply;
+}
+
+ItemId Rig::does(Player& player, const Command& command) {
+  const Reply reply = reply_to(player, must(player.client.request(command)));
+  if (reply.refusal) throw std::runtime_error("refused: " + reply.refusal->message);
+  return reply.item;
+}
+
+Character* Rig::in_world(std::string_view name) {
+  for (const auto& [entity, character] : engine->world().present) {
+    if (character->name() == name) return character;
+  }
+  return nullptr;
+}
+
+CharacterRecord Rig::stored(std::string_view name) {
+  return must(store_->load_character(fold_name(name))).value();
+}
+
+}  // namespace troupe::test

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "server/engine/engine.h"
+#include "shared/replica/client.h"
+#include "tests/support/matchers.h"
+#include "tests/support/paths.h"
+
+namespace troupe::test {
+
+constexpr Tick seconds(Tick count) {
+  return count * ticks_per_second;
+}
+
+// Connections in memory.
+class Wires final : public Transport {
+ public:
+  struct Wire {
+    Peer peer;
+    Bytes to_server;
+    Bytes to_client;
+    bool announced = false;
+    bool cut = false;  // by the client
+    bool closed = false;
+  };
+
+  void poll(Handler& handler) override;
+  void send(ConnectionId connection, std::span<const uint8_t> bytes) override;
+  size_t unsent_bytes(ConnectionId connection) const override;
+  void close(ConnectionId connection) override;
+
+  Wire& dial(const Peer& peer);
+
+ private:
+  std::deque<Wire> wires_;  // by id, from 1
+};
+
+struct Player {
+  Client client;
+  Peer peer{"127.0.0.1", true};
+  Wires::Wire* wire = nullptr;
+  bool online = true;  // if not, its connection is cut and it does not dial
+  bool reading = true;
+
+  const PublicState& self() const { return *client.replica().find(client.replica().self()); }
+  const PublicState* sees(std::string_view name) const { return client.replica().find(name); }
+  // The logical state that it derives for a character in view.
+  std::string sees_doing(std::string_view name) const;
+  ItemId item(std::string_view key) const;
+  // `unknown` if its connection has not been refused.
+  Error closed_with() const;
+};
+
+// The engine on a database file, with real clients and a clock that the test moves.
+class Rig : public testing::Test {
+ protected:
+  Rig();
+  // Stops cleanly, and audits the database.
+  void TearDown() override;
+
+  // Whatever is running ends as in a crash.
+  void start();
+  void shut_down();
+
+  // The account is the name's own unless one is given.
+  ClientOptions login(const std::string& name, const std::string& account = {});
+  Player& connect(ClientOptions client_options);
+  // Opens its connection now, and not at the next tick.
+  Wires::Wire& dial(Player& player);
+  Player& join(const std::string& name, const std::string& account = {});
+
+  void tick();
+  void wait(Tick ticks);
+  // Throws if it takes more than a minute of the game's time.
+  void wait_until(const std::function<bool()>& done);
+  // Waits until it plays, or has been refused.
+  void settle(const Player& player);
+  Reply reply_to(Player& player, uint64_t seq);
+  // Throws if the command is refused.
+  ItemId does(Player& player, const Command& command);
+
+  // Null if it is not in the world.
+  Character* in_world(std::string_view name);
+  CharacterRecord stored(std::string_view name);
+
+  Pack pack;
+  EngineOptions options;
+  Clocks now{.steady_ms = 1'000'000, .wall_ms = 1'700'000'000'000};
+  bool disk_stalled = false;
+
+ private:
+  void exchange(Player& player);
+
+  TempDir data_;
+  std::unique_ptr<Authenticator> authenticator_;
+  std::unique_ptr<Store> store_;
+  std::unique_ptr<StoreQueue> queue_;
+  Wires wires_;
+  std::deque<Player> players_;
+  uint64_t last_nonce_ = 0;
+
+ protected:
+  // Last, so that it ends before all that it uses.
+  std::unique_ptr<Engine> engine;
+};
+
+// The built-in pack with one more file.
+Pack pack_with(const std::string& toml);
+
+}  // namespace troupe::test
