@@ -13,7 +13,7 @@ CTEST := ctest --output-on-failure --no-tests=error --parallel 2
 all:
 	@tools/install-packages build
 	@$(CONFIGURE) $(if $(wildcard build/CMakeCache.txt),,-DTROUPE_TESTS=OFF) >/dev/null
-	cmake --build build --target $(PROGRAMS) troupe_c
+	cmake --build build --target $(PROGRAMS) troupe_library
 
 run: all
 	@echo "In another terminal: build/bin/troupe-client --character Ann"

@@ -1,11 +1,11 @@
 # Libraries that several modules use. One that a single module uses is found in that module.
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED)
 if(TROUPE_SERVER)
+  find_package(PkgConfig REQUIRED)
   find_package(spdlog REQUIRED)
   find_package(CLI11 REQUIRED)
 endif()

@@ -1,5 +1,5 @@
 # troupe_module(NAME [PUBLIC lib...] [PRIVATE lib...])
-# Makes the library troupe_NAME from every .cpp in the calling folder but main.cpp.
+# Makes the library troupe_NAME, or Troupe::NAME, from every .cpp in the calling folder but main.cpp.
 function(troupe_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -10,6 +10,7 @@ function(troupe_module name)
     return()
   endif()
   add_library(troupe_${name} STATIC ${sources})
+  add_library(Troupe::${name} ALIAS troupe_${name})
   target_include_directories(troupe_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_compile_features(troupe_${name} PUBLIC cxx_std_20)
   target_link_libraries(troupe_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})

@@ -38,7 +38,7 @@ ARROWS: dict[str, list[str]] = {
     "client_stub/cli": ["client_stub/connection", "shared/text", "shared/names"],
     "client_stub/bots": ["client_stub/connection", "shared/text"],
     "client_stub/js": ["client_stub/c"],
-    "client_stub/examples": [],
+    "client_stub/examples": ["client_stub/connection"],
 }
 
 # These must give the same result everywhere, so they have no I/O, clock, thread or hash order.
