@@ -37,8 +37,8 @@ std::error_code prepare(tcp::socket& socket) {
   return error ? error : socket.set_option(tcp::no_delay(true), error);
 }
 
-// The kernel would take megabytes for a peer that has stopped reading. That is minutes of play, in
-// memory that no limit counts, and it would hide how far behind the peer is.
+// Even the small send buffer holds minutes of quiet play, and would hide how far behind a peer is.
+// This leaves the rest of it to bytes in flight, which a distant peer needs.
 void keep_backlog_out_of_kernel(int fd) {
   constexpr int unsent_bytes = 16 << 10;
   setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent_bytes, sizeof unsent_bytes);

@@ -28,11 +28,9 @@ struct Descriptor {
   const int fd;
 };
 
-// The receive buffer is small, so that a stall soon reaches the sender.
-int new_socket() {
+int new_socket(int buffer_bytes) {
   const int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
   const int on = 1;
-  const int buffer_bytes = 64 * 1024;
   setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &buffer_bytes, sizeof buffer_bytes);
   return fd;
@@ -46,7 +44,7 @@ struct Link {
   Link(int client_fd, const ProxyOptions& options, size_t link_number)
       : number(link_number),
         client(client_fd),
-        server(new_socket()),
+        server(new_socket(options.receive_buffer_bytes)),
         to_server(client.fd, server.fd, options, options.seed + 2 * number,
                   !options.hold_server_side),
         to_client(server.fd, client.fd, options, options.seed + 2 * number + 1, true) {}
@@ -166,7 +164,7 @@ class Proxy::Relay {
   }
 
   const ProxyOptions options_;
-  const Descriptor listener_{new_socket()};
+  const Descriptor listener_{new_socket(options_.receive_buffer_bytes)};
   const Descriptor wake_{eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)};
   uint16_t port_ = 0;
   std::mutex mutex_;

@@ -15,6 +15,8 @@ struct ProxyOptions {
   int64_t bytes_per_second = 0;  // 0 for no cap
   // The server is not told when a client goes, as when a phone loses its signal.
   bool hold_server_side = false;
+  // Small, so that a stall soon reaches the sender.
+  int32_t receive_buffer_bytes = 64 * 1024;
 };
 
 // The first 16 MiB that one connection delivered each way.
