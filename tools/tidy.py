@@ -13,7 +13,15 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TIDY = "clang-tidy-19"
+# The build is for g++ 12, whose own std::stable_sort calls what clang takes as deprecated.
+EXTRA_FLAGS = ["--extra-arg=-Wno-unknown-warning-option",
+               "--extra-arg=-Wno-deprecated-declarations"]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "troupe-tidy"
+
+
+@functools.cache
+def resolved(folder: Path, name: str) -> Path:
+    return (folder / name).resolve()
 
 
 def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
@@ -23,10 +31,9 @@ def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
     """
     log = subprocess.run(["ninja", "-C", build, "-t", "deps"],
                          check=True, capture_output=True, text=True).stdout
-    resolve = functools.cache(lambda name: (build / name).resolve())
     inputs = {}
     for block in log.split("\n\n"):
-        files = [resolve(line.strip()) for line in block.splitlines() if line.startswith(" ")]
+        files = [resolved(build, line.strip()) for line in block.splitlines() if line[:1] == " "]
         if files:
             inputs[files[0]] = [file for file in files
                                 if file.is_relative_to(ROOT) or file.is_relative_to(build)]
@@ -45,9 +52,8 @@ def check(build: Path, source: Path, inputs: list[Path], version: bytes) -> bool
     passed = CACHE / key.hexdigest()
     if inputs and passed.exists():
         return True
-    run = subprocess.run(
-        [TIDY, "-p", build, "--quiet", "--extra-arg=-Wno-unknown-warning-option", source],
-        capture_output=True, text=True, check=False)
+    run = subprocess.run([TIDY, "-p", build, "--quiet", *EXTRA_FLAGS, source],
+                         capture_output=True, text=True, check=False)
     if run.returncode != 0:
         print(run.stdout or run.stderr, flush=True)
         return False

@@ -8,11 +8,6 @@ constexpr size_t max_secret_bytes = 256;
 constexpr size_t max_entries = 256;  // of an outfit, or of one list in a creation
 constexpr uint64_t max_seq = std::numeric_limits<int64_t>::max();
 
-template <class T>
-static std::optional<T> optional_of(flatbuffers::Optional<T> value) {
-  return value.has_value() ? std::optional<T>(*value) : std::nullopt;
-}
-
 template <class From>
 static void read_intent(Reader& in, const From& from, Intent& to) {
   to.heading = from.heading();
@@ -43,12 +38,12 @@ static void read(Reader& in, const proto::Dress& from, cmd::Dress& to) {
 static void read(Reader& in, const proto::Put& from, cmd::Put& to) {
   in.id(TROUPE_FIELD(item));
   in.id(TROUPE_FIELD(target));
-  to.count = optional_of(from.count());
+  to.count = from.count();
 }
 
 static void read(Reader& in, const proto::Drop& from, cmd::Drop& to) {
   in.id(TROUPE_FIELD(item));
-  to.count = optional_of(from.count());
+  to.count = from.count();
 }
 
 static void read(Reader& in, const proto::Take& from, cmd::Take& to) {
@@ -232,9 +227,9 @@ static void read(Reader& in, const proto::Creation& from, Creation& to) {
   keyed(in, TROUPE_FIELD(skills), max_entries);
   keyed(in, TROUPE_FIELD(choices), max_entries);
   keyed(in, TROUPE_FIELD(colors), max_entries);
-  to.scale = optional_of(from.scale());
+  to.scale = from.scale();
   in.within("scale", to.scale.value_or(0), -max_amount, max_amount);
-  to.seed = optional_of(from.seed());
+  to.seed = from.seed();
 }
 
 static void read(Reader& in, const proto::Join& from, msg::Join& to) {

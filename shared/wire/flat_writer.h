@@ -90,8 +90,7 @@ class Writer {
 
   template <class T, class Value>
   flatbuffers::Optional<T> field(As<flatbuffers::Optional<T>>, const std::optional<Value>& value) {
-    if (!value) return flatbuffers::nullopt;
-    return *value;
+    return value;
   }
 
   template <class S, class Value>

@@ -7,6 +7,7 @@ import os
 import platform
 import re
 import shutil
+import signal
 import socket
 import sqlite3
 import struct
@@ -144,7 +145,7 @@ class Backups(ServerTest):
         made = server.log().count("backed up")
         eventually(lambda: server.log().count("backed up") >= made + 3)
         server.flags = ["--backup-every", "1h", "--backup-dir", folder]
-        server.restart(how=15)
+        server.restart(how=signal.SIGTERM)
 
         backups = sorted(folder.glob("troupe-*.db"))
         self.assertEqual(len(backups), 2)
@@ -152,8 +153,8 @@ class Backups(ServerTest):
         eventually(lambda: metrics(server)["troupe_backup_timestamp_seconds"] > 0)
         self.assertEqual(sorted(folder.glob("troupe-*.db")), backups)
         server.stop()
-        self.assertEqual(troupe("restore", "--force", "--data", server.data, backups[-1]).returncode,
-                         0)
+        restored = troupe("restore", "--force", "--data", server.data, backups[-1])
+        self.assertEqual(restored.returncode, 0, restored.stderr)
         server.start()
         self.assertEqual(units(server.sheet("Ann"), "log"), 15)
 
@@ -202,6 +203,9 @@ class Hosts(ServerTest):
         found = re.search(r"listening on \S+:(\d+)", banner)
         return process, found and found[1]
 
+    def on_every_address(self):
+        return ["--data", self.home / "data", "--listen", "[::]:0"]
+
     def can_join(self, address):
         self.game = address
         client = Client(self, "Ann")
@@ -237,13 +241,13 @@ class Hosts(ServerTest):
 
     @unittest.skipUnless(has_ipv6(), "this host has no IPv6")
     def test_the_ipv6_wildcard_takes_both_families(self):
-        server, port = self.start(BIN / "troupe", "--data", self.home / "data", "--listen", "[::]:0")
+        server, port = self.start(BIN / "troupe", *self.on_every_address())
         self.assertTrue(self.can_join(f"127.0.0.1:{port}"))
         self.assertTrue(self.can_join(f"[::1]:{port}"))
         self.assertNotIn("no IPv6", self.stopped_log(server))
 
     def test_without_ipv6_it_takes_ipv4_and_says_so(self):
-        server, port = self.start(BIN / "troupe", "--data", self.home / "data", "--listen", "[::]:0",
+        server, port = self.start(BIN / "troupe", *self.on_every_address(),
                                   preexec_fn=refuse_ipv6_sockets)
         self.assertTrue(self.can_join(f"127.0.0.1:{port}"))
         self.assertIn("no IPv6", self.stopped_log(server))
