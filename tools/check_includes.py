@@ -36,7 +36,8 @@ ARROWS: dict[str, list[str]] = {
     "client_stub/connection": ["shared/replica", "shared/net"],
     "client_stub/c": ["client_stub/connection", "shared/text"],
     "client_stub/cli": ["client_stub/connection", "shared/text", "shared/names"],
-    "client_stub/bots": ["client_stub/connection", "shared/text"],
+    "client_stub/load": ["client_stub/connection"],
+    "client_stub/bots": ["client_stub/load", "shared/text"],
     "client_stub/js": ["client_stub/c"],
     "client_stub/examples": ["client_stub/connection"],
 }

@@ -5,4 +5,4 @@ troupe_module(bots PUBLIC troupe_connection)
 add_subdirectory(conform)
 
 add_executable(troupe-bots main.cpp)
-target_link_libraries(troupe-bots PRIVATE troupe_conform CLI11::CLI11)
+target_link_libraries(troupe-bots PRIVATE troupe_conform troupe_load CLI11::CLI11)

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "client_stub/bots/conform/conform.h"
+#include "client_stub/load/load.h"
 #include "shared/core/version.h"
 
 namespace troupe::bots {
@@ -42,6 +43,32 @@ CLI::App& add_conform(CLI::App& app, ConformOptions& options) {
   return command;
 }
 
+CLI::App& add_load(CLI::App& app, load::LoadOptions& options) {
+  CLI::App& command = *app.add_subcommand("load", "Play a workload, and report what it costs");
+  const auto add_number = [&](const char* flag, int32_t& value, int32_t least, int32_t most,
+                              const char* help) {
+    command.add_option(flag, value, help)
+        ->check(CLI::Range(least, most).description(""))
+        ->type_name("N")
+        ->capture_default_str();
+  };
+  command
+      .add_option("--scenario", options.scenario, "Also the template that the bots are made from")
+      ->check(CLI::IsMember(load::scenario_names()))
+      ->type_name("NAME")
+      ->capture_default_str();
+  add_number("--bots", options.bots, 1, load::max_bots, "How many; each stores a new character");
+  add_number("--seconds", options.seconds, 1, 86'400, "How long to measure");
+  add_number("--warm-up-seconds", options.warm_up_seconds, 0, 3600, "How long to play before that");
+  add_number("--active-percent", options.active_percent, 0, 100, "The rest stand and watch");
+  add_number("--replicas", options.replicas, 50, load::max_bots, "The rest do not decode frames");
+  command.add_option("--seed", options.seed, "Of what the bots do")
+      ->type_name("N")
+      ->capture_default_str();
+  command.add_flag("--json", options.json, "Print one JSON object");
+  return command;
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Plays many characters on a Troupe server, to test it.", "troupe-bots");
   app.set_version_flag("--version", fmt::format("troupe-bots {}", version()));
@@ -49,6 +76,8 @@ int run(int argc, char** argv) {
   TargetFlags flags;
   ConformOptions conform;
   add_target_flags(add_conform(app, conform), flags);
+  load::LoadOptions workload;
+  add_target_flags(add_load(app, workload), flags);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -58,6 +87,9 @@ int run(int argc, char** argv) {
   if (!target) {
     fmt::print(stderr, "troupe-bots: {}\n", target.error().message);
     return exit_usage;
+  }
+  if (app.got_subcommand("load")) {
+    return load::run_load([&](size_t number) { return target->bot(number); }, workload);
   }
   return run_conform(*target, conform);
 }

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "shared/core/units.h"
+
+namespace troupe::load {
+
+// A server tick, and when any bot first saw it.
+struct Sighting {
+  Tick tick = no_tick;
+  int64_t at_ms = 0;
+};
+
+// What all the bots have seen since the measurement began.
+struct Tally {
+  Sighting first;
+  Sighting latest;
+
+  uint64_t bytes_received = 0;
+  uint64_t reads = 0;  // that gave bytes
+  uint64_t bytes_sent = 0;
+  uint64_t writes = 0;
+
+  uint64_t views_sampled = 0;
+  uint64_t visible = 0;  // summed over those views, without the viewer
+  uint64_t visible_moving = 0;
+  uint64_t derived = 0;  // appearances, and as many activities
+
+  uint64_t item_operations = 0;
+  uint64_t trades = 0;
+  uint64_t skipped_ticks = 0;                    // that a bot was too late to play
+  std::map<int64_t, uint64_t> durable_reply_ms;  // how many took each time
+  std::map<std::string, uint64_t> refusals;      // by error code
+};
+
+}  // namespace troupe::load

@@ -1,0 +1,5 @@
+if(NOT TROUPE_SERVER)
+  return()
+endif()
+troupe_test(load troupe_test_programs)
+add_dependencies(test_load troupe-bots)
