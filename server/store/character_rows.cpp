@@ -105,8 +105,8 @@ std::vector<NonceMark> read_marks(Database& db, CharacterId id) {
   return marks;
 }
 
-void write_marks(Database& db, CharacterId id, const std::vector<NonceMark>& marks) {
-  const std::vector<NonceMark> stored = read_marks(db, id);
+void write_marks(Database& db, CharacterId id, const std::vector<NonceMark>& marks,
+                 const std::vector<NonceMark>& stored) {
   for (size_t position = 0; position < marks.size(); ++position) {
     if (position < stored.size() && stored[position] == marks[position]) continue;
     db.run("REPLACE INTO nonces (character, position, nonce, seq) VALUES (?, ?, ?, ?)", id,
@@ -150,9 +150,13 @@ std::vector<CharacterSummary> summaries(Database& db, const char* where, const V
   return found;
 }
 
-}  // namespace
+bool has_same_row(const CharacterRecord& a, const CharacterRecord& b) {
+  return a.name == b.name && a.account == b.account && a.npc == b.npc &&
+         a.created_ms == b.created_ms && a.sheet.looks == b.sheet.looks &&
+         a.whereabouts == b.whereabouts;
+}
 
-void write_character(Database& db, const CharacterRecord& record) {
+void write_row(Database& db, const CharacterRecord& record) {
   const auto& [zone, position, yaw] = record.whereabouts;
   const Looks& looks = record.sheet.looks;
   db.run(
@@ -169,8 +173,15 @@ void write_character(Database& db, const CharacterRecord& record) {
       "UPDATE characters SET folded = ?2, skeleton = ?3, account = ?4, npc = ?5"
       " WHERE id = ?1 AND (folded, skeleton, account, npc) <> (?2, ?3, ?4, ?5)",
       record.id, record.name.folded, record.name.skeleton, record.account, record.npc);
-  write_sheet(db, record.id, record.sheet);
-  write_marks(db, record.id, record.marks);
+}
+
+}  // namespace
+
+void write_character(Database& db, const CharacterRecord& record, const CharacterRecord* stored) {
+  const bool known = stored != nullptr;
+  if (!known || !has_same_row(record, *stored)) write_row(db, record);
+  if (!known || record.sheet != stored->sheet) write_sheet(db, record.id, record.sheet);
+  write_marks(db, record.id, record.marks, known ? stored->marks : read_marks(db, record.id));
 }
 
 void write_outcomes(Database& db, const CharacterRecord& record) {

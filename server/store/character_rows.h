@@ -9,8 +9,8 @@
 
 namespace troupe::storage {
 
-// All but its items and outcomes.
-void write_character(Database& db, const CharacterRecord& record);
+// All but its items and outcomes. If the caller knows what is `stored`, that spares reading it.
+void write_character(Database& db, const CharacterRecord& record, const CharacterRecord* stored);
 // Adds to those stored, and forgets the oldest.
 void write_outcomes(Database& db, const CharacterRecord& record);
 std::optional<CharacterRecord> read_character(Database& db, std::string_view folded_name);

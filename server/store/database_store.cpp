@@ -15,6 +15,7 @@ namespace fs = std::filesystem;
 // Short, because a shutdown waits for the call in progress. StoreQueue does the retrying.
 constexpr int32_t lock_patience_ms = 200;
 constexpr int64_t expired_answers_per_step = 10'000;
+constexpr size_t max_remembered_characters = 4096;
 
 int64_t sql_limit(size_t limit) {
   return static_cast<int64_t>(std::min<uint64_t>(limit, INT64_MAX));
@@ -30,19 +31,6 @@ StartingState read_starting_state(Database& db) {
   Query npc = db.query("SELECT folded FROM characters WHERE npc ORDER BY folded");
   while (npc.next_row()) state.npcs.push_back(npc.text());
   return state;
-}
-
-// A character that several batches of a group carry is written once, as the last has it.
-void write_characters(Database& db, std::span<const Batch> batches, Progress& progress) {
-  std::map<CharacterId, const CharacterRecord*> latest;
-  for (const Batch& batch : batches) {
-    for (const CharacterRecord& record : batch.characters) latest[record.id] = &record;
-  }
-  for (const auto& [id, record] : latest) {
-    TROUPE_ASSERT(id);
-    write_character(db, *record);
-    progress.next_id = std::max(progress.next_id, id.value + 1);
-  }
 }
 
 void write_ban(Database& db, const Ban& ban) {
@@ -140,20 +128,38 @@ Result<StartingState> DatabaseStore::starting_state() {
   return read([&] { return read_starting_state(db_); });
 }
 
+// A character that several batches of a group carry is written once, as the last has it.
+void DatabaseStore::write_characters(std::span<const Batch> batches, Progress& progress) {
+  std::map<CharacterId, const CharacterRecord*> latest;
+  for (const Batch& batch : batches) {
+    for (const CharacterRecord& record : batch.characters) latest[record.id] = &record;
+  }
+  for (const auto& [id, record] : latest) {
+    TROUPE_ASSERT(id);
+    if (last_saved_.size() >= max_remembered_characters) last_saved_.clear();
+    const auto [saved, is_new] = last_saved_.try_emplace(id);
+    write_character(db_, *record, is_new ? nullptr : &saved->second);
+    saved->second = *record;
+    progress.next_id = std::max(progress.next_id, id.value + 1);
+  }
+}
+
 Result<> DatabaseStore::commit(std::span<const Batch> batches) {
   wrote_since_upkeep_ = true;
-  return guarded("cannot write to the database", [&] {
+  Result<> stored = guarded("cannot write to the database", [&] {
     Transaction transaction(db_, Database::Access::write);
     Progress progress = read_progress(db_);
     while (!batches.empty() && batches.front().number <= progress.last_batch) {
       batches = batches.subspan(1);
     }
     if (batches.empty()) return;
-    write_characters(db_, batches, progress);
+    write_characters(batches, progress);
     for (const Batch& batch : batches) write_batch(db_, batch, progress);
     write_progress(db_, progress);
     transaction.commit();
   });
+  if (!stored) last_saved_.clear();
+  return stored;
 }
 
 Result<std::optional<CharacterRecord>> DatabaseStore::load_character(std::string_view folded_name) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 
 #include "server/store/data_folder.h"
@@ -38,6 +39,7 @@ class DatabaseStore final : public Store {
   template <class Work>
   auto read(Work work);
   void apply_options();
+  void write_characters(std::span<const Batch> batches, Progress& progress);
   void prune(int64_t now_ms);
   void checkpoint();
 
@@ -45,6 +47,8 @@ class DatabaseStore final : public Store {
   std::unique_ptr<FolderLock> lock_;  // before the connection, so that it is let go after it
   std::filesystem::path file_;        // empty in memory
   Database db_;
+  // The characters that were saved lately, as the database has them.
+  std::map<CharacterId, CharacterRecord> last_saved_;
   bool wrote_since_upkeep_ = false;
   bool wal_is_overgrown_ = false;
 };

@@ -84,6 +84,17 @@ TEST_F(Records, AGroupWithABadBatchStoresNothing) {
   EXPECT_THAT(commit(grant(4, 100)), IsOk());
 }
 
+TEST_F(Records, ACharacterFromAFailedCommitIsWrittenByTheRetry) {
+  CharacterRecord ann = sample_ann();
+  ann.sheet.base.begin()->second += 1000;
+  ann.whereabouts.position.x += 1;
+  ann.marks = {{8, 1}};
+  const Batch save{.number = 4, .characters = {ann}};
+  EXPECT_THAT(store->commit(std::vector{save, grant(6, 100)}), IsRefused(unavailable));
+  must(commit(save));
+  EXPECT_EQ(must(store->load_character("ann")), ann);
+}
+
 TEST_F(Records, CharactersAreFoundByNameAccountPrefixAndItem) {
   CharacterRecord alt = plain_character(3, "anné");
   alt.account = sample_ann().account;
