@@ -37,7 +37,8 @@ Dispatch::Dispatch(World& world, Journal& journal, Sessions& sessions, Logins& l
       statistics_(statistics) {}
 
 void Dispatch::run() {
-  for (auto& [connection, session] : sessions_.all()) {
+  for (Session* next : sessions_.in_order()) {
+    Session& session = *next;
     for (const Arrival& arrival : session.inbox.take()) {
       if (session.closing) break;
       if (arrival.too_frequent) {

@@ -38,7 +38,8 @@ void Publisher::survey_world() {
 void Publisher::publish(Sessions& sessions) {
   survey_world();
   const uint64_t committed = journal_.committed();
-  for (auto& [connection, session] : sessions.all()) {
+  for (Session* next : sessions.in_order()) {
+    Session& session = *next;
     if (session.play) {
       if (committed >= session.play->welcome_after) write_public(session);
       hold_private(session);

@@ -1,5 +1,7 @@
 #include "server/engine/sessions.h"
 
+#include <algorithm>
+
 #include "server/engine/log.h"
 #include "server/world/locomotion.h"
 #include "server/world/placement.h"
@@ -21,6 +23,8 @@ void Sessions::on_open(ConnectionId connection, const Peer& peer) {
   Session& session =
       sessions_.emplace(connection, Session{connection, peer, Inbox(limits_, world_.now.steady_ms)})
           .first->second;
+  const auto is_earlier = [&](const Session* other) { return other->connection < connection; };
+  in_order_.insert(std::partition_point(in_order_.begin(), in_order_.end(), is_earlier), &session);
   const size_t from_address = ++connections_from_[peer.address];
   if (sessions_.size() > limits_.connections) {
     close(session,
@@ -108,7 +112,8 @@ void Sessions::expel(Character& character, const Refusal& why, bool retry) {
 
 void Sessions::remove_leavers() {
   const int64_t now_ms = world_.now.steady_ms;
-  for (auto& [connection, session] : sessions_) {
+  for (Session* next : in_order_) {
+    Session& session = *next;
     if (!session.play || !session.play->quitting) continue;
     ++statistics_.disconnects["quit"];
     session.closing = msg::Closed{};
@@ -124,7 +129,8 @@ void Sessions::remove_leavers() {
 
 void Sessions::drop_failed() {
   const int64_t now_ms = world_.now.steady_ms;
-  for (auto& [connection, session] : sessions_) {
+  for (Session* next : in_order_) {
+    Session& session = *next;
     if (session.gone) {
       if (!session.closing)
         ++statistics_.disconnects[session.play && session.play->quitting ? "quit" : "dropped"];
@@ -133,8 +139,8 @@ void Sessions::drop_failed() {
     } else if (std::optional<Refusal> fault = session.inbox.fault(now_ms)) {
       const bool retry = fault->code == Error::timed_out || fault->code == Error::rate_limited;
       close(session, std::move(*fault), retry);
-    } else if (auto slow = session.outbox.check_pace(limits_, transport_.unsent_bytes(connection),
-                                                     now_ms)) {
+    } else if (auto slow = session.outbox.check_pace(
+                   limits_, transport_.unsent_bytes(session.connection), now_ms)) {
       close(session, std::move(*slow), true);
     }
   }
@@ -148,31 +154,38 @@ void Sessions::write(const Session& session) {
 }
 
 void Sessions::flush() {
-  for (auto next = sessions_.begin(); next != sessions_.end();) {
-    const auto current = next++;
-    Session& session = current->second;
-    const bool done_waiting =
-        !session.outbox.is_holding() || world_.now.steady_ms >= session.close_by_ms;
-    write_.clear();
-    if (session.gone) {
-      forget(current);
-    } else if (session.closing && done_waiting) {
-      session.outbox.take_rest(write_);
-      append_server_message(*session.closing, write_);
-      write(session);
-      transport_.close(session.connection);
-      forget(current);
+  size_t kept = 0;
+  for (Session* session : in_order_) {
+    if (flush(*session)) {
+      forget(*session);
     } else {
-      session.outbox.take(transport_.unsent_bytes(session.connection), write_);
-      write(session);
+      in_order_[kept++] = session;
     }
   }
+  in_order_.resize(kept);
 }
 
-void Sessions::forget(std::map<ConnectionId, Session>::iterator session) {
-  const auto count = connections_from_.find(session->second.peer.address);
+bool Sessions::flush(Session& session) {
+  if (session.gone) return true;
+  const bool done_waiting =
+      !session.outbox.is_holding() || world_.now.steady_ms >= session.close_by_ms;
+  write_.clear();
+  if (session.closing && done_waiting) {
+    session.outbox.take_rest(write_);
+    append_server_message(*session.closing, write_);
+    write(session);
+    transport_.close(session.connection);
+    return true;
+  }
+  session.outbox.take(transport_.unsent_bytes(session.connection), write_);
+  write(session);
+  return false;
+}
+
+void Sessions::forget(const Session& session) {
+  const auto count = connections_from_.find(session.peer.address);
   if (--count->second == 0) connections_from_.erase(count);
-  sessions_.erase(session);
+  sessions_.erase(sessions_.find(session.connection));
 }
 
 }  // namespace troupe

@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "server/engine/session.h"
 #include "server/engine/statistics.h"
@@ -24,6 +26,8 @@ class Sessions final : public Transport::Handler {
   // Null if nobody is playing it.
   Session* player_of(const Character& character);
   std::map<ConnectionId, Session>& all() { return sessions_; }
+  // The same, for what runs every tick: this is far quicker to walk than the map.
+  std::span<Session* const> in_order() { return in_order_; }
   size_t players() const { return players_.size(); }
 
   // Puts the character in the world if it is not there. Whoever was playing it is told `replaced`.
@@ -45,13 +49,16 @@ class Sessions final : public Transport::Handler {
   void detach(Session& session);
   void write(const Session& session);
   void leave(Character& character);
-  void forget(std::map<ConnectionId, Session>::iterator session);
+  // Gives whether the session is over.
+  bool flush(Session& session);
+  void forget(const Session& session);
 
   World& world_;
   Transport& transport_;
   const Limits& limits_;
   Statistics& statistics_;
   std::map<ConnectionId, Session> sessions_;
+  std::vector<Session*> in_order_;
   std::map<std::string, size_t> connections_from_;
   std::map<CharacterId, ConnectionId> players_;
   std::map<CharacterId, std::pair<Lease, int64_t>> lingering_until_ms_;

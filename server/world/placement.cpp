@@ -43,7 +43,7 @@ void enter_world(World& world, Character& character) {
                                           .name = character.name(),
                                           .figure = figure_of(*world.content, character.sheet())},
                                 .entered = world.tick};
-  world.present.emplace(entity, &character);
+  world.present.append(entity, &character);
   set_place(world, character, spot_for(*world.content, character.record.whereabouts));
   // Leaving is no way to skip the wait for revival.
   if (is_spent(world, character)) character.presence->state.pose.death_tick = world.tick;

@@ -17,6 +17,8 @@ constexpr int64_t tolerance_percent = 2;
 constexpr int64_t rounding_mm = 2;
 // The wire sends headings that are multiples of this in fewer bits.
 constexpr int64_t heading_grain = 64;
+// And climbs too. The step moves by whole millimetres, so a finer one would change nothing.
+constexpr int64_t climb_grain = ticks_per_second;
 
 // Time is the currency, so that a change of gait neither gains nor loses credit.
 bool spend_credit(const World& world, Reporting& reporting, int64_t moved_mm, int32_t limit_mm_s) {
@@ -47,7 +49,8 @@ void take_velocity(const Vec3& velocity_mm_s, int32_t limit_mm_s, Motion& motion
   // Components rounded to whole mm/s give a speed just off the gait's, which would cost bytes.
   const bool at_limit = speed_mm_s > 0 && speed_mm_s >= limit_mm_s - rounding_mm;
   motion.speed_mm_s = at_limit ? limit_mm_s : static_cast<int32_t>(speed_mm_s);
-  motion.climb_mm_s = std::clamp(velocity_mm_s.y, -max_speed_mm_s, max_speed_mm_s);
+  const int32_t climb_mm_s = std::clamp(velocity_mm_s.y, -max_speed_mm_s, max_speed_mm_s);
+  motion.climb_mm_s = static_cast<int32_t>(divide_half_up(climb_mm_s, climb_grain) * climb_grain);
   if (motion.speed_mm_s == 0) return;
   const Angle heading = heading_of(velocity_mm_s.x, velocity_mm_s.z);
   motion.heading = static_cast<Angle>(divide_half_up(heading, heading_grain) * heading_grain);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "server/world/cast_list.h"
 #include "server/world/character.h"
 #include "shared/core/random.h"
 
@@ -50,7 +51,7 @@ struct World {
   Tick tick = 0;
   Clocks now;
 
-  std::map<EntityId, Character*> present;  // in the order they entered
+  CastList present;  // in the order they entered
   std::vector<Corpse> corpses;
   std::map<ItemId, Pile> ground;
   std::vector<int32_t> piles_in_zone;
