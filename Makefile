@@ -6,7 +6,7 @@ CONFIGURE := cmake --preset release -DTROUPE_WERROR=$(if $(CI),ON,OFF)
 CTEST := ctest --output-on-failure --no-tests=error --parallel 2
 
 .PHONY: all run test test-all lint test-sanitize test-fuzz test-compilers test-web test-install
-.PHONY: test-console test-deploy everything format clean
+.PHONY: test-console test-deploy bench everything format clean
 .NOTPARALLEL:
 
 # A first `make` leaves the tests out, so that serving needs none of their packages.
@@ -58,6 +58,13 @@ test-console: all
 test-deploy: all
 	@tools/install-packages container
 	tools/test-deploy build
+
+# ARGS goes to the runner, as in: make bench ARGS="economy --seconds 30"
+bench:
+	@tools/install-packages build test bench
+	@$(CONFIGURE) -DTROUPE_TESTS=ON >/dev/null
+	cmake --build build --target benchmarks
+	tests/bench/run.py $(ARGS)
 
 format:
 	@tools/install-packages lint

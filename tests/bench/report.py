@@ -1,0 +1,102 @@
+"""Turns the saved runs into Markdown tables."""
+
+import statistics
+from collections.abc import Callable, Iterable, Iterator
+
+from parts import HELD_TICKS_PER_SECOND, WORKLOADS
+from rig import Run
+
+Series = dict[str, list[Run]]
+
+
+def median(series: Series, name: str, key: str) -> float:
+    return statistics.median(run[key] for run in series[name])
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 or value == int(value) else f"{value:.3g}"
+
+
+def with_spread(runs: list[Run], key: str) -> str:
+    values = [run[key] for run in runs]
+    spread = f" ({number(min(values))}–{number(max(values))})" if len(values) > 1 else ""
+    return number(statistics.median(values)) + spread
+
+
+def table(heads: list[str], rows: Iterable[list[str]]) -> str:
+    lines = ["| " + " | ".join(row) + " |" for row in [heads, *rows]]
+    return "\n".join([lines[0], "|---" * len(heads) + "|", *lines[1:], ""])
+
+
+def series_table(series: Series, columns: dict[str, str]) -> str:
+    """Of the series that have the first column, which also shows its spread."""
+    first, *others = columns
+    rows = [[name, with_spread(runs, first),
+             *(number(median(series, name, key)) if key in runs[0] else "" for key in others)]
+            for name, runs in series.items() if first in runs[0]]
+    return table(["Run", *columns.values()], rows) if rows else ""
+
+
+def targets(series: Series) -> Iterator[list[str]]:
+    def of(name: str, key: str) -> Callable[[], float]:
+        return lambda: median(series, name, key)
+
+    def ratio(name: str, other: str, key: str) -> Callable[[], float]:
+        return lambda: median(series, name, key) / median(series, other, key)
+
+    def to_peer(workload: str, key: str) -> Callable[[], float]:
+        return ratio(f"troupe {workload}", f"colyseus {workload}", key)
+
+    def derivation(key: str) -> Callable[[], float]:
+        return lambda: of("derive_appearance", key)() + of("derive_activity", key)()
+
+    def total(key: str) -> Callable[[], float]:
+        return lambda: sum(run.get(key, 0) for runs in series.values() for run in runs)
+
+    held = HELD_TICKS_PER_SECOND
+    byte_shares = dict(zip(WORKLOADS, (0.2, 0.1, 0.5)))
+    for measure, figure, bound, limit in [
+        ("world: CPU, to the I/O floor", ratio("troupe world", "floor", "cpu_us"), "≤", 1.3),
+        ("world: CPU, to the floor at Troupe's traffic",
+         ratio("troupe world", "floor at Troupe's traffic", "cpu_us"), "≤", 1.3),
+        ("world: CPU, to Colyseus", to_peer("world", "cpu_us"), "≤", 1 / 3),
+        ("plaza: CPU, to Colyseus", to_peer("plaza", "cpu_us"), "≤", 0.5),
+        *((f"{name}: bytes, to Colyseus", to_peer(name, "bytes_per_client_tick"), "≤", share)
+          for name, share in byte_shares.items()),
+        ("2,500 clients: ticks a second", of("world 2500", "ticks_per_second"), "≥", held),
+        ("2,500 clients: CPU each, to 250", ratio("world 2500", "world 250", "cpu_us"), "≤", 1.3),
+        ("10,000 mostly still: KiB each", of("idle", "kib_per_client"), "≤", 32),
+        ("economy: item operations a second", of("economy", "item_operations_per_second"),
+         "≥", 10_000),
+        ("economy: ticks a second", of("economy", "ticks_per_second"), "≥", held),
+        ("world: command to durable reply, p99 ms", of("troupe world", "command_ms_p99"), "≤", 150),
+        ("Appearance and activity: ns", derivation("ns"), "≤", 1000),
+        ("Appearance and activity: allocations", derivation("allocations"), "≤", 0),
+        ("100,000 stored: start-up, to 1,000",
+         ratio("stored 100000", "stored 1000", "start_ms"), "≤", 2),
+        ("100,000 stored: login, to 1,000",
+         ratio("stored 100000", "stored 1000", "login_ms"), "≤", 2),
+        ("1,000 in one view: clients dropped", of("crowd", "dropped"), "≤", 0),
+        ("All runs: state hashes failed", total("mismatches"), "≤", 0),
+    ]:
+        try:
+            value = figure()
+        except KeyError:
+            continue  # its part has not been run
+        met = value <= limit if bound == "≤" else value >= limit
+        yield [measure, f"{bound} {number(limit)}", number(value), "met" if met else "**missed**"]
+
+
+def report(series: Series) -> str:
+    tables = [
+        series_table(series, {
+            "cpu_us": "µs a client a tick", "core_percent": "% of a core",
+            "ticks_per_second": "Ticks/s", "visible": "In view",
+            "bytes_per_client_second": "B/s a client", "packets_per_client_second": "Packets/s",
+            "mib": "MiB"}),
+        series_table(series, {"start_ms": "Start-up, ms", "login_ms": "Login, ms",
+                              "load_us": "Reading the character, µs", "audit_s": "Audit, s",
+                              "backup_s": "Backup, s", "backup_mb": "MB"}),
+        series_table(series, {"ns": "ns", "allocations": "Allocations"}),
+        table(["Measure", "Target", "Figure", ""], targets(series))]
+    return "\n".join(filter(None, tables))

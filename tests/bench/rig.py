@@ -1,0 +1,178 @@
+"""Starts a server on one core and its load on another, and measures the server from outside."""
+
+import json
+import math
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+Run = dict[str, float]
+Words = Sequence[object]
+
+PEER = Path(__file__).resolve().parent / "colyseus"
+SERVER_CORE, LOAD_CORE = sorted(os.sched_getaffinity(0))[0], sorted(os.sched_getaffinity(0))[-1]
+# No process outlives this, beyond the time that it is meant to run.
+PATIENCE_S = 240
+
+
+class Failure(Exception):
+    pass
+
+
+@contextmanager
+def started(command: Words, core: int, limit_s: float,
+            stderr: int = subprocess.PIPE) -> Iterator["subprocess.Popen[str]"]:
+    clean = {name: value for name, value in os.environ.items() if not name.startswith("TROUPE_")}
+    words = ["taskset", "--cpu-list", str(core), *map(str, command)]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr,
+                          text=True, env={**clean, "NODE_ENV": "production"}) as process:
+        watchdog = threading.Timer(limit_s, process.kill)
+        watchdog.start()
+        try:
+            yield process
+        finally:
+            watchdog.cancel()
+            process.kill()
+
+
+@contextmanager
+def serving(command: Words, limit_s: float) -> Iterator[tuple[int, str]]:
+    """Gives the server's process id and address, once it is listening."""
+    with tempfile.TemporaryFile("w+") as log:
+        with started(command, SERVER_CORE, limit_s, log.fileno()) as server:
+            assert server.stdout
+            for line in server.stdout:
+                if found := re.search(r"listening on (\S+)", line):
+                    yield server.pid, found[1]
+                    return
+        log.seek(0)
+        raise Failure(f"{command[0]} did not start: {log.read()}")
+
+
+def output_of(command: Words, folder: Path | None = None) -> str:
+    done = subprocess.run([*map(str, command)], capture_output=True, text=True, cwd=folder,
+                          timeout=PATIENCE_S)
+    if done.returncode != 0:
+        raise Failure(f"{command[0]} failed: {done.stderr}")
+    return done.stdout
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of all its threads, in the kernel and out."""
+    threads = Path(f"/proc/{pid}/task").iterdir()
+    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
+
+
+def resident_kib(pid: int) -> float:
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1024
+
+
+def await_measuring(stderr: IO[str]) -> None:
+    said = ""
+    for line in stderr:
+        if line == "measuring\n":
+            return
+        said += line
+    raise Failure(f"the load ended before it began to measure: {said}")
+
+
+def half_width_m(scenario: str, bots: int) -> int:
+    """Half the side of the square that they are spread over. The plaza does not grow."""
+    return 9 if scenario == "plaza" else round(112 * math.sqrt(bots / 1000))
+
+
+def prepare_peer() -> None:
+    if not shutil.which("node") or int(output_of(["node", "-v"])[1:].split(".")[0]) < 24:
+        raise Failure("Colyseus is measured on Node 24 or later, which is not on the PATH")
+    output_of(["npm", "ci", "--ignore-scripts"], PEER)
+    output_of(["npm", "run", "check"], PEER)
+
+
+@dataclass
+class Rig:
+    build: Path
+    seconds: int
+    warm_up_s: int
+    profile: bool
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        # Not in /tmp, which may be memory, and would make every commit free.
+        with tempfile.TemporaryDirectory(dir=self.build / "bench") as folder:
+            yield Path(folder)
+
+    def serve_command(self, data: Path) -> list[object]:
+        return [self.build / "bin/troupe", "serve", "--data", data,
+                "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"]
+
+    def troupe(self, scenario: str, bots: int, active_percent: int = 100,
+               replicas: int = 1000) -> Run:
+        with self.scratch() as folder:
+            output_of([self.build / "bin/troupe", "init", folder / "pack"])
+            zones = folder / "pack/zones/workloads.toml"
+            spread = f"scatter = {half_width_m('world', bots)}"
+            zones.write_text(zones.read_text().replace("scatter = 112", spread))
+            return self.measure(
+                f"troupe-{scenario}-{bots}",
+                [*self.serve_command(folder / "data"), "--content", folder / "pack"],
+                [self.build / "bin/troupe-bots", "load", "--server", "ADDRESS", "--json",
+                 "--scenario", scenario, "--bots", bots, "--active-percent", active_percent,
+                 "--replicas", replicas,
+                 "--warm-up-seconds", self.warm_up_s, "--seconds", self.seconds], bots)
+
+    def colyseus(self, scenario: str, bots: int) -> Run:
+        # Twice the warm-up, for the JIT.
+        return self.measure(f"colyseus-{scenario}-{bots}", ["node", PEER / "server.ts"],
+                            ["node", PEER / "load.ts", "ADDRESS", scenario, bots,
+                             half_width_m(scenario, bots), 2 * self.warm_up_s, self.seconds], bots)
+
+    def floor(self, clients: int, inputs: tuple[int, int], writes: tuple[int, int]) -> Run:
+        """`inputs` and `writes` are each a count a tick, and a size."""
+        programs = self.build / "tests/bin"
+        return self.measure(
+            f"floor-{inputs[0]}", [programs / "bench_floor", clients, *writes],
+            [programs / "bench_floor_load", "ADDRESS", clients, *inputs, 1, self.seconds], clients)
+
+    def measure(self, name: str, server: Words, load: Words, clients: int) -> Run:
+        limit_s = PATIENCE_S + 2 * self.warm_up_s + self.seconds
+        with serving(server, limit_s) as (pid, address):
+            empty_kib = resident_kib(pid)
+            command = [address if word == "ADDRESS" else word for word in load]
+            with started(command, LOAD_CORE, limit_s) as bots:
+                assert bots.stdout and bots.stderr
+                await_measuring(bots.stderr)
+                cpu_before, start = cpu_seconds(pid), time.monotonic()
+                self.watch(name, pid)
+                busy = (cpu_seconds(pid) - cpu_before) / (time.monotonic() - start)
+                used_kib = resident_kib(pid)
+                line = bots.stdout.readline()
+                if not line:
+                    raise Failure(f"the load gave no report: {bots.stderr.read()}")
+        report = json.loads(line)
+        run: Run = {key: value for key, value in report.items() if isinstance(value, (int, float))}
+        run.update({f"refused_{why}": count for why, count in report.get("refusals", {}).items()})
+        if run["ticks_per_second"] == 0:
+            raise Failure("the server did not tick")
+        return {**run, "clients": clients, "core_percent": 100 * busy, "mib": used_kib / 1024,
+                "bytes_per_client_tick": run["bytes_per_client_second"] / run["ticks_per_second"],
+                "kib_per_client": (used_kib - empty_kib) / clients,
+                "cpu_us": 1e6 * busy / run["ticks_per_second"] / clients}
+
+    def watch(self, name: str, pid: int) -> None:
+        """Waits out the measurement, but for its last tick, after which the load leaves."""
+        window_s = self.seconds - 0.05
+        if self.profile:
+            output_of(["perf", "record", "-o", self.build / f"bench/{name}.perf", "-p", pid,
+                       "--", "sleep", window_s - 0.5])
+        else:
+            time.sleep(window_s)
