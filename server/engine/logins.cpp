@@ -149,6 +149,13 @@ void Logins::finish_join(ConnectionId connection, const msg::Join& join,
         msg::JoinRefused{refuse(code, "{} belongs to another account.", chosen.name()).value()});
     return;
   }
+  // A join that the network held up must not unseat the same client's later connection.
+  if (const Session* player = sessions_.player_of(chosen); player != nullptr && player->play &&
+                                                           player->play->nonce == join.nonce &&
+                                                           player->connection > connection) {
+    sessions_.close(*session, {Error::replaced, "This client has connected again since."}, false);
+    return;
+  }
   log(Severity::info, "{} {} from {}", chosen.name(), chosen.presence ? "resumed" : "joined",
       session->peer.address);
   Play& play = sessions_.attach(*session, *character);

@@ -80,6 +80,8 @@ void Sessions::detach(Session& session) {
   if (!session.play) return;
   const Lease character = session.play->character;
   const int64_t stay_ms = session.play->quitting ? 0 : limits_.linger_ms;
+  // No welcome will come now, and a sheet that arrives without one breaks the protocol.
+  if (!session.play->welcomed) session.outbox.drop_held();
   session.play.reset();
   players_.erase(character->record.id);
   cancel_trade(*character, fmt::format("{} has lost the connection.", character->name()));

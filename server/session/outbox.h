@@ -19,6 +19,7 @@ class Outbox {
   // For whatever reveals stored state: it joins the stream once that batch is on disk.
   void hold(uint64_t batch, const ServerMessage& message);
   void release(uint64_t committed_batch);
+  void drop_held() { held_.clear(); }
   bool is_holding() const { return !held_.empty(); }
 
   // Goes in chunks as the connection takes them. It is shared, not copied.

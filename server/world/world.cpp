@@ -11,6 +11,8 @@ World::World(std::shared_ptr<const Content> definitions, uint64_t seed)
     : content(std::move(definitions)),
       piles_in_zone(content->zones.size()),
       props(starting_props(*content)),
+      // An `accept` that is resent after a restart must not match a trade of the new run.
+      last_trade_revision(static_cast<uint32_t>(seed >> 33)),
       random(seed) {}
 
 std::map<EntityId, Prop> starting_props(const Content& content) {
