@@ -1,0 +1,115 @@
+#include "tests/sim/editions.h"
+
+#include <algorithm>
+
+#include "server/authoring/load.h"
+#include "shared/wire/content_codec.h"
+
+namespace troupe::sim {
+namespace {
+
+TemplateDef& demo_of(Content& content) {
+  return content.templates.rows.at(content.templates.find("demo").index);
+}
+
+// Every fixture is within reach of the spawn point, and a short run leaves the view.
+void shrink_village(Content& content) {
+  const Ref<ZoneDef> village = content.zones.find("village");
+  ZoneDef& zone = content.zones.rows.at(village.index);
+  zone.view_radius_mm = 4000;
+  zone.pvp = true;
+  int32_t x_mm = -700;
+  for (FixtureDef& fixture : content.fixtures) {
+    if (fixture.zone != village) continue;
+    fixture.position = {x_mm, 0, 500};
+    x_mm += 200;
+  }
+  std::erase_if(content.residents.rows, [](const ResidentDef& resident) {
+    return resident.key != "woodcutter" && resident.key != "dancer";
+  });
+  for (ResidentDef& resident : content.residents.rows) resident.position = {0, 0, 1500};
+}
+
+void hurry(Content& content) {
+  for (VerbDef& verb : content.verbs.rows) {
+    verb.duration_ticks = 4;
+    verb.damage *= 12;
+  }
+  content.rules.ground_decay_ticks = 5 * ticks_per_second;
+  content.rules.revive_ticks = 10;
+  content.rules.corpse_ticks = 40;
+}
+
+Content yard() {
+  const LoadedContent builtin = load_builtin_content();
+  TROUPE_ASSERT(builtin.pack.has_value());
+  Content content = *builtin.pack.value_or(Pack{}).content;
+  shrink_village(content);
+  hurry(content);
+  for (const std::string_view key : {"healing_potion", "strength_potion", "wheat"})
+    demo_of(content).items.push_back({.item = content.items.find(key), .count = 6});
+  return content;
+}
+
+// Every later item's dense id falls by one. New characters get a backpack in its place.
+void remove_bag(Content& content) {
+  const Ref<ItemDef> bag = content.items.find("bag");
+  const Ref<ItemDef> backpack = content.items.find("backpack");
+  const auto renumber = [&](Ref<ItemDef>& item) {
+    if (item == bag) item = backpack;
+    if (item > bag) --item.index;
+  };
+  for (VerbDef& verb : content.verbs.rows) {
+    for (ItemAmount& amount : verb.consumes) renumber(amount.item);
+    for (ItemAmount& amount : verb.gives) renumber(amount.item);
+  }
+  for (TemplateDef& origin : content.templates.rows) {
+    for (TemplateItem& entry : origin.items) renumber(entry.item);
+  }
+  content.items.rows.erase(content.items.rows.begin() + bag.index);
+}
+
+// What a template wears must stay wearable, or nobody could be created.
+void raise_requirements(Content& content) {
+  for (ItemDef& item : content.items.rows) {
+    if (item.key != "robe" && item.key != "tunic" && item.key != "wizards_hat" &&
+        item.key != "buckler")
+      continue;
+    for (AttributeAmount& needed : item.requirements) needed.amount = 58 * milli_one;
+  }
+}
+
+// Both sort early, so the dense ids of the other fixtures and emotes shift.
+void remove_seat_and_emote(Content& content) {
+  std::erase_if(content.fixtures, [](const FixtureDef& def) { return def.key == "bench_1"; });
+  std::erase_if(content.emotes.rows, [](const EmoteDef& def) { return def.key == "celebrate"; });
+}
+
+void remove_crate_and_oak(Content& content) {
+  std::erase_if(content.fixtures,
+                [](const FixtureDef& def) { return def.key == "crate" || def.key == "oak"; });
+  std::erase_if(content.emotes.rows, [](const EmoteDef& def) { return def.key == "dance"; });
+  content.residents.rows.clear();
+}
+
+Edition compile(std::string_view name, Content content, void (*edit)(Content&)) {
+  if (edit != nullptr) edit(content);
+  const Result<Pack> pack = decode_content(encode_content(content));
+  if (!pack) assertion_failed(pack.error().message.c_str(), __FILE__, __LINE__);
+  return {name, *pack};
+}
+
+}  // namespace
+
+const std::vector<Edition>& editions() {
+  static const std::vector<Edition> all = [] {
+    const Content content = yard();
+    return std::vector{compile("plain", content, nullptr), compile("no bag", content, remove_bag),
+                       compile("raised requirements", content, raise_requirements),
+                       compile("no bench_1 or celebrate", content, remove_seat_and_emote),
+                       compile("no crate, oak, dance or residents", content, remove_crate_and_oak)};
+  }();
+  return all;
+}
+
+}  // namespace troupe::sim

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "server/store/store.h"
+#include "server/world/world.h"
+#include "tests/sim/simulator.h"
+
+// The planted bugs. They act from outside, so the production code has no hook for them.
+namespace troupe::sim {
+
+// Passes everything on to the disk, unless the plant is a bug of the store.
+std::unique_ptr<Store> planted_store(Plant plant, Store& disk);
+
+// As if a character's state had room for one event a tick.
+void keep_only_last_events(World& world);
+
+}  // namespace troupe::sim

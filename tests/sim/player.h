@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "shared/replica/client.h"
+#include "shared/wire/framing.h"
+#include "tests/sim/model.h"
+#include "tests/sim/network.h"
+#include "tests/sim/witness.h"
+
+namespace troupe::sim {
+
+// One run of a game program: a real Client, its connection, and the checks of what it is shown.
+class Player {
+ public:
+  Player(Run& run, Model& model, std::string name, std::optional<Pack> cached);
+
+  bool wants_to_dial() const { return client_.should_connect(now_ms()); }
+  void connect(std::shared_ptr<Link> link, std::shared_ptr<Chronicle> chronicle);
+  void fail_to_connect() { client_.on_disconnected(now_ms()); }
+
+  void receive();
+  void play();
+  void quit();
+  void send(int32_t max_lag_ms);
+  // As if the program were killed.
+  void vanish();
+
+  // In the world, with nothing unanswered.
+  bool is_at_rest() const;
+  void check_view();
+  void check_sheet(const Sheet& stored);
+  void count_totals();
+
+  const std::string& name() const { return name_; }
+  const Client& client() const { return client_; }
+  int64_t born_ms() const { return born_ms_; }
+  bool is_closed() const { return client_.status() == ClientStatus::closed; }
+
+ private:
+  struct Connection {
+    std::shared_ptr<Link> link;
+    Witness witness;
+    PacketReader reader{max_server_packet_bytes};
+  };
+
+  int64_t now_ms() const { return clock_start_ms_ + run_.now_ms; }
+  void ask(const Command& command);
+  void feed(Connection& connection, std::span<const uint8_t> bytes);
+  void take_replies();
+  void check_items(size_t least_version);
+  void hang_up();
+  void check_refusal();
+
+  Run& run_;
+  Model& model_;
+  std::string name_;
+  uint64_t nonce_;
+  int64_t born_ms_;
+  int64_t clock_start_ms_;
+  Client client_;
+  std::optional<Connection> connection_;
+  std::set<uint64_t> unanswered_;
+  size_t version_ = 0;  // of its items: it may never be shown an earlier one
+  size_t version_at_dial_ = 0;
+  uint64_t sheet_revision_ = 0;
+  bool quitting_ = false;
+};
+
+}  // namespace troupe::sim

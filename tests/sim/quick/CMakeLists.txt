@@ -1,0 +1,1 @@
+troupe_test(sim troupe_simulator)

@@ -1,0 +1,87 @@
+#include <gtest/gtest.h>
+
+#include "tests/sim/simulator.h"
+
+namespace troupe::sim {
+namespace {
+
+constexpr uint64_t quick_seeds = 48;
+
+RunReport run(const RunOptions& options) {
+  name_on_crash(options);
+  return simulate(options);
+}
+
+// The first of the quick seeds to fail with this bug planted.
+Failure first_failure(Plant plant) {
+  for (uint64_t seed = 1; seed <= quick_seeds; ++seed) {
+    if (const RunReport report = run({seed, plant}); report.failure) return *report.failure;
+  }
+  return {"none", "every seed passed"};
+}
+
+TEST(Simulator, TheQuickSeedsPassAndReachEveryCommandAndFault) {
+  Tally tally;
+  for (uint64_t seed = 1; seed <= quick_seeds; ++seed) {
+    const RunReport report = run({seed});
+    if (report.failure) ADD_FAILURE() << describe({seed}, *report.failure);
+    for (const auto& [what, times] : report.tally) tally[what] += times;
+  }
+  const auto expect_each = [&](const std::string& kind, std::initializer_list<const char*> names,
+                               uint64_t least) {
+    for (const char* name : names) EXPECT_GE(tally[kind + ": " + name], least) << kind << name;
+  };
+  expect_each("stored",
+              {"equip", "unequip", "dress", "split", "merge", "drop", "take", "two-sided trade",
+               "gather", "craft", "use", "decay"},
+              20);
+  expect_each("done",
+              {"cast", "attack", "walk", "goto", "jump", "stance", "emote", "sit", "lift", "quit"},
+              10);
+  expect_each(
+      "fault",
+      {"crash", "crash before the disk", "restart", "frozen server", "failed commit",
+       "ambiguous commit", "slow disk", "stalled connection", "dropped connection",
+       "half-open connection", "write half delivered", "double login", "killed client", "reload"},
+      15);
+  expect_each("crash", {"stored, not acknowledged", "done, not stored"}, 10);
+  expect_each("closed", {"replaced", "timed_out", "storage_unavailable"}, 15);
+  expect_each("notice", {"dormant", "trade_cancelled"}, 20);
+  expect_each("client", {"resent requests"}, 500);
+  expect_each(
+      "seen",
+      {"events", "several events in a tick", "state hashes", "derivations from downloaded content"},
+      500);
+}
+
+TEST(Simulator, ASeedAlwaysGivesTheSameTrace) {
+  const RunReport first = run({7});
+  EXPECT_NE(run({8}).trace_hash, first.trace_hash);
+  const RunReport again = run({7});
+  EXPECT_EQ(again.trace_hash, first.trace_hash);
+  EXPECT_EQ(again.tally, first.tally);
+}
+
+TEST(Simulator, CatchesAcknowledgingBeforeTheCommit) {
+  const Failure failure = first_failure(Plant::early_ack);
+  EXPECT_EQ(failure.check, "acknowledged") << failure.detail;
+}
+
+TEST(Simulator, CatchesSavingTheSidesOfATradeSeparately) {
+  const Failure failure = first_failure(Plant::split_trade);
+  EXPECT_EQ(failure.check, "trade") << failure.detail;
+}
+
+TEST(Simulator, CatchesADroppedEvent) {
+  const Failure failure = first_failure(Plant::lost_event);
+  EXPECT_EQ(failure.check, "events") << failure.detail;
+}
+
+TEST(Simulator, AFailureSaysHowToReplayIt) {
+  EXPECT_EQ(describe({42, Plant::split_trade}, {"trade", "half is missing"}),
+            "seed 42 failed `trade`: half is missing\n"
+            "  replay: troupe_sim --seeds 42 --plant split-trade --verbose\n");
+}
+
+}  // namespace
+}  // namespace troupe::sim

@@ -1,0 +1,50 @@
+#include "tests/sim/server.h"
+
+#include "tests/sim/plants.h"
+
+namespace troupe::sim {
+namespace {
+
+const Authenticator& guests() {
+  static const std::unique_ptr<Authenticator> authenticator =
+      make_authenticator({.guests = true}).value();
+  return *authenticator;
+}
+
+}  // namespace
+
+Server::Server(Run& run, Machine& machine, const StartingState& start)
+    : run_(run),
+      machine_(machine),
+      network_(run, machine.max_lag_ms),
+      store_(planted_store(machine.plant, machine.disk)),
+      queue_(*store_, start.last_batch),
+      engine_(machine.pack, {.limits = machine.limits, .seed = run.random.next()}, start, now(),
+              *this, queue_, guests()) {}
+
+Clocks Server::now() const {
+  return {machine_.steady_start_ms + run_.now_ms, machine_.wall_start_ms + run_.now_ms};
+}
+
+void Server::tick() {
+  engine_.tick(now());
+  Scene& scene = chronicle_->scenes.emplace_back(Scene{.content = world_.content});
+  scene.characters.reserve(world_.present.size() + world_.corpses.size());
+  for (const auto& [entity, character] : world_.present)
+    scene.characters.push_back(character->presence->state);
+  for (const Corpse& corpse : world_.corpses) scene.characters.push_back(corpse.state);
+}
+
+void Server::work() {
+  if (machine_.disk.is_stalled()) return;
+  // Often too few steps to finish, so that reads and commits straddle ticks.
+  for (int steps = run_.random.between(0, 4); steps > 0; --steps) queue_.work(now().wall_ms);
+}
+
+// The engine asks this after it has run the commands and before it builds frames.
+size_t Server::unsent_bytes(ConnectionId connection) const {
+  if (machine_.plant == Plant::lost_event) keep_only_last_events(world_);
+  return network_.unsent_bytes(connection);
+}
+
+}  // namespace troupe::sim

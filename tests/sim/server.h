@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+
+#include "server/engine/engine.h"
+#include "tests/sim/disk.h"
+#include "tests/sim/network.h"
+#include "tests/sim/witness.h"
+
+namespace troupe::sim {
+
+// What outlives a crash.
+struct Machine {
+  Disk& disk;
+  Plant plant = Plant::none;
+  Pack pack;
+  Limits limits;
+  int32_t max_lag_ms = 0;
+  // The clocks, when the run began.
+  int64_t steady_start_ms = 0;
+  int64_t wall_start_ms = 0;
+};
+
+// One life of the server's process. Destroying it is kill -9.
+class Server final : private Transport {
+ public:
+  Server(Run& run, Machine& machine, const StartingState& start);
+
+  void tick();
+  // What the store's thread does between two ticks.
+  void work();
+
+  Engine& engine() { return engine_; }
+  Network& network() { return network_; }
+  const std::shared_ptr<Chronicle>& chronicle() const { return chronicle_; }
+
+ private:
+  void poll(Handler& handler) override { network_.poll(handler); }
+  void send(ConnectionId connection, std::span<const uint8_t> bytes) override {
+    network_.send(connection, bytes);
+  }
+  size_t unsent_bytes(ConnectionId connection) const override;
+  void close(ConnectionId connection) override { network_.close(connection); }
+
+  Clocks now() const;
+
+  Run& run_;
+  Machine& machine_;
+  Network network_;
+  std::unique_ptr<Store> store_;
+  StoreQueue queue_;
+  Engine engine_;
+  World& world_ = engine_.world();
+  std::shared_ptr<Chronicle> chronicle_ = std::make_shared<Chronicle>();
+};
+
+}  // namespace troupe::sim

@@ -1,0 +1,257 @@
+#include "tests/sim/simulator.h"
+
+#include <algorithm>
+#include <list>
+
+#include "server/store/audit.h"
+#include "server/store/sqlite_store.h"
+#include "shared/wire/frame.h"
+#include "tests/sim/editions.h"
+#include "tests/sim/player.h"
+#include "tests/sim/server.h"
+
+namespace troupe::sim {
+namespace {
+
+constexpr auto names = std::to_array<const char*>({"Ann", "Bob", "Cy", "Di"});
+constexpr int stormy_steps = 240;
+constexpr int recovery_steps = 200;
+// Long enough for a verb to finish and for its news to arrive.
+constexpr int resting_steps = 16;
+// Longer than anything can stay in the network.
+constexpr int64_t ghost_ms = 5000;
+
+class Simulation {
+ public:
+  explicit Simulation(const RunOptions& options)
+      : run_(options),
+        database_(open_memory_store().value()),
+        model_(run_, *editions().front().pack.content),
+        disk_(run_, *database_, model_),
+        machine_{.disk = disk_,
+                 .plant = options.plant,
+                 .pack = editions().front().pack,
+                 .limits = {.handshake_ms = 2000, .silence_ms = 2000, .linger_ms = 1000},
+                 .max_lag_ms = run_.pick(std::array{0, 40, 120, 300}),
+                 .steady_start_ms = (int64_t{1} << 32) - run_.random.below(10'000),
+                 // In the year 2026, and also about to carry into bit 32.
+                 .wall_start_ms = (int64_t{414} << 32) - run_.random.below(10'000)},
+        steps_between_faults_(run_.pick(std::array{8, 16, 40})) {}
+
+  RunReport play() {
+    for (int step = 0; step < stormy_steps && !run_.has_failed(); ++step) {
+      advance(true);
+      if (run_.random.one_in(steps_between_faults_)) inject_fault();
+    }
+    if (!run_.has_failed()) recover();
+    if (!run_.has_failed()) stop_and_compare();
+    for (Player& player : players_) player.count_totals();
+    return run_.report();
+  }
+
+ private:
+  using Fault = void (Simulation::*)();
+
+  void advance(bool busy) {
+    run_.now_ms += tick_ms;
+    if (!server_ && run_.now_ms >= down_until_ms_) boot();
+    replace_closed_players();
+    for (Player& player : players_) {
+      player.receive();
+      if (player.wants_to_dial()) dial(player);
+      if (busy) player.play();
+      player.send(machine_.max_lag_ms);
+    }
+    if (!server_ || run_.now_ms < frozen_until_ms_) return;
+    server_->tick();
+    if (crash_before_disk_) return crash_now();
+    server_->work();
+    if (server_->engine().has_stopped()) end_process();
+  }
+
+  void boot() {
+    run_.trace("server: starts");
+    model_.book().check_against(*database_);
+    server_ = std::make_unique<Server>(run_, machine_, database_->starting_state().value());
+  }
+
+  void end_process() {
+    run_.trace("server: ends");
+    server_.reset();
+    crash_before_disk_ = false;
+    down_until_ms_ = run_.now_ms + run_.random.between(0, 400);
+  }
+
+  void dial(Player& player) {
+    if (!server_) return player.fail_to_connect();
+    player.connect(server_->network().dial(), server_->chronicle());
+  }
+
+  void start_player(const std::string& name) {
+    std::optional<Pack> cached;
+    if (!run_.random.one_in(8)) cached = machine_.pack;
+    players_.emplace_back(run_, model_, name, std::move(cached));
+  }
+
+  size_t players_named(std::string_view name) const {
+    return std::count_if(players_.begin(), players_.end(),
+                         [&](const Player& player) { return player.name() == name; });
+  }
+
+  void replace_closed_players() {
+    for (auto player = players_.begin(); player != players_.end();) {
+      if (!player->is_closed()) {
+        ++player;
+        continue;
+      }
+      check_was_not_its_own_rival(*player);
+      player->count_totals();
+      last_closed_ms_[player->name()] = run_.now_ms;
+      player = players_.erase(player);
+    }
+    for (const char* name : names) {
+      if (players_named(name) == 0 && run_.random.one_in(4)) start_player(name);
+    }
+  }
+
+  // `replaced` ends a client for good, so only another program's login may cause it.
+  void check_was_not_its_own_rival(const Player& player) {
+    const std::optional<Refusal>& why = player.client().close_refusal();
+    if (!why || why->code != Error::replaced || players_named(player.name()) > 1) return;
+    const auto rival = last_closed_ms_.find(player.name());
+    if (rival == last_closed_ms_.end() || rival->second + ghost_ms < player.born_ms())
+      run_.fail("recovers", "{} was replaced by its own earlier connection", player.name());
+  }
+
+  void inject_fault() {
+    static constexpr auto faults = std::to_array<std::pair<std::string_view, Fault>>(
+        {{"crash", &Simulation::crash_now},
+         {"crash before the disk", &Simulation::crash_after_next_tick},
+         {"restart", &Simulation::restart},
+         {"frozen server", &Simulation::freeze},
+         {"failing disk", &Simulation::fail_disk},
+         {"failing disk", &Simulation::fail_disk},
+         {"slow disk", &Simulation::stall_disk},
+         {"slow disk", &Simulation::stall_disk},
+         {"stalled connection", &Simulation::stall_link},
+         {"stalled connection", &Simulation::stall_link},
+         {"dropped connection", &Simulation::drop_link},
+         {"dropped connection", &Simulation::drop_link},
+         {"half-open connection", &Simulation::half_open_link},
+         {"half-open connection", &Simulation::half_open_link},
+         {"double login", &Simulation::log_in_twice},
+         {"quit", &Simulation::quit_player},
+         {"killed client", &Simulation::kill_player},
+         {"reload", &Simulation::reload},
+         {"reload", &Simulation::reload}});
+    if (!server_ || players_.empty()) return;
+    const auto& [name, fault] = run_.pick(faults);
+    run_.trace("fault: {}", name);
+    run_.count(fmt::format("fault: {}", name));
+    (this->*fault)();
+  }
+
+  int64_t soon_ms(int32_t longest_ms) { return run_.now_ms + run_.random.between(1, longest_ms); }
+  Player& any_player() { return *std::next(players_.begin(), run_.random.below(players_.size())); }
+
+  void crash_now() {
+    const Journal& journal = server_->engine().journal();
+    if (model_.last_batch() > journal.committed()) run_.count("crash: stored, not acknowledged");
+    if (model_.last_batch() < journal.barrier()) run_.count("crash: done, not stored");
+    // A killed process closes its sockets; a power cut does not.
+    server_->network().sever_all(run_.random.one_in(4) ? Break::neither_hears : Break::both_hear);
+    end_process();
+  }
+  void crash_after_next_tick() { crash_before_disk_ = true; }
+  void restart() { server_->engine().begin_shutdown(); }
+  void freeze() { frozen_until_ms_ = soon_ms(1800); }
+  void fail_disk() { disk_.fail_until(soon_ms(800)); }
+  void stall_disk() { disk_.stall_until(soon_ms(1200)); }
+
+  void stall_link() {
+    Link* link = server_->network().any_link();
+    if (link == nullptr) return;
+    Pipe& pipe = run_.random.one_in(2) ? link->to_server : link->to_client;
+    pipe.stall_until(soon_ms(2500));
+  }
+  void drop_link() {
+    if (Link* link = server_->network().any_link()) link->sever(run_, Break::both_hear);
+  }
+  void half_open_link() {
+    constexpr std::array kinds = {Break::client_hears, Break::server_hears, Break::neither_hears};
+    if (Link* link = server_->network().any_link()) link->sever(run_, run_.pick(kinds));
+  }
+
+  void log_in_twice() { start_player(any_player().name()); }
+  void quit_player() { any_player().quit(); }
+  void kill_player() { any_player().vanish(); }
+
+  void reload() {
+    const Edition& edition = run_.pick(editions());
+    run_.trace("server: reloads to \"{}\"", edition.name);
+    machine_.pack = edition.pack;
+    server_->engine().post([pack = edition.pack](Engine& engine) { engine.switch_pack(pack); });
+  }
+
+  bool is_at_rest() {
+    return server_ && !server_->engine().is_stopping() && !disk_.is_stalled() &&
+           run_.now_ms >= frozen_until_ms_ && players_.size() == names.size() &&
+           std::all_of(players_.begin(), players_.end(), [&](const Player& player) {
+             return player.is_at_rest() && players_named(player.name()) == 1 &&
+                    player.client().replica().tick() + max_silent_ticks + 2 >=
+                        server_->engine().world().tick;
+           });
+  }
+
+  void recover() {
+    run_.trace("the faults stop");
+    machine_.max_lag_ms = 0;
+    disk_.fail_until(0);
+    int rested = 0;
+    for (int step = 0; step < recovery_steps && !run_.has_failed(); ++step) {
+      advance(false);
+      rested = is_at_rest() ? rested + 1 : 0;
+      if (rested < resting_steps) continue;
+      for (Player& player : players_) player.check_view();
+      return;
+    }
+    run_.fail("recovers", "not everyone is back and answered {} ticks after the faults",
+              recovery_steps);
+  }
+
+  void stop_and_compare() {
+    restart();
+    for (int step = 0; step < recovery_steps && server_; ++step) advance(false);
+    if (server_) run_.fail("recovers", "the server does not stop");
+    model_.book().check_against(*database_);
+    for (Player& player : players_) {
+      player.receive();
+      const auto stored = database_->load_character(parse_name(player.name())->folded).value();
+      player.check_sheet(stored.value_or(CharacterRecord{}).sheet);
+    }
+    const AuditReport audit = audit_store(*database_).value();
+    if (!audit.ok()) run_.fail("audit", "{}", audit.problems.front());
+    run_.count("audited: ledger rows", audit.ledger_rows);
+  }
+
+  Run run_;
+  std::unique_ptr<Store> database_;
+  Model model_;
+  Disk disk_;
+  Machine machine_;
+  int steps_between_faults_;
+  std::unique_ptr<Server> server_;  // null while it is down
+  std::list<Player> players_;
+  std::map<std::string, int64_t> last_closed_ms_;
+  int64_t down_until_ms_ = 0;
+  int64_t frozen_until_ms_ = 0;
+  bool crash_before_disk_ = false;
+};
+
+}  // namespace
+
+RunReport simulate(const RunOptions& options) {
+  return Simulation(options).play();
+}
+
+}  // namespace troupe::sim

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// Plays the production server and clients against each other on a fake clock, network and disk.
+namespace troupe::sim {
+
+// A bug put in on purpose, to show that the checks can fail.
+enum class Plant : uint8_t { none, early_ack, split_trade, lost_event };
+inline constexpr auto plant_names =
+    std::to_array<std::string_view>({"none", "early-ack", "split-trade", "lost-event"});
+
+struct RunOptions {
+  uint64_t seed = 0;
+  Plant plant = Plant::none;
+  bool verbose = false;  // prints the trace
+};
+
+struct Failure {
+  std::string check;
+  std::string detail;
+};
+
+// How often each thing happened.
+using Tally = std::map<std::string, uint64_t, std::less<>>;
+
+struct RunReport {
+  std::optional<Failure> failure;  // the first; it ends the run
+  uint64_t trace_hash = 0;         // of every line of the trace, and every byte sent
+  Tally tally;
+};
+
+RunReport simulate(const RunOptions& options);
+
+// The seed, the failure, and the command that replays it.
+std::string describe(const RunOptions& options, const Failure& failure);
+
+// Until the next call, a failed assertion or a bad access prints this run's seed as it dies.
+void name_on_crash(const RunOptions& options);
+
+}  // namespace troupe::sim
