@@ -188,6 +188,8 @@ void step_verb(World& world, Character& character) {
         return result.commit();
       });
   if (done) {
+    // A blow changes only its victim, but the request that dealt it is stored with its result.
+    mark_unsaved(world, character);
     notify(character, {.kind = "verb_done", .message = fmt::format("{} is done.", verb.name)});
   } else {
     notify(character,

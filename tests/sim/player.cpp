@@ -91,6 +91,8 @@ void Player::take_replies() {
     run_.trace("{}: #{} {}", name_, reply.seq, reply.refusal ? reply.refusal->message : "done");
     if (unanswered_.erase(reply.seq) == 0)
       run_.fail("once", "{} got a second reply to #{}", name_, reply.seq);
+    // A restart answers a `quit` that it cut off, and the player is back in the world.
+    if (reply.refusal && reply.seq == last_asked_) quitting_ = false;
     if (const size_t shown_in = model_.on_reply(nonce_, reply); shown_in > version_)
       check_items(shown_in);
   }
@@ -141,6 +143,7 @@ void Player::ask(const Command& command) {
   const uint64_t seq = client_.request(command).value();
   run_.trace("{}: #{} {}", name_, seq, name_of(command));
   unanswered_.insert(seq);
+  last_asked_ = seq;
   model_.on_request(name_, nonce_, seq, command, client_.trade());
 }
 

@@ -67,6 +67,7 @@ class Player {
   size_t version_ = 0;  // of its items: it may never be shown an earlier one
   size_t version_at_dial_ = 0;
   uint64_t sheet_revision_ = 0;
+  uint64_t last_asked_ = 0;
   bool quitting_ = false;
 };
 
