@@ -4,6 +4,7 @@
 #include <ctime>
 #include <deque>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "shared/net/channel.h"
 #include "shared/net/handshake_limits.h"
@@ -62,10 +63,14 @@ class SocketListener final : public Listener {
   }
 
   void send(ConnectionId id, std::span<const uint8_t> bytes) override {
-    if (Connection* connection = find(id.value)) connection->channel.send(bytes);
+    Connection* connection = find(id.value);
+    if (connection == nullptr) return;
+    connection->channel.send(bytes);
+    note_backlog(id.value, *connection);
   }
 
   size_t unsent_bytes(ConnectionId id) const override {
+    if (!backlogged_.contains(id.value)) return 0;
     const auto found = connections_.find(id.value);
     const bool gone = found == connections_.end() || found->second.lingering;
     return gone ? 0 : found->second.channel.unsent_bytes();
@@ -185,11 +190,21 @@ class SocketListener final : public Listener {
   void keep_or_drop(uint64_t id, Connection& connection) {
     if (connection.channel.state() == Channel::State::done) return drop(id, connection);
     connection.channel.want_input();
+    note_backlog(id, connection);
+  }
+
+  void note_backlog(uint64_t id, const Connection& connection) {
+    if (connection.channel.unsent_bytes() > 0) {
+      backlogged_.insert(id);
+    } else {
+      backlogged_.erase(id);
+    }
   }
 
   void drop(uint64_t id, const Connection& connection) {
     if (!connection.announced) limits_.release(connection.peer);
     connections_.erase(id);
+    backlogged_.erase(id);
   }
 
   // All the deadlines of a queue have one duration, so it is in order.
@@ -223,6 +238,8 @@ class SocketListener final : public Listener {
 
   Scratch scratch_;
   std::unordered_map<uint64_t, Connection> connections_;
+  // Those with unsent bytes. It is nearly always empty, so asking it spares a cache miss.
+  std::unordered_set<uint64_t> backlogged_;
   uint64_t next_id_ = 1;
   std::vector<Event> postponed_;
   std::deque<Deadline> handshake_deadlines_;
