@@ -92,9 +92,9 @@ DatabaseStore::DatabaseStore(const fs::path& folder, const StoreOptions& options
   }
   db_.run_script(
       "PRAGMA synchronous = FULL;"
-      "PRAGMA cache_size = -16384;"        // KiB
-      "PRAGMA wal_autocheckpoint = 4096;"  // pages
-      "PRAGMA journal_size_limit = 33554432;");
+      "PRAGMA cache_size = -65536;"         // KiB
+      "PRAGMA wal_autocheckpoint = 16384;"  // pages
+      "PRAGMA journal_size_limit = 134217728;");
   migrate(db_, known);
   apply_options();
 }
