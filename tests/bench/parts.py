@@ -5,6 +5,7 @@ import secrets
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from rig import (LOAD_CORE, PATIENCE_S, Failure, Rig, Run, Words, output_of, prepare_peer,
@@ -71,7 +72,8 @@ def idle(rig: Rig, _: int) -> Runs:
 
 def economy(rig: Rig, _: int) -> Runs:
     """1,000 clients moving items as fast as they are answered"""
-    yield "economy", rig.troupe("economy", 1000)
+    # The first seconds flatter it: the ledger is short, and its index is all in the cache.
+    yield "economy", replace(rig, seconds=max(rig.seconds, 30)).troupe("economy", 1000)
 
 
 def crowd(rig: Rig, _: int) -> Runs:
