@@ -7,6 +7,7 @@
 #include <cmath>
 #include <set>
 
+#include "shared/content/key.h"
 #include "shared/core/utf8.h"
 
 namespace troupe::authoring {
@@ -46,19 +47,8 @@ bool Value::expect(NodeKind kind) const {
   return is(kind);
 }
 
-// A key has to survive being typed in a command, such as `dress KEY@SLOT,KEY; ...`.
 void Value::check_key(std::string_view key) const {
-  const size_t reserved = key.find_first_of(" ,;@:\"'");
-  if (key.empty() || key.size() > max_key_bytes) {
-    error("A key has 1 to {} bytes; this one has {}.", max_key_bytes, key.size());
-  } else if (printable(key) != key) {
-    error("The key \"{}\" holds a control or invisible character.", printable(key));
-  } else if (reserved != std::string_view::npos) {
-    error("The key \"{}\" may not hold '{}', which commands use. Try an underscore.", key,
-          key[reserved]);
-  } else if (key.find_first_not_of("0123456789") == std::string_view::npos) {
-    error("The key \"{}\" is all digits, which commands read as an id.", key);
-  }
+  if (const Result<> valid = troupe::check_key(key); !valid) error("{}", valid.error().message);
 }
 
 bool Value::flag(bool absent) const {

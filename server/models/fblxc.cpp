@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "server/models/keys.h"
+#include "shared/content/key.h"
 #include "shared/content/limits.h"
 #include "shared/core/utf8.h"
 
@@ -186,8 +186,10 @@ std::vector<ModelPart> read_parts(const Model& model, const Names& parts, Proper
     if (std::find(parts.begin(), parts.end(), part) != parts.begin() + static_cast<int>(index)) {
       properties.fault("Parts", "has \"{}\" twice", printable(part));
     }
-    if (!can_be_key(part))
-      properties.fault("Parts", "has \"{}\", but {}", printable(part), key_rule);
+    if (Result<> valid = check_key(part); !valid) {
+      valid.error().message.pop_back();  // `fault` ends the sentence
+      properties.fault("Parts", "become keys. {}", valid.error().message);
+    }
     result.push_back({part, bones[index], lists(colorable, part)});
   }
   return result;

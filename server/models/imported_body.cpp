@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "server/models/clip_guess.h"
-#include "server/models/keys.h"
+#include "shared/content/key.h"
 #include "shared/content/limits.h"
 #include "shared/core/utf8.h"
 #include "shared/text/json_units.h"
@@ -73,13 +73,8 @@ Result<> apply_features(const ModelFeatures& features, ImportedBody& body) {
 
 }  // namespace
 
-Result<> check_body_key(const std::string& key) {
-  if (can_be_key(key)) return {};
-  return refuse(Error::bad_request, "\"{}\" cannot be a key: {}.", printable(key), key_rule);
-}
-
 Result<ImportedBody> import_body(const std::filesystem::path& file, const std::string& key) {
-  TROUPE_TRY(check_body_key(key));
+  TROUPE_TRY(check_key(key));
   auto model = read_model(file);
   TROUPE_TRY(model);
   ImportedBody body{.key = key, .source = file.filename().string(), .model = std::move(*model)};

@@ -24,7 +24,6 @@ struct ImportedBody {
   std::vector<std::string> notes;             // on what had to be guessed or left out
 };
 
-Result<> check_body_key(const std::string& key);
 Result<ImportedBody> import_body(const std::filesystem::path& file, const std::string& key);
 
 // A file to add to a pack.

@@ -4,6 +4,7 @@
 
 #include "server/models/imported_body.h"
 #include "server/tools/tools.h"
+#include "shared/content/key.h"
 
 namespace troupe {
 
@@ -17,7 +18,7 @@ int run_import(const ImportOptions& options) {
           {"ok", false}, {"error", name_of(refusal.code)}, {"message", refusal.message}};
       fmt::print("{}\n", json.dump());
     }
-    return check_body_key(options.key) ? exit_failed : exit_usage;
+    return check_key(options.key) ? exit_failed : exit_usage;
   }
   for (const std::string& note : body->notes) fmt::print(stderr, "note: {}\n", note);
   fmt::print("{}", options.json ? body_json(*body).dump() + "\n" : body_toml(*body));

@@ -175,7 +175,7 @@ TEST_F(Import, NamesThePropertyThatIsWrong) {
       {"Bones", "HeadBone,Tail", R"("Tail", which is no joint)"},
       {"Parts", "Head,Root", "no bone may be named like a part"},
       {"Parts", "Head,Head", R"("Head" twice)"},
-      {"Parts", "Head,Upper Body", "no space"},
+      {"Parts", "Head,Upper Body", R"("Upper Body" may not hold ' ')"},
       {"MinScale", 2, "is 2, above FBLXC.MaxScale, 1.25"},
       {"MaxScale", "nan", "must be a number"},
       {"UnitHeigth", 0, "must be a number from 0.001 to 100"},
@@ -254,7 +254,7 @@ TEST_F(Import, RefusesWhatIsNoModel) {
               IsRefused(Error::bad_request, "nests"));
   EXPECT_THAT(import_body(folder / "absent.glb", "a"), IsRefused(Error::not_found, "absent.glb"));
   EXPECT_THAT(import_body(folder.path(), "a"), IsRefused(Error::bad_request, "not a file"));
-  EXPECT_THAT(import_body(folder.path(), "a]\n"), IsRefused(Error::bad_request, "cannot be a key"));
+  EXPECT_THAT(import_body(folder.path(), "a]\n"), IsRefused(Error::bad_request, "holds a control"));
 }
 
 TEST_F(Import, RefusesBrokenReferences) {
