@@ -22,7 +22,10 @@ std::optional<Sheet> try_template(const Value& source, const Content& content,
     return std::nullopt;
   }
   const Standing standing = evaluate(content, *sheet);
-  for (const Dormancy& dormant : standing.dormant) source["worn"].error("{}", dormant.why.message);
+  // Not an error: raising a requirement must not stop a reload.
+  for (const Dormancy& dormant : standing.dormant) {
+    source["worn"].warn("It starts with an item that is dormant. {}", dormant.why.message);
+  }
   if (standing.overloaded) {
     source.warn("It starts with {} stones, more than it can carry, so it can only walk.",
                 format_milli(standing.weight));

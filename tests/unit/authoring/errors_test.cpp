@@ -149,7 +149,9 @@ TEST(Errors, LooksMustSuitTheSlot) {
 
 TEST(Errors, TemplatesMustInstantiate) {
   const std::string ring = "item.ring = { slot = 'gem', requires = { power = 5 } }\n";
-  expect_error(ring + "template.start.worn = ['ring']", "needs power 5; you have 0");
+  const LoadedContent dormant = tiny_with(ring + "template.start.worn = ['ring']");
+  EXPECT_TRUE(dormant.pack);
+  EXPECT_THAT(lines_of(dormant.warnings), Contains(HasSubstr("needs power 5; you have 0")));
   expect_error(ring + "template.start.worn = ['ring', 'ring']", "no free slot");
   expect_error(ring + "template.start.carried = [{ item = 'ring', count = 2 }]", "from 1 to 1");
   expect_error(ring + "template.start.carried = [{ item = 'ring', contents = [] }]", "container");
