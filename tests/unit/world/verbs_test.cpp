@@ -121,6 +121,8 @@ TEST_F(Verbs, ContentDeclaresVerbsWithTheirOwnEventAndSkill) {
   does(ann, cmd::Perform{"climb"});
   EXPECT_EQ(doing(ann), "climb");
   EXPECT_EQ(events(ann), Words{"climb climb"});
+  does(ann, cmd::Perform{"interact"});
+  EXPECT_EQ(doing(ann), "interact");
   reload(pack_with(R"([verb.vanish]
 kind = "perform"
 state = "cast"
