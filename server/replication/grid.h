@@ -20,6 +20,7 @@ class Grid {
   void clear() { added_.clear(); }
   void add(const GridPoint& point) { added_.push_back(point); }
   void build(int32_t radius_mm);
+  size_t size() const { return sorted_.size(); }
 
   // Calls `visit` with runs that hold every point within the radius, and some beyond it.
   template <class Visit>

@@ -109,7 +109,9 @@ void InterestMap::review(const Eye& eye, std::vector<Handle>& view, Edit& edit) 
   view.resize(kept);
 }
 
-std::span<const uint32_t> InterestMap::newcomers(const Eye& eye, size_t most) {
+std::span<const uint32_t> InterestMap::newcomers(const Eye& eye, size_t in_view, size_t most) {
+  const Grid& grid = grids_[eye.zone.index];
+  if (in_view == grid.size()) return {};  // it sees the whole zone
   by_distance_.clear();
   const int64_t radius_squared = int64_t{eye.radius_mm} * eye.radius_mm;
   const auto look_at = [&](std::span<const GridPoint> points) {
@@ -120,7 +122,7 @@ std::span<const uint32_t> InterestMap::newcomers(const Eye& eye, size_t most) {
       if (squared < unseen * (radius_squared + 1)) by_distance_.emplace_back(squared, point.index);
     }
   };
-  grids_[eye.zone.index].visit_near(eye.position.x, eye.position.z, eye.radius_mm, look_at);
+  grid.visit_near(eye.position.x, eye.position.z, eye.radius_mm, look_at);
   const auto end =
       by_distance_.begin() + static_cast<ptrdiff_t>(std::min(most, by_distance_.size()));
   std::nth_element(by_distance_.begin(), end, by_distance_.end());

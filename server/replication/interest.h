@@ -55,7 +55,7 @@ class InterestMap {
   // Drops from `view` what is gone or out of sight, and notes that and the changes in `edit`.
   void review(const Eye& eye, std::vector<Handle>& view, Edit& edit);
   // After `review` of the same view: up to `most` that are in sight but not in it, nearest first.
-  std::span<const uint32_t> newcomers(const Eye& eye, size_t most);
+  std::span<const uint32_t> newcomers(const Eye& eye, size_t in_view, size_t most);
 
  private:
   // All that `review` reads, in half a cache line.

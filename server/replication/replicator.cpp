@@ -72,7 +72,8 @@ struct Replicator::State {
   bool admit(Shadows& shadows, const Eye& eye, int64_t& budget_bits, std::vector<Handle>& view,
              Edit& edit) {
     if (budget_bits <= 0) return false;
-    const std::span<const uint32_t> newcomers = shadows.map().newcomers(eye, max_newcomers);
+    const std::span<const uint32_t> newcomers =
+        shadows.map().newcomers(eye, view.size(), max_newcomers);
     for (const uint32_t index : newcomers) {
       if (budget_bits <= 0 || view.size() == max_in_view) return false;
       view.push_back(shadows.map().handle_at(index));
