@@ -57,7 +57,7 @@ void add_serve(CLI::App& app, int& exit_code) {
 
 void add_content_tools(CLI::App& app, int& exit_code) {
   CLI::App& init = *app.add_subcommand("init", "Write the built-in pack out, to edit");
-  init.add_option("DIR", on_run(init, exit_code, run_init), "A new or empty folder")->required();
+  init.add_option("DIR", on_run(init, exit_code, run_init), "Nothing in it is overwritten")->required();
 
   CLI::App& check = *app.add_subcommand("check", "Validate a content pack");
   auto& checking = on_run(check, exit_code, run_check);

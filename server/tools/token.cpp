@@ -20,8 +20,9 @@ int complain(int exit_code, std::string_view message) {
 int run_token(const TokenOptions& options) {
   if (options.secret_file.empty() == options.private_key_file.empty()) {
     return complain(exit_usage,
-                    "Give one key to sign with: the server's --jwt-secret-file, or the "
-                    "--jwt-private-key that belongs to its public key.");
+                    "Give one key to sign with: the server's --jwt-secret-file (or "
+                    "TROUPE_JWT_SECRET_FILE), or the --jwt-private-key that belongs to its public "
+                    "key.");
   }
   if (options.seconds < 1 || options.seconds > max_lifetime_s) {
     return complain(exit_usage, fmt::format("A token lasts 1 to {} seconds, not {}.",

@@ -97,7 +97,7 @@ struct ContentChunk {
   bool operator==(const ContentChunk&) const = default;
 };
 
-// Follows any content. A whole SheetUpdate and a snapshot frame come next.
+// Follows any content. A snapshot frame and a whole SheetUpdate come next.
 struct Welcome {
   uint64_t boot_id = 0;  // differs after a server restart
   uint64_t content_hash = 0;
