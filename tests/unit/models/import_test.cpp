@@ -217,7 +217,8 @@ TEST_F(Import, EveryKeyThatItAcceptsLoads) {
               nullptr);
   }
   for (const std::string key : {"", "42", "red fox", "a@b"}) {
-    EXPECT_THAT(check_body_key(key), IsRefused(Error::bad_request));
+    EXPECT_THAT(import_body(folder / "model/body.gltf", key),
+                IsRefused(Error::bad_request, "cannot be a key"));
   }
 }
 
