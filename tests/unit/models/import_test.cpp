@@ -216,10 +216,13 @@ TEST_F(Import, EveryKeyThatItAcceptsLoads) {
     EXPECT_NE(playable(must(import_body(folder / "model/body.gltf", key)))->bodies.get(key),
               nullptr);
   }
-  for (const std::string key : {"", "42", "red fox", "a@b"}) {
-    EXPECT_THAT(import_body(folder / "model/body.gltf", key),
-                IsRefused(Error::bad_request, "cannot be a key"));
-  }
+  const auto with_key = [&](const char* key) {
+    return import_body(folder / "model/body.gltf", key);
+  };
+  EXPECT_THAT(with_key(""), IsRefused(Error::bad_request, "this one has 0"));
+  EXPECT_THAT(with_key("42"), IsRefused(Error::bad_request, "all digits"));
+  EXPECT_THAT(with_key("red fox"), IsRefused(Error::bad_request, "\"red fox\""));
+  EXPECT_THAT(with_key("a@b"), IsRefused(Error::bad_request, "\"a@b\""));
 }
 
 TEST_F(Import, AModelWithoutLikelyClipsIsStillPlayable) {
