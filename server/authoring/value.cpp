@@ -13,7 +13,6 @@
 namespace troupe::authoring {
 namespace {
 
-constexpr size_t max_text_bytes = 1024;
 constexpr int64_t max_duration_ms = int64_t{365} * 24 * 3600 * 1000;
 constexpr int32_t max_offset_mm = 1'000'000;
 
@@ -23,13 +22,13 @@ std::string_view name_of(NodeKind kind) {
   return names.at(static_cast<size_t>(kind));
 }
 
+}  // namespace
+
 bool has_controls(std::string_view text) {
   return std::any_of(text.begin(), text.end(), [](char letter) {
     return static_cast<uint8_t>(letter) < 0x20 || letter == 0x7f;
   });
 }
-
-}  // namespace
 
 Value Value::operator[](std::string_view key) const {
   return {node_ != nullptr ? node_->find(key) : nullptr, *report_};

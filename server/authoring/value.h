@@ -11,6 +11,9 @@
 
 namespace troupe::authoring {
 
+inline constexpr size_t max_text_bytes = 1024;
+bool has_controls(std::string_view text);
+
 // A node of the document, or the lack of one. Each reading checks the type and range, reports what
 // is wrong and gives a harmless value, so that reading goes on. What is absent reads as empty or 0.
 class Value {

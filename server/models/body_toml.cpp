@@ -79,6 +79,21 @@ std::string feature_tables(const std::string& key, const ModelFeatures& features
   return text;
 }
 
+// With these listed, `troupe check` catches a misspelt bone or clip.
+std::string model_lists(const Model& model) {
+  std::string joints;
+  for (const ModelJoint& joint : model.joints) {
+    if (can_be_in_a_pack(joint.name)) joints += fmt::format("  {},\n", toml_string(joint.name));
+  }
+  std::string clips;
+  for (const ModelClip& clip : model.clips) {
+    clips += fmt::format("  {{ name = {}, seconds = {} }},\n", toml_string(clip.name),
+                         format_milli(clip.duration_ms));
+  }
+  return (joints.empty() ? "" : "joints = [\n" + joints + "]\n") +
+         (clips.empty() ? "" : "clips = [\n" + clips + "]\n");
+}
+
 std::string body_tables(const ImportedBody& body) {
   const std::string key = toml_key(body.key);
   std::string text = fmt::format("\n[body.{0}]\nname = {1}\nskeleton = {1}\nanimation_set = {1}\n",
@@ -89,6 +104,7 @@ std::string body_tables(const ImportedBody& body) {
                           return fmt::format("{} = {}", slot.first, slot.second);
                         }));
   }
+  text += model_lists(body.model);
   return body.features ? text + feature_tables(key, *body.features) : text;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "server/authoring/value.h"
 #include "server/models/clip_guess.h"
 #include "shared/content/key.h"
 #include "shared/content/limits.h"
@@ -31,6 +32,15 @@ void measure_height(ImportedBody& body) {
   }
 }
 
+void leave_out_misnamed_clips(ImportedBody& body) {
+  std::erase_if(body.model.clips, [&](const ModelClip& clip) {
+    if (can_be_in_a_pack(clip.name)) return false;
+    body.notes.push_back(fmt::format("The clip \"{}\" is left out: a pack cannot hold its name.",
+                                     printable(clip.name)));
+    return true;
+  });
+}
+
 // Every chain of fallbacks ends at idle, and every moving one passes through walk.
 void fill_essential_states(ImportedBody& body) {
   auto& states = body.states;
@@ -39,13 +49,16 @@ void fill_essential_states(ImportedBody& body) {
     body.notes.push_back(
         fmt::format("No clip is named like {}, so \"{}\" stands in.", state, printable(clip)));
   };
-  if (!states.contains("idle")) {
-    const auto& clips = body.model.clips;
+  const auto& clips = body.model.clips;
+  if (clips.empty()) {
+    states["idle"] = "Idle";
+    body.notes.emplace_back("The model has no clips, so the game must supply one named \"Idle\".");
+  } else if (!states.contains("idle")) {
     const auto unused = std::find_if(clips.begin(), clips.end(), [&](const ModelClip& clip) {
       return std::none_of(states.begin(), states.end(),
                           [&](const auto& state) { return state.second == clip.name; });
     });
-    stand_in("idle", clips.empty() ? "Idle" : (unused != clips.end() ? *unused : clips[0]).name);
+    stand_in("idle", (unused != clips.end() ? *unused : clips[0]).name);
   }
   for (const std::string faster : {"run_fwd", "sprint_fwd"}) {
     if (!states.contains("walk_fwd") && states.contains(faster))
@@ -73,6 +86,11 @@ Result<> apply_features(const ModelFeatures& features, ImportedBody& body) {
 
 }  // namespace
 
+bool can_be_in_a_pack(std::string_view name) {
+  return !name.empty() && name.size() <= authoring::max_text_bytes &&
+         !authoring::has_controls(name);
+}
+
 Result<ImportedBody> import_body(const std::filesystem::path& file, const std::string& key) {
   TROUPE_TRY(check_key(key));
   auto model = read_model(file);
@@ -90,7 +108,7 @@ Result<ImportedBody> import_body(const std::filesystem::path& file, const std::s
     measure_height(body);
   }
   if (body.model.joints.empty()) body.notes.emplace_back("The model has no skin.");
-  if (body.model.clips.empty()) body.notes.emplace_back("The model has no clips.");
+  leave_out_misnamed_clips(body);
   body.states = guess_states(body.model.clips);
   fill_essential_states(body);
   return body;

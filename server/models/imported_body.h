@@ -24,6 +24,9 @@ struct ImportedBody {
   std::vector<std::string> notes;             // on what had to be guessed or left out
 };
 
+// Whether a joint's or a clip's name is one that a pack accepts.
+bool can_be_in_a_pack(std::string_view name);
+
 Result<ImportedBody> import_body(const std::filesystem::path& file, const std::string& key);
 
 // A file to add to a pack.

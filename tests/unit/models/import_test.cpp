@@ -154,6 +154,24 @@ TEST_F(Import, FblxcPropertiesBecomeAPlayableBody) {
   EXPECT_EQ(clip_at(*content, "robot", 3500), "Walk");
 }
 
+TEST_F(Import, ItsJointsAndClipsLetTheCheckCatchASlip) {
+  for (const auto& [right, wrong] : {std::pair{"walk_fwd = \"Walk\"", "walk_fwd = \"Wlak\""},
+                                     std::pair{"bone = \"TorsoBone\"", "bone = \"TorsoBnoe\""}}) {
+    std::string toml = body_toml(must(imported()));
+    toml.replace(toml.find(right), std::string_view(right).size(), wrong);
+    auto files = builtin_files();
+    files.push_back({"imported.toml", toml});
+    EXPECT_THAT(describe(load_content(files).errors.at(0)), HasSubstr("Did you mean"));
+  }
+}
+
+TEST_F(Import, AClipWhoseNameNoPackCanHoldIsLeftOut) {
+  model["animations"][1]["name"] = "Walk\n";
+  const ImportedBody body = must(imported());
+  EXPECT_THAT(body.notes, testing::Contains(HasSubstr("left out")));
+  EXPECT_EQ(clip_at(*playable(body), "robot", 1200), "Idle");
+}
+
 TEST_F(Import, AcceptsEitherSpellingOfTheHeight) {
   extras().erase("FBLXC.UnitHeigth");
   extras()["FBLXC.UnitHeight"] = 1.7;
@@ -234,7 +252,7 @@ TEST_F(Import, AModelWithoutLikelyClipsIsStillPlayable) {
   EXPECT_EQ(clip_at(*content, "robot", 1200), "Run");
   model.erase("animations");
   playable(must(imported()));
-  EXPECT_THAT(must(imported()).notes, Contains("The model has no clips."));
+  EXPECT_THAT(must(imported()).notes, Contains(HasSubstr("The model has no clips, so")));
 }
 
 TEST_F(Import, RefusesAFileCutAnywhere) {
