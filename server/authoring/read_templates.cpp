@@ -64,8 +64,8 @@ std::vector<AttributeAmount> read_base(const Content& content, const Value& sour
 class OutfitReader {
  public:
   // `body` is null after an error.
-  OutfitReader(const Content& content, const BodyDef* body, std::vector<TemplateItem>& items)
-      : content_(content), body_(body), items_(items) {}
+  OutfitReader(const Draft& draft, const BodyDef* body, std::vector<TemplateItem>& items)
+      : content_(draft.content), item_tables_(draft.root["item"]), body_(body), items_(items) {}
 
   void read(const Value& list, bool worn, uint16_t inside = no_index) {
     for (const Value& entry : list.list()) {
@@ -102,6 +102,7 @@ class OutfitReader {
   }
 
   std::string read_condition(const Value& source) const {
+    if (source.is(NodeKind::text) && source.was_skipped(source.peek())) return {};
     const std::vector<std::string>& conditions = content_.rules.conditions;
     const size_t index =
         source.one_of(std::vector<std::string_view>(conditions.begin(), conditions.end()))
@@ -120,6 +121,8 @@ class OutfitReader {
     if (item == nullptr || body_ == nullptr || source.was_skipped(body_->key)) return {};
     const Ref<SlotDef> wanted = named.ref(content_.slots, "slot");
     if (named && !wanted) return {};
+    // The item's own error already names the slot that does not exist.
+    if (item->slots.empty() && item_tables_[item->key]["slot"].is(NodeKind::text)) return {};
     for (const Ref<SlotDef> slot : item->slots) {
       if ((!wanted || slot == wanted) && has_room(slot)) return slot;
     }
@@ -129,6 +132,7 @@ class OutfitReader {
   }
 
   const Content& content_;
+  Value item_tables_;
   const BodyDef* body_;
   std::vector<TemplateItem>& items_;
 };
@@ -150,7 +154,7 @@ void read_template(const Draft& draft, const Value& source, TemplateDef& def) {
   def.zone = read_home(draft, source, fields.get("zone"));
   def.scatter_mm = fields.get("scatter").length_mm(0, max_zone_side_tiles * tile_mm);
   def.base = read_base(content, fields.get("base"));
-  OutfitReader outfit(content, body ? &content.bodies[body] : nullptr, def.items);
+  OutfitReader outfit(draft, body ? &content.bodies[body] : nullptr, def.items);
   outfit.read(fields.get("worn"), true);
   outfit.read(fields.get("carried"), false);
 }

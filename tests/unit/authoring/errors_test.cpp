@@ -32,6 +32,7 @@ TEST(Errors, MisspeltKeysAndReferencesGetASuggestion) {
   expect_error("[itme.a]", R"(Did you mean "item"?)");
   expect_error("[item.a]\nflavour = 1", "Known here: blocks, container");
   expect_error("[item.a]\nslot = 'gme'", R"(There is no slot "gme". Did you mean "gem"?)");
+  expect_error("template.start.worn = ['a']\nitem.a.slot = 'gme'", R"(There is no slot "gme")");
   expect_error("item.a.requires = { Power = 1 }", R"(Did you mean "power"?)");
   expect_error("item.a.modifiers = [{ attribute = 'power', flat = 1, pecrent = 2 }]",
                "\"percent\"?");
