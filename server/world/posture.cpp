@@ -46,6 +46,13 @@ void release_seat(World& world, Character& character) {
   world.seat_occupants.erase(pose.seat);
   pose.seat = {};
   pose.head_yaw = 0;
+  // A seat may be raised, and simulated movement would never bring the body down.
+  const ZoneDef& zone = world.zone_of(character);
+  const Motion motion = character.presence->state.motion;
+  if (zone.movement == MovementMode::simulated && motion.position.y != zone.spawn.y) {
+    const Vec3 floor{motion.position.x, zone.spawn.y, motion.position.z};
+    set_place(world, character, {character.presence->zone, floor, motion.yaw});
+  }
 }
 
 void release_prop(World& world, Character& character) {

@@ -83,6 +83,15 @@ TEST_F(Reload, ARemovedEmoteOrVerbEndsWithNoResultAndNoEvent) {
   EXPECT_EQ(notices(bob), Words{"verb_failed"});
 }
 
+TEST_F(Reload, WhoeverLeavesARaisedSeatIsOnTheGround) {
+  reload(pack_with(attic + "[zone.a_attic.fixture.perch]\nkind = 'seat'\nposition = [1, 0.5, 2]"));
+  place(ann, {1000, 0, 1000}, "a_attic");
+  does(ann, cmd::Sit{"perch"});
+  EXPECT_EQ(motion(ann).position, (Vec3{1000, 500, 2000}));
+  does(ann, cmd::Unsit{});
+  EXPECT_EQ(motion(ann).position, (Vec3{1000, 0, 2000}));
+}
+
 TEST_F(Reload, ARemovedSeatOrPropIsLetGo) {
   place(ann, {1000, 0, 1000}, "a_attic");
   place(bob, {1000, 0, 1000}, "a_attic");
