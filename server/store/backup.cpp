@@ -1,7 +1,12 @@
 #include "server/store/backup.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
+#include <cerrno>
+#include <fstream>
 #include <random>
 #include <system_error>
 
@@ -38,6 +43,14 @@ void refuse_live_file(const fs::path& folder, const fs::path& file) {
   }
 }
 
+// An empty file counts, since that is what `mktemp` makes.
+bool is_absent_or_database(const fs::path& file) {
+  constexpr std::string_view magic = "SQLite format 3";
+  std::string start(magic.size(), ' ');
+  std::ifstream stream(file, std::ios::binary);
+  return stream.read(start.data(), std::ssize(start)).gcount() == 0 || start == magic;
+}
+
 uint64_t make_backup(const fs::path& folder, const fs::path& file,
                      const std::atomic<bool>* abandon) {
   Database live = open_for_reading(folder / database_name);
@@ -45,6 +58,7 @@ uint64_t make_backup(const fs::path& folder, const fs::path& file,
   if (fs::exists(file) && !fs::is_regular_file(file)) fail("the target is not a file");
   const fs::path parent = fs::absolute(file).parent_path();
   if (!fs::is_directory(parent)) fail("there is no folder {}", parent.string());
+  if (!is_absent_or_database(file)) fail("the target exists, and is not an earlier backup");
   std::error_code no_wal;
   if (const uintmax_t bytes = fs::file_size(with_suffix(file, "-wal"), no_wal);
       !no_wal && bytes > 0) {
@@ -116,6 +130,17 @@ std::optional<fs::path> set_aside(const fs::path& live) {
   return aside;
 }
 
+// After `sudo troupe restore`, the server's own user must still be able to write to it.
+void hand_to_owner_of(const fs::path& folder, const fs::path& file) {
+  if (::geteuid() != 0) return;
+  struct stat owner{};
+  if (::stat(folder.c_str(), &owner) != 0 ||
+      ::lchown(file.c_str(), owner.st_uid, owner.st_gid) != 0) {
+    fail("cannot give {} to the folder's owner ({})", file.string(),
+         std::generic_category().message(errno));
+  }
+}
+
 Restored restore_backup(const fs::path& folder, const fs::path& file,
                         const RestoreOptions& options) {
   refuse_live_file(folder, file);
@@ -130,6 +155,7 @@ Restored restore_backup(const fs::path& folder, const fs::path& file,
   ScratchFile copy(fs::absolute(folder / restoring_name));
   backup.run("VACUUM INTO ?", copy.path().string());
   Restored restored{verify_and_renumber(copy.path(), live, options.now_ms)};
+  hand_to_owner_of(folder, copy.path());
   // From here a failure leaves the copy behind, and that stops a server from starting empty.
   copy.keep();
   restored.replaced = set_aside(live);

@@ -195,6 +195,8 @@ TEST_F(Backup, RefusesATargetThatItWouldHarm) {
                                  data / "troupe.db-journal", data / "troupe.lock"}) {
     EXPECT_THAT(back_up(data, target), IsRefused(unavailable, "part of the live database"));
   }
+  write_file(data / "admin.token", "a secret");
+  EXPECT_THAT(back_up(data, data / "admin.token"), IsRefused(unavailable, "not an earlier backup"));
   const auto neighbour = must(open_store(fresh));
   EXPECT_THAT(back_up(data, fresh / "troupe.db"), IsRefused(unavailable, "another live database"));
   EXPECT_THAT(back_up(data, fresh), IsRefused(unavailable, "not a file"));
