@@ -134,6 +134,10 @@ class Staging {
       return refuse(Error::bad_request, "The position {} is {} {}.", metres(spot.position).dump(),
                     def.contains(spot.position) ? "in a wall of" : "outside", def.key);
     }
+    if (def.movement == MovementMode::simulated && spot.position.y != def.spawn.y) {
+      return refuse(Error::bad_request, "The position {} is off the ground: {} is flat, at y = {}.",
+                    metres(spot.position).dump(), def.key, metres(def.spawn)[1].dump());
+    }
     teleports_.emplace_back(&character, spot);
     return Json{{"zone", def.key}, {"position", metres(spot.position)}};
   }

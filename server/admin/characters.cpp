@@ -2,6 +2,7 @@
 
 #include "server/admin/json.h"
 #include "server/admin/routes.h"
+#include "server/auth/token.h"
 #include "server/engine/script.h"
 #include "server/world/tick.h"
 #include "shared/command/figure_of.h"
@@ -142,6 +143,7 @@ Result<Job> create_character(const Call& call) {
   if (birth.npc == !birth.account.empty())
     body["account"].fail(birth.npc ? "is not for an NPC" : "is missing, and npc is not true");
   TROUPE_TRY(body.check());
+  if (!birth.npc) TROUPE_TRY(check_account(birth.account, Error::bad_request));
   const Result<Name> name = parse_name(text);
   TROUPE_TRY(name);
   birth.name = *name;

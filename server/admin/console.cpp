@@ -24,10 +24,15 @@ Response file_response(const ConsoleFile& file) {
 void add_console_routes(Api& api) {
   for (const ConsoleFile& file : console_files())
     api.add({.method = "GET", .path = file.path, .answer = [file] { return file_response(file); }});
-  api.add({"GET", "/v1/status", {}, show_status});
-  api.add({"GET", "/v1/content", {"after", "limit"}, show_content});
-  api.add({"GET", "/v1/zones", {}, list_zones});
-  api.add({"GET", "/v1/zones/{key}", {"after", "limit"}, show_zone});
+  // These show nothing stored, and an operator needs them most while the disk fails.
+  for (Api::Route route : std::initializer_list<Api::Route>{
+           {"GET", "/v1/status", {}, show_status},
+           {"GET", "/v1/content", {"after", "limit"}, show_content},
+           {"GET", "/v1/zones", {}, list_zones},
+           {"GET", "/v1/zones/{key}", {"after", "limit"}, show_zone}}) {
+    route.despite_trouble = true;
+    api.add(std::move(route));
+  }
   api.add({"GET", "/v1/characters/{name}/details", {}, show_details});
   api.add({"GET", "/v1/characters/{name}/losses", {"after", "limit"}, show_losses});
 }

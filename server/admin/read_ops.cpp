@@ -91,7 +91,7 @@ Op::Action read_damage(const Field& op) {
 Op::Action read_teleport(const Field& op) {
   op.allow_only({"op", "character", "zone", "position", "yaw"});
   op::Teleport teleport{.zone = short_text(op["zone"], max_key_bytes)};
-  if (!op["position"]) op["zone"].required();
+  if (!op["position"] && !op["zone"]) op["zone"].fail("is missing, and so is position");
   if (const std::vector<Field> axes = op["position"].list(3, 3); !axes.empty()) {
     const auto mm = [](const Field& axis) {
       return axis.milli(-max_coordinate_mm, max_coordinate_mm);

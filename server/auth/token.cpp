@@ -19,15 +19,8 @@ constexpr double max_time_s = 253'402'300'799;  // the end of the year 9999
 // An issuer whose clock is a little ahead would otherwise make tokens that fail when fresh.
 constexpr double early_allowance_s = 5;
 
-Result<> check_account(std::string_view account, Error code) {
-  if (account.empty() || account.size() > max_account_bytes) {
-    return refuse(code, "The account has {} bytes; it must have 1 to {}.", account.size(),
-                  max_account_bytes);
-  }
-  const auto is_control = [](unsigned char c) { return c < 0x20 || c == 0x7f; };
-  if (!is_valid_utf8(account) || std::any_of(account.begin(), account.end(), is_control)) {
-    return refuse(code, "The account must be UTF-8 without control characters.");
-  }
+Result<> check_subject(std::string_view account, Error code) {
+  TROUPE_TRY(check_account(account, code));
   if (account.starts_with(guest_prefix)) {
     return refuse(code, "Only a guest's account may start with \"{}\".", guest_prefix);
   }
@@ -112,8 +105,20 @@ Result<> check_audience(const Json& claims, const std::string& expected) {
 
 }  // namespace
 
+Result<> check_account(std::string_view account, Error code) {
+  if (account.empty() || account.size() > max_account_bytes) {
+    return refuse(code, "The account has {} bytes; it must have 1 to {}.", account.size(),
+                  max_account_bytes);
+  }
+  const auto is_control = [](unsigned char c) { return c < 0x20 || c == 0x7f; };
+  if (!is_valid_utf8(account) || std::any_of(account.begin(), account.end(), is_control)) {
+    return refuse(code, "The account must be UTF-8 without control characters.");
+  }
+  return {};
+}
+
 Result<std::string> sign_token(const TokenClaims& claims, const JwtKey& key) {
-  TROUPE_TRY(check_account(claims.account, Error::bad_request));
+  TROUPE_TRY(check_subject(claims.account, Error::bad_request));
   if (!is_valid_utf8(claims.issuer) || !is_valid_utf8(claims.audience)) {
     return refuse(Error::bad_request, "The issuer and the audience must be UTF-8.");
   }
@@ -149,7 +154,7 @@ Result<std::string> verify_token(std::string_view token, const TokenPolicy& poli
   if (!policy.audience.empty()) TROUPE_TRY(check_audience(*claims, policy.audience));
   Result<std::string> account = text_field(*claims, "sub");
   TROUPE_TRY(account);
-  TROUPE_TRY(check_account(*account, Error::unauthorized));
+  TROUPE_TRY(check_subject(*account, Error::unauthorized));
   return account;
 }
 

@@ -12,6 +12,9 @@ namespace troupe {
 
 inline constexpr std::string_view guest_prefix = "guest:";
 
+// Refuses, with `code`, an account that nobody could log in to.
+Result<> check_account(std::string_view account, Error code);
+
 struct TokenClaims {
   std::string account;
   std::string issuer;    // left out if empty

@@ -142,13 +142,18 @@ void Transaction::commit_without_new_ids() {
   for (Pile& pile : dropped_) add_pile(world_, std::move(pile));
   for (Draft& draft : drafts_) {
     Character& character = *draft.character;
+    const bool was_spent = is_spent(world_, character);
     replace_sheet(world_, character, std::move(draft.sheet));
     mark_unsaved(world_, character);
     if (draft.wounded) flinch(world_, character);
-    if (die_if_spent(world_, character) && !character.resident) {
+    // One who is away is found dead on entering.
+    const bool died = character.presence ? die_if_spent(world_, character)
+                                         : !was_spent && is_spent(world_, character);
+    if (died && !character.resident) {
       deed_.sheets.push_back({.character = character.record.id,
                               .field = "death",
-                              .key = world_.zone_of(character).key});
+                              .key = character.presence ? world_.zone_of(character).key
+                                                        : character.record.whereabouts.zone});
     }
   }
   if (!deed_.items.empty() || !deed_.sheets.empty())

@@ -118,9 +118,13 @@ Result<Plan> plan_consume(const Content& content, const Sheet& sheet, std::strin
   Plan plan{.sheet = sheet};
   int32_t owed = count;
   bool spared = false;
-  for (const bool worn : {false, true}) {
+  // What the owner would miss least goes first.
+  const auto dearness = [](const Item& item) {
+    return (item.location.worn() ? 2 : 0) + (item.modifiers.empty() ? 0 : 1);
+  };
+  for (const int turn : {0, 1, 2, 3}) {
     for (Item& item : plan.sheet.items) {
-      if (owed == 0 || item.key != key || item.location.worn() != worn) continue;
+      if (owed == 0 || item.key != key || dearness(item) != turn) continue;
       if (nesting.find(item.id)->load.items > 0) {
         spared = true;
         continue;

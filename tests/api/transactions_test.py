@@ -100,6 +100,7 @@ class Ops(ServerTest):
                 (op("remove_effect", effect="curse"), "not_found"),
                 (op("teleport", zone="nowhere"), "not_found"),
                 (op("teleport", position=[-25, 0, -25]), "bad_request"),
+                (op("teleport", position=[0, 5, 0]), "bad_request"),
                 (op("teleport", position=[9000, 0, 0]), "bad_request")]:
             with self.subTest(last):
                 reply = server.transact(grant("Ann"), transfer(helm, "Bob"), op("damage", amount=9),
@@ -117,6 +118,27 @@ class Ops(ServerTest):
         self.assertEqual(ann.must("who")["who"], ["Ann"])
         self.assertIsNone(ann.look()["state"]["seat"])
         self.assertEqual(server.character("Ann")["zone"], "arena")
+
+    def test_a_death_while_away_is_in_the_ledger_once(self):
+        server = self.serve()
+        server.create("Ann")
+        for _ in range(2):
+            self.assertEqual(server.do(op("damage", amount=1000)), [{"left": 0}])
+        deaths = [entry for entry in server.ledger() if entry["change"] == "death"]
+        self.assertEqual([entry["key"] for entry in deaths], ["village"])
+
+    def test_a_plain_item_is_taken_before_a_magic_one(self):
+        server = self.serve()
+        server.create("Ann")
+        magic = {"modifiers": [{"attribute": "int", "flat": 3}]}
+        first, _ = server.do(grant("Ann", "robe", **magic), grant("Ann", "robe"))
+        server.do(op("take", item="robe", count=units(server.sheet("Ann"), "robe") - 1))
+        self.assertEqual([robe["id"] for robe in items(server.sheet("Ann"), "robe")], [first["id"]])
+
+    def test_an_account_that_could_never_log_in_gets_no_character(self):
+        reply = self.serve().post("/v1/characters", {"name": "Ann", "account": "a\nb"})
+        self.assertEqual(reply.refusal, (400, "bad_request"))
+        self.assertIn("account", reply.json["message"])
 
     def test_a_corpse_keeps_its_look(self):
         server = self.serve()
