@@ -57,7 +57,8 @@ void add_serve(CLI::App& app, int& exit_code) {
 
 void add_content_tools(CLI::App& app, int& exit_code) {
   CLI::App& init = *app.add_subcommand("init", "Write the built-in pack out, to edit");
-  init.add_option("DIR", on_run(init, exit_code, run_init), "Nothing in it is overwritten")->required();
+  init.add_option("DIR", on_run(init, exit_code, run_init), "Nothing in it is overwritten")
+      ->required();
 
   CLI::App& check = *app.add_subcommand("check", "Validate a content pack");
   auto& checking = on_run(check, exit_code, run_check);
@@ -132,9 +133,10 @@ void add_token(CLI::App& app, int& exit_code) {
   CLI::App& token = *app.add_subcommand("token", "Sign a login token, for development");
   auto& signing = on_run(token, exit_code, run_token);
   token.add_option("--account", signing.account, "The token's sub")->type_name("NAME")->required();
-  token.add_option("--jwt-secret-file", signing.secret_file, "Sign with HS256")
-      ->type_name("FILE")
-      ->envname("TROUPE_JWT_SECRET_FILE");
+  token
+      .add_option("--jwt-secret-file", signing.secret_file,
+                  "Sign with HS256 [the first of TROUPE_JWT_SECRET_FILE]")
+      ->type_name("FILE");
   token.add_option("--jwt-private-key", signing.private_key_file, "Sign with RS256 or ES256")
       ->type_name("FILE");
   token.add_option("--jwt-issuer", signing.issuer, "The token's iss")->envname("TROUPE_JWT_ISSUER");

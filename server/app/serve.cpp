@@ -62,10 +62,18 @@ LoadedContent load_served_content(const std::string& folder) {
   return folder.empty() ? load_builtin_content() : load_content_folder(folder);
 }
 
-Result<Pack> load_pack(const std::string& folder) {
+// Whatever the log's level, and in a form that its reader can parse.
+void say_why_stopping(const LogOptions& options, std::string_view prefix, std::string_view text) {
+  if (options.json && is_logged(Severity::error)) return write_log(Severity::error, text);
+  stop_logging();  // so that this comes after all that is queued
+  fmt::print(stderr, "{}{}\n", prefix, text);
+}
+
+Result<Pack> load_pack(const Settings& settings) {
+  const std::string& folder = settings.content_folder;
   const LoadedContent loaded = load_served_content(folder);
   if (loaded.pack) return *loaded.pack;
-  for (const Diagnostic& error : loaded.errors) fmt::print(stderr, "{}\n", describe(error));
+  for (const Diagnostic& error : loaded.errors) say_why_stopping(settings.log, "", describe(error));
   return refuse(Error::bad_request, "The content in {} has errors, so the server did not start.",
                 folder);
 }
@@ -84,6 +92,8 @@ void announce(const Settings& settings, const Listener& listener, const admin::H
   if (settings.listen.endpoint.host == "::" && bound.host != "::") {
     log(Severity::warning, "this host has no IPv6, so the game port takes IPv4 alone");
   }
+  for (const std::string& variable : settings.unknown_variables)
+    log(Severity::warning, "{} is not a setting of the server, and is ignored", variable);
   const AuthOptions& auth = settings.auth;
   if (!auth.guests && auth.jwt_secret_files.empty() && auth.jwt_public_key_files.empty()) {
     log(Severity::warning,
@@ -129,7 +139,7 @@ Result<> stop(Engine& engine, Listener& listener) {
 }
 
 Result<> run(Settings& settings) {
-  const Result<Pack> pack = load_pack(settings.content_folder);
+  const Result<Pack> pack = load_pack(settings);
   TROUPE_TRY(pack);
   const auto listener = listen(settings.listen);
   TROUPE_TRY(listener);
@@ -170,10 +180,9 @@ int serve(Settings settings) {
   raise_descriptor_limit();
   start_logging(settings.log);
   const Result<> ran = run(settings);
+  if (!ran) say_why_stopping(settings.log, "troupe: ", ran.error().message);
   stop_logging();
-  if (ran) return 0;
-  fmt::print(stderr, "troupe: {}\n", ran.error().message);
-  return 1;
+  return ran ? 0 : 1;
 }
 
 }  // namespace troupe

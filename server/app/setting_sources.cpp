@@ -92,8 +92,14 @@ std::vector<std::string> split_at_commas(const std::string& text) {
   return parts;
 }
 
-Result<> read_environment(const std::map<std::string, std::string>& environment,
-                          GivenByName& given) {
+// Kubernetes sets these for each service, such as TROUPE_ADMIN_PORT for `troupe-admin`.
+bool describes_a_service(std::string_view variable) {
+  return variable.ends_with("_SERVICE_HOST") || variable.ends_with("_PORT") ||
+         variable.find("_PORT_") != std::string_view::npos;
+}
+
+Result<> read_environment(const std::map<std::string, std::string>& environment, GivenByName& given,
+                          std::vector<std::string>& unknown) {
   std::map<std::string, const Setting*> by_variable{{"TROUPE_CONFIG", nullptr},
                                                     {"TROUPE_ADMIN_TOKEN", nullptr}};
   for (const Setting& setting : all_settings())
@@ -107,11 +113,16 @@ Result<> read_environment(const std::map<std::string, std::string>& environment,
     if (!variable.starts_with(variable_prefix) || text.empty()) continue;
     const auto known = by_variable.find(variable);
     if (known == by_variable.end()) {
-      // Only a near miss is refused: Kubernetes sets TROUPE_PORT and the like for a service.
-      const std::string hint =
+      if (describes_a_service(variable)) continue;
+      std::string hint =
           authoring::suggestion(std::string_view(variable).substr(variable_prefix.size()), stems);
-      if (!hint.empty())
-        return refuse(Error::bad_request, "{} is not a setting.{}", printable(variable), hint);
+      // The rest may be meant for another program, such as a client.
+      if (hint.empty()) {
+        unknown.push_back(variable);
+        continue;
+      }
+      hint.insert(hint.find('"') + 1, variable_prefix);
+      return refuse(Error::bad_request, "{} is not a setting.{}", printable(variable), hint);
     } else if (const Setting* setting = known->second) {
       given[setting->name] = {variable, setting->kind == Setting::Kind::repeatable
                                             ? split_at_commas(text)
@@ -132,12 +143,12 @@ Result<Settings> resolve_settings(const SettingSources& sources) {
   const auto named = sources.environment.find("TROUPE_CONFIG");
   if (config_file.empty() && named != sources.environment.end()) config_file = named->second;
   if (!config_file.empty()) TROUPE_TRY(read_file(config_file, given));
-  TROUPE_TRY(read_environment(sources.environment, given));
+  Settings settings;
+  TROUPE_TRY(read_environment(sources.environment, given, settings.unknown_variables));
   for (const auto& [name, texts] : sources.flags) {
     if (!texts.empty()) given[name] = {"--" + name, texts};
   }
 
-  Settings settings;
   for (const Setting& setting : all_settings()) {
     const Given& values = given[setting.name];
     for (const std::string& text : values.texts) {

@@ -34,6 +34,7 @@ struct Settings {
   StoreOptions store;
   BackupSettings backups;
   LogOptions log;
+  std::vector<std::string> unknown_variables;  // TROUPE_ ones, to warn of
 };
 
 // One setting of `troupe serve`. "tls-cert" is also TROUPE_TLS_CERT, and tls_cert in a file.

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 
 #include "server/tools/tools.h"
 
@@ -15,10 +16,20 @@ int complain(int exit_code, std::string_view message) {
   return exit_code;
 }
 
+// Either flag wins over the server's variable, which lists several files during a rotation.
+std::string secret_file_of(const TokenOptions& options) {
+  const char* variable = std::getenv("TROUPE_JWT_SECRET_FILE");
+  if (variable == nullptr || !options.secret_file.empty() || !options.private_key_file.empty())
+    return options.secret_file;
+  const std::string files = variable;
+  return files.substr(0, files.find(','));
+}
+
 }  // namespace
 
 int run_token(const TokenOptions& options) {
-  if (options.secret_file.empty() == options.private_key_file.empty()) {
+  const std::string secret_file = secret_file_of(options);
+  if (secret_file.empty() == options.private_key_file.empty()) {
     return complain(exit_usage,
                     "Give one key to sign with: the server's --jwt-secret-file (or "
                     "TROUPE_JWT_SECRET_FILE), or the --jwt-private-key that belongs to its public "
@@ -28,9 +39,8 @@ int run_token(const TokenOptions& options) {
     return complain(exit_usage, fmt::format("A token lasts 1 to {} seconds, not {}.",
                                             max_lifetime_s, options.seconds));
   }
-  const Result<JwtKey> key = options.secret_file.empty()
-                                 ? read_jwt_private_key(options.private_key_file)
-                                 : read_jwt_secret(options.secret_file);
+  const Result<JwtKey> key = secret_file.empty() ? read_jwt_private_key(options.private_key_file)
+                                                 : read_jwt_secret(secret_file);
   if (!key) return complain(exit_failed, key.error().message);
 
   const auto now = std::chrono::system_clock::now().time_since_epoch();

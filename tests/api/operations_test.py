@@ -49,7 +49,7 @@ class Settings(ServerTest):
             (["--backup-every", "6"], {}, "", ["--backup-every", "6h"]),
             (["--crwod", "1"], {}, "", ["--crwod"]),
             ([], {"TROUPE_LOG_FORMAT": "xml"}, "", ["TROUPE_LOG_FORMAT", "text, json"]),
-            ([], {"TROUPE_CRWOD": "1"}, "", ["TROUPE_CRWOD", "CROWD"]),
+            ([], {"TROUPE_CRWOD": "1"}, "", ["TROUPE_CRWOD", "TROUPE_CROWD"]),
             ([], {}, "\nlisen = 'x'", ["troupe.toml:2", "lisen", "listen"]),
             ([], {}, "crowd = [1]", ["troupe.toml:1", "crowd"]),
             ([], {}, "crowd = ", ["troupe.toml:1"]),
@@ -64,8 +64,20 @@ class Settings(ServerTest):
 
     def test_the_variables_that_kubernetes_sets_for_a_service_do_no_harm(self):
         server = self.serve(TROUPE_PORT="tcp://troupe:7450", TROUPE_SERVICE_HOST="troupe",
-                            TROUPE_PORT_7450_TCP_PROTO="tcp")
+                            TROUPE_PORT_7450_TCP_PROTO="tcp", TROUPE_ADMIN_SERVICE_HOST="troupe",
+                            TROUPE_ADMIN_PORT="tcp://troupe:7451", TROUPE_WHATEVER="6h")
         self.assertEqual(server.get("/readyz").status, 200)
+        eventually(lambda: "data in" in server.log())
+        self.assertEqual(re.findall(r"(\w+) is not a setting", server.log()), ["TROUPE_WHATEVER"])
+
+    def test_a_token_is_signed_with_the_first_secret_of_a_rotation(self):
+        new, old = self.folder() / "new", self.folder() / "old"
+        new.write_text("n" * 32)
+        old.write_text("o" * 32)
+        signed = troupe("token", "--account", "ann",
+                        environment={"TROUPE_JWT_SECRET_FILE": f"{new},{old}"})
+        server = self.serve("--jwt-secret-file", new)
+        self.assertTrue(server.join("Ann", "--token", signed.stdout.strip()).joined["ok"])
 
 
 class Logs(ServerTest):
@@ -84,6 +96,16 @@ class Logs(ServerTest):
         self.assertTrue(any("forged" in entry["message"] for entry in entries))
         for secret in (server.token, identity.read_text().strip(), "a.secret.token"):
             self.assertNotIn(secret, server.log())
+
+    def test_the_reason_for_not_starting_is_json_too(self):
+        pack = self.folder()
+        (pack / "broken.toml").write_text("= 1")
+        run = troupe("serve", "--data", self.folder(), *ANY_PORTS, "--content", pack,
+                     "--log-format", "json")
+        self.assertEqual(run.returncode, 1)
+        messages = [json.loads(line)["message"] for line in run.stderr.splitlines()]
+        self.assertTrue(any("broken.toml:1" in message for message in messages), messages)
+        self.assertIn("did not start", messages[-1])
 
 
 class Metrics(ServerTest):
@@ -121,6 +143,9 @@ class Metrics(ServerTest):
             unready = troupe(*health)
             self.assertEqual(unready.returncode, 1)
             self.assertIn("storage_unavailable", unready.stderr)
+            for for_the_console in ("status", "content", "zones", "zones/village"):
+                self.assertEqual(server.get(f"/v1/{for_the_console}").status, 200)
+            self.assertEqual(server.get("/v1/characters/Ann").status, 503)
         eventually(lambda: metrics(server)["troupe_store_failing"] == 0)
 
     def test_one_shows_the_wal_grow_under_a_reader_and_shrink_after(self):
@@ -157,6 +182,16 @@ class Backups(ServerTest):
         self.assertEqual(restored.returncode, 0, restored.stderr)
         server.start()
         self.assertEqual(units(server.sheet("Ann"), "log"), 15)
+
+    @unittest.skipUnless(os.geteuid() == 0, "needs root")
+    def test_a_restore_by_root_is_the_folders_owners(self):
+        server = self.serve()
+        backup, data = self.folder() / "backup.db", self.folder()
+        self.assertEqual(troupe("backup", "--data", server.data, backup).returncode, 0)
+        os.chown(data, 54321, 54322)
+        self.assertEqual(troupe("restore", "--data", data, backup).returncode, 0)
+        restored = (data / "troupe.db").stat()
+        self.assertEqual((restored.st_uid, restored.st_gid), (54321, 54322))
 
     def test_a_failure_is_logged_and_counted_and_serving_goes_on(self):
         blocker = self.folder() / "file"
