@@ -18,3 +18,10 @@ function(troupe_test name)
 endfunction()
 
 troupe_add_subfolders()
+
+# Only other toolchains and projects link these. Compiling them here shows them to the linter.
+if(NOT TROUPE_SANITIZE)
+  file(GLOB linked_elsewhere CONFIGURE_DEPENDS fuzz/*.cpp ../client_stub/examples/*/*.cpp)
+  add_library(linked_elsewhere OBJECT ${linked_elsewhere})
+  target_link_libraries(linked_elsewhere PRIVATE troupe_connection troupe_text)
+endif()

@@ -159,10 +159,10 @@ Result<> run(Settings& settings) {
       [folder = settings.content_folder] { return load_served_content(folder); });
   const BackupSchedule backups(settings.data_folder, settings.backups);
   admin::Api api(engine, reloader);
-  const admin::Job metrics = admin::report_metrics(**listener, backups.status());
   api.add({.method = "GET",
            .path = "/metrics",
-           .read = [metrics](const admin::Call&) { return metrics; },
+           .read = [metrics = admin::report_metrics(**listener, backups.status())](
+                       const admin::Call&) { return metrics; },
            .despite_trouble = true});
   const auto http = open_admin_port(settings, api);
   TROUPE_TRY(http);

@@ -22,7 +22,7 @@ class InlineVector {
 
   void push_back(const T& value) {
     TROUPE_ASSERT(size_ < Capacity);
-    new (values_ + size_++) T(value);
+    new (static_cast<void*>(values_ + size_++)) T(value);
   }
   void clear() { size_ = 0; }
 

@@ -21,12 +21,12 @@ struct Peer {
   std::array<uint8_t, 512> input{};
 };
 
-void keep_reading(Peer& peer, bool& ended) {
+void keep_reading(Peer& peer, asio::io_context& io) {
   peer.socket.async_read_some(asio::buffer(peer.input), [&](std::error_code error, size_t) {
     if (error) {
-      ended = true;
+      io.stop();
     } else {
-      keep_reading(peer, ended);
+      keep_reading(peer, io);
     }
   });
 }
@@ -47,17 +47,16 @@ int main(int argc, char** argv) {
   tcp::acceptor acceptor(io, {asio::ip::address_v4::loopback(), 0});
   fmt::print("listening on 127.0.0.1:{}\n", acceptor.local_endpoint().port());
   std::fflush(stdout);
-  bool ended = false;
   std::deque<Peer> peers;
   while (peers.size() < clients) {
     Peer& peer = peers.emplace_back(acceptor.accept());
     peer.socket.non_blocking(true);
     peer.socket.set_option(tcp::no_delay(true));
-    keep_reading(peer, ended);
+    keep_reading(peer, io);
   }
 
   size_t next = 0;
-  for (auto due = std::chrono::steady_clock::now(); !ended;) {
+  for (auto due = std::chrono::steady_clock::now(); !io.stopped();) {
     io.poll();
     for (size_t count = 0; count < writes; ++count) {
       std::error_code error;

@@ -6,8 +6,9 @@
 #include <string.h>
 #include <time.h>
 
-enum { PATIENCE_MS = 60000, MAX_ROWS = 256 };
+enum { MAX_ROWS = 256 };
 
+static const double patience_ms = 60000;
 static double deadline_ms;
 
 void check_failed(const char* condition, const char* file, int line) {
@@ -21,7 +22,7 @@ double clock_ms(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   const double now_ms = (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-  if (deadline_ms == 0) deadline_ms = now_ms + PATIENCE_MS;
+  if (deadline_ms == 0) deadline_ms = now_ms + patience_ms;
   CHECK(now_ms < deadline_ms);
   return now_ms;
 }

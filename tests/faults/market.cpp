@@ -131,7 +131,7 @@ std::optional<Market::Deal> Market::plan_alone(Client& player) {
   if (!picked) return std::nullopt;
   const uint64_t id = *picked;
   const Holding held = expected_[id];
-  const auto deal = [&](const char* label, const Command& command, auto on_success) {
+  const auto deal = [&](const char* label, const Command& command, const auto& on_success) {
     return Deal{label, {id}, {{&player, {command}}}, on_success};
   };
   if (kind == take) {
@@ -210,7 +210,7 @@ void Market::start_transaction() {
   const std::optional<uint64_t> id = pick([&](uint64_t, const Holding& holding) {
     return !holding.holder.empty() && holding.holder != to;
   });
-  Transaction& transaction = transaction_.emplace();
+  Transaction& transaction = transaction_.emplace(Transaction{});
   transaction.key = fmt::format("market-{}", ++transactions_begun_);
   if (!id || transactions_begun_ % 4 == 0) {
     // A bracelet does not stack, so each grant makes an item.
