@@ -47,8 +47,9 @@ void BitWriter::copy(const BitWriter& source, BitRange range) {
   const uint64_t* word = &source.words_[range.offset / 64];
   const uint32_t skip = range.offset % 64;
   for (int64_t count = range.count; count > 0; count -= 64, ++word) {
-    const uint64_t value = word[0] >> skip | word[1] << 1 << (63 - skip);
     const auto width = static_cast<int>(std::min<int64_t>(count, 64));
+    // The next word may not exist unless the range reaches into it.
+    const uint64_t value = word[0] >> skip | (skip + width > 64 ? word[1] << (64 - skip) : 0);
     bits(value & ~uint64_t{0} >> (64 - width), width);
   }
 }
