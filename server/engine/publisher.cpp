@@ -3,8 +3,24 @@
 #include <utility>
 
 #include "server/world/trade.h"
+#include "shared/core/prefetch.h"
 
 namespace troupe {
+namespace {
+
+// Each step follows pointers that the step before has fetched.
+void prefetch_ahead(std::span<Session* const> rest) {
+  if (rest.size() <= 3) return;
+  prefetch(*rest[3]);
+  if (const std::optional<Play>& play = rest[2]->play) {
+    prefetch(play->character->presence);
+    play->viewer.prefetch_state();
+  }
+  if (rest[1]->play) rest[1]->play->viewer.prefetch_view();
+  prefetch_bytes(rest[1]->outbox.stream().data(), 1);
+}
+
+}  // namespace
 
 Publisher::Publisher(World& world, Journal& journal, Transport& transport, Pack pack,
                      uint64_t boot_id)
@@ -38,8 +54,9 @@ void Publisher::survey_world() {
 void Publisher::publish(Sessions& sessions) {
   survey_world();
   const uint64_t committed = journal_.committed();
-  for (Session* next : sessions.in_order()) {
-    Session& session = *next;
+  for (auto rest = sessions.in_order(); !rest.empty(); rest = rest.subspan(1)) {
+    prefetch_ahead(rest);
+    Session& session = *rest.front();
     if (session.play) {
       if (committed >= session.play->welcome_after) write_public(session);
       hold_private(session);

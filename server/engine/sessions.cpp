@@ -6,6 +6,7 @@
 #include "server/world/locomotion.h"
 #include "server/world/placement.h"
 #include "server/world/trade.h"
+#include "shared/core/prefetch.h"
 #include "shared/wire/message_codec.h"
 
 namespace troupe {
@@ -157,7 +158,12 @@ void Sessions::write(const Session& session) {
 
 void Sessions::flush() {
   size_t kept = 0;
-  for (Session* session : in_order_) {
+  for (size_t index = 0; index < in_order_.size(); ++index) {
+    if (index + 2 < in_order_.size()) {
+      prefetch(*in_order_[index + 2]);
+      prefetch_elements(in_order_[index + 1]->outbox.stream());
+    }
+    Session* session = in_order_[index];
     if (flush(*session)) {
       forget(*session);
     } else {

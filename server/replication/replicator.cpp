@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "server/replication/shadows.h"
+#include "shared/core/prefetch.h"
 #include "shared/wire/framing.h"
 #include "shared/wire/state_hash.h"
 
@@ -40,6 +41,14 @@ Viewer& Viewer::operator=(Viewer&&) noexcept = default;
 
 void Viewer::restart() {
   state_->restarted = true;
+}
+
+void Viewer::prefetch_state() const {
+  prefetch(*state_);
+}
+
+void Viewer::prefetch_view() const {
+  prefetch_elements(state_->characters);
 }
 
 struct Replicator::State {

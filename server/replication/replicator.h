@@ -38,6 +38,9 @@ class Viewer {
 
   // The next frame is a snapshot. It loses no event of those already in view.
   void restart();
+  // In this order, some time before `write_frame`.
+  void prefetch_state() const;
+  void prefetch_view() const;
 
  private:
   friend class Replicator;
