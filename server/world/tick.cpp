@@ -20,10 +20,12 @@ Done run(const Order& /*order*/, const cmd::Unreadable& unreadable) {
   return Refused(Refusal{Error::bad_request, unreadable.why});
 }
 
-// Spread over the period, so that no one tick saves everybody.
+// A share of the world once a second: no one tick saves everybody, and most ticks need no commit.
+// The half second keeps it off the tick that computes state hashes.
 bool is_due_a_save(const World& world, const Character& character) {
   const auto turn = static_cast<Tick>(character.presence->state.entity.value);
-  return character.drifted && (world.tick + turn) % periodic_save_ticks == 0;
+  return character.drifted &&
+         (world.tick + turn * ticks_per_second) % periodic_save_ticks == ticks_per_second / 2;
 }
 
 }  // namespace
