@@ -30,6 +30,19 @@ TEST_F(Connection, ADroppedCharacterStandsStillForTenSecondsAndThenLeaves) {
   EXPECT_EQ(stored("Ann").whereabouts.position, last_seen);
 }
 
+TEST_F(Connection, AWalkersStoredPositionIsNeverOverTenSecondsOld) {
+  constexpr int32_t speed_mm_s = 400;
+  constexpr int32_t ten_seconds_mm = 10 * speed_mm_s;
+  Player& ann = join("Ann");
+  does(ann, cmd::Walk{{.speed_mm_s = speed_mm_s}});
+  const int32_t start = ann.self().motion.position.z;
+  for (Tick tick = 0; tick < seconds(25); ++tick) {
+    wait(1);
+    ASSERT_LE(ann.self().motion.position.z - stored("Ann").whereabouts.position.z, ten_seconds_mm);
+  }
+  EXPECT_GT(ann.self().motion.position.z - start, 2 * ten_seconds_mm);
+}
+
 TEST_F(Connection, AClientThatReturnsResumesTheSameCharacterButNotItsTrade) {
   Player& ann = join("Ann");
   const Player& bob = join("Bob");
