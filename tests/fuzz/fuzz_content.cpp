@@ -21,14 +21,14 @@ void play(const Content& content, const ZoneDef& zone, const Sheet& sheet) {
 }
 
 void act(const Content& content, PublicState state) {
-  for (uint16_t emote = 0; emote < content.emotes.size(); ++emote) {
+  for (size_t emote = 0; emote < content.emotes.size(); ++emote) {
     for (const Phase phase : {Phase::enter, Phase::main, Phase::exit}) {
-      state.pose.action = {ActionKind::emote, emote, phase, 0, 10};
+      state.pose.action = {ActionKind::emote, static_cast<uint16_t>(emote), phase, 0, 10};
       derive(content, state, 5);
     }
   }
-  for (uint16_t verb = 0; verb < content.verbs.size(); ++verb) {
-    state.pose.action = {ActionKind::verb, verb, Phase::main, 0, 10};
+  for (size_t verb = 0; verb < content.verbs.size(); ++verb) {
+    state.pose.action = {ActionKind::verb, static_cast<uint16_t>(verb), Phase::main, 0, 10};
     derive(content, state, 5);
   }
 }
