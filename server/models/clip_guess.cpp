@@ -41,6 +41,7 @@ constexpr auto synonyms = std::to_array<Entry>({
     {"drive", "driving driver"},
     {"die", "dying death"},
     {"carry", "carrying"},
+    {"holding", "hold"},
     {"climb", "climbing"},
     {"attack", "attacking"},
     {"block", "blocking parry"},
@@ -60,6 +61,11 @@ constexpr auto synonyms = std::to_array<Entry>({
 
 constexpr std::string_view noise =
     "loop looping cycle anim animation action armature in place emote";
+
+constexpr std::string_view exporters = "mixamo com layer base take";
+constexpr std::string_view handed =
+    "hand handed arm holding carry weapon sword shield axe bow knife dagger spear staff gun pistol "
+    "rifle torch lantern item";
 
 // A name that has one of these beyond a pattern's own words is about something else:
 // "Crouch_Idle" is no idle.
@@ -82,8 +88,8 @@ constexpr auto plain_patterns = std::to_array<Entry>({
     {"prone_exit", "prone end"},
     {"crouch_idle", "crouch idle,crouch"},
     {"prone_idle", "prone idle"},
-    {"carry_move", "carry walk,carry run"},
-    {"carry_idle", "carry idle,carry,holding both"},
+    {"carry_move", "carry walk,carry run,holding walk,holding run"},
+    {"carry_idle", "carry idle,carry,holding both,holding idle"},
     {"guard_idle", "guard idle,guard,sword idle,combat idle"},
     {"turn_left", "turn left"},
     {"turn_right", "turn right"},
@@ -134,32 +140,59 @@ bool is_lower(char letter) {
   return letter >= 'a' && letter <= 'z';
 }
 
-void add_word(const std::string& word, Words& words) {
-  if (word.empty() || has_word(noise, word)) return;
-  const auto same = std::find_if(synonyms.begin(), synonyms.end(),
-                                 [&](const Entry& entry) { return has_word(entry.values, word); });
-  words.emplace(same != synonyms.end() ? same->name : word);
-}
-
-Words words_of(std::string_view name) {
-  // Blender and FBX put the armature's name first: "Armature|Walk", "Rig|Walk|BaseLayer".
-  if (const size_t bar = name.find('|'); bar != std::string_view::npos) name.remove_prefix(bar + 1);
-  Words words;
-  std::string word;
+// In lower case, and in order.
+std::vector<std::string> spelt_words(std::string_view name) {
+  std::vector<std::string> words(1);
   for (size_t index = 0; index < name.size(); ++index) {
     const char letter = name[index];
     const bool capital_starts_word =
         is_upper(letter) && ((index > 0 && is_lower(name[index - 1])) ||
                              (index + 1 < name.size() && is_lower(name[index + 1])));
-    if (capital_starts_word || !(is_upper(letter) || is_lower(letter))) {
-      add_word(word, words);
-      word.clear();
-    }
-    if (is_lower(letter)) word += letter;
-    if (is_upper(letter)) word += static_cast<char>(letter - 'A' + 'a');
+    if (capital_starts_word || !(is_upper(letter) || is_lower(letter))) words.emplace_back();
+    if (is_lower(letter)) words.back() += letter;
+    if (is_upper(letter)) words.back() += static_cast<char>(letter - 'A' + 'a');
   }
-  add_word(word, words);
+  std::erase_if(words,
+                [](const std::string& word) { return word.empty() || has_word(noise, word); });
   return words;
+}
+
+// Exporters put the rig's name before the clip's, and their own words on either side:
+// "Fox|Walk", "Rig|Walk|BaseLayer", "Walk|mixamo.com|Layer0".
+std::vector<std::string> own_words(std::string_view name) {
+  std::vector<std::vector<std::string>> parts;
+  for (const std::string_view part : split(name, '|')) {
+    std::vector<std::string> words = spelt_words(part);
+    const auto is_own = [](const std::string& word) { return !has_word(exporters, word); };
+    if (std::any_of(words.begin(), words.end(), is_own)) parts.push_back(std::move(words));
+  }
+  std::vector<std::string> words;
+  for (size_t part = parts.size() > 1 ? 1 : 0; part < parts.size(); ++part)
+    words.insert(words.end(), parts[part].begin(), parts[part].end());
+  return words;
+}
+
+// `names` has the words of every clip.
+Words meanings_of(std::vector<std::string> words, const std::set<std::vector<std::string>>& names) {
+  // "Walk_B" is the second take if there is a "Walk_A".
+  if (!words.empty() && words.back().size() == 1 && words.back() <= "f") {
+    std::vector<std::string> take_before = words;
+    --take_before.back().front();
+    if (names.contains(take_before)) words.back() = "take";
+  }
+  for (std::string& word : words) {
+    const auto same = std::find_if(synonyms.begin(), synonyms.end(), [&](const Entry& entry) {
+      return has_word(entry.values, word);
+    });
+    if (same != synonyms.end()) word = same->name;
+  }
+  // A side belongs to the thing that it follows or precedes: "Run_swordRight", "Run_Left_Hand".
+  for (size_t at = 0; at < words.size(); ++at) {
+    const bool is_hand = (at > 1 && has_word(handed, words[at - 1])) ||
+                         (at + 1 < words.size() && has_word(handed, words[at + 1]));
+    if (is_hand && (words[at] == "left" || words[at] == "right")) words[at] = "side";
+  }
+  return {words.begin(), words.end()};
 }
 
 struct Candidate {
@@ -178,21 +211,24 @@ std::optional<size_t> surplus(const Words& words, std::string_view pattern, bool
     if (has_word(decisive, word)) return std::nullopt;
     if (directed && (word == "idle" || has_word(directions, word))) return std::nullopt;
   }
-  return words.size() - wanted.size();
+  // "Idle_Attack" is more likely a stance than a blow, so it is a last resort.
+  const size_t doubt = words.contains("idle") && !has_word(pattern, "idle") ? 4 : 0;
+  return words.size() - wanted.size() + doubt;
 }
 
-// Each surplus word costs one, as does each step down the patterns. A tie goes to the first.
+// Each surplus word costs one, as does each step down the patterns. A tie goes to the
+// plainer name, and then to the first.
 const ModelClip* best_clip(const std::vector<Candidate>& candidates, std::string_view patterns,
                            bool directed) {
   const ModelClip* best = nullptr;
-  size_t best_cost = SIZE_MAX;
+  std::pair best_cost{SIZE_MAX, SIZE_MAX};
   size_t rank = 0;
   for (const std::string_view pattern : split(patterns, ',')) {
     for (const Candidate& candidate : candidates) {
       const auto extra = surplus(candidate.words, pattern, directed);
-      if (!extra || *extra + rank >= best_cost) continue;
+      if (!extra || std::pair(*extra + rank, *extra) >= best_cost) continue;
       best = candidate.clip;
-      best_cost = *extra + rank;
+      best_cost = {*extra + rank, *extra};
     }
     ++rank;
   }
@@ -220,7 +256,10 @@ std::string moving_patterns(std::string_view gait, std::string_view direction) {
 std::map<std::string, std::string> guess_states(const std::vector<ModelClip>& clips) {
   std::vector<Candidate> candidates;
   candidates.reserve(clips.size());
-  for (const ModelClip& clip : clips) candidates.push_back({&clip, words_of(clip.name)});
+  std::set<std::vector<std::string>> names;
+  for (const ModelClip& clip : clips) names.insert(own_words(clip.name));
+  for (const ModelClip& clip : clips)
+    candidates.push_back({&clip, meanings_of(own_words(clip.name), names)});
   std::map<std::string, std::string> states;
   const auto guess = [&](std::string state, std::string_view patterns, bool directed) {
     if (const ModelClip* clip = best_clip(candidates, patterns, directed)) {

@@ -1,5 +1,7 @@
 #include "server/models/gltf_file.h"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <fstream>
 #include <optional>
@@ -159,6 +161,59 @@ Result<> check_outline(std::string_view json) {
   return {};
 }
 
+// The objects in an object's list.
+std::vector<nlohmann::json*> objects_in(nlohmann::json& object, const char* key) {
+  std::vector<nlohmann::json*> objects;
+  if (const auto list = object.find(key); list != object.end() && list->is_array()) {
+    for (nlohmann::json& each : *list) {
+      if (each.is_object()) objects.push_back(&each);
+    }
+  }
+  return objects;
+}
+
+// Rewrites what is valid, but what tinygltf refuses or misreads. It leaves bad JSON for tinygltf to
+// explain.
+std::string suited_to_tinygltf(std::string_view text) {
+  nlohmann::json json = nlohmann::json::parse(text, nullptr, false);
+  if (!json.is_object()) return std::string(text);
+  for (nlohmann::json* buffer : objects_in(json, "buffers")) {
+    if (!buffer->contains("uri")) {
+      // meshopt's views name a buffer that has no bytes, for them to be expanded into.
+      if (buffer->value("extensions", nlohmann::json()).dump().find("_meshopt_compression") !=
+          std::string::npos)
+        *buffer = {{"uri", "data:application/octet-stream;base64,AA=="}, {"byteLength", 1}};
+    } else if (auto* uri = (*buffer)["uri"].get_ptr<std::string*>();
+               uri != nullptr && !uri->starts_with("data:")) {
+      // It decodes a URI as if it were a web form, where a plus is a space.
+      for (size_t at = 0; (at = uri->find('+', at)) != std::string::npos;)
+        uri->replace(at, 1, "%2B");
+    }
+  }
+  // Draco's indices have no view. No index is needed here.
+  for (nlohmann::json* mesh : objects_in(json, "meshes")) {
+    for (nlohmann::json* primitive : objects_in(*mesh, "primitives")) primitive->erase("indices");
+  }
+  return json.dump();
+}
+
+Bytes glb_with_json(const Bytes& glb, std::string json) {
+  json.resize((json.size() + 3) / 4 * 4, ' ');
+  constexpr size_t json_at = glb_header_bytes + chunk_header_bytes;
+  const auto byte_at = [&](uint64_t offset) {
+    return glb.begin() + static_cast<ptrdiff_t>(offset);
+  };
+  Bytes bytes(json_at + json.size());
+  std::ranges::copy(json, std::copy_n(glb.begin(), json_at, bytes.begin()));
+  bytes.insert(bytes.end(), byte_at(json_at + word_at(glb, glb_header_bytes)),
+               byte_at(word_at(glb, 8)));
+  for (size_t index = 0; index < 4; ++index) {
+    bytes[8 + index] = static_cast<uint8_t>(bytes.size() >> (8 * index));
+    bytes[glb_header_bytes + index] = static_cast<uint8_t>(json.size() >> (8 * index));
+  }
+  return bytes;
+}
+
 std::string first_line(const std::string& text) {
   std::string line = text.substr(0, text.find('\n'));
   if (line.ends_with('.')) line.pop_back();
@@ -205,7 +260,9 @@ Result<> load_gltf(const fs::path& file, tinygltf::Model& gltf) {
   const auto json = binary ? check_glb(*bytes) : text;
   TROUPE_TRY(json);
   TROUPE_TRY(check_outline(*json));
-  TROUPE_TRY(parse(*bytes, binary, folder, gltf));
+  const std::string suited = suited_to_tinygltf(*json);
+  TROUPE_TRY(parse(binary ? glb_with_json(*bytes, suited) : Bytes(suited.begin(), suited.end()),
+                   binary, folder, gltf));
   if (!gltf.asset.version.starts_with("2.")) {
     return refuse(Error::bad_request, "it is glTF version {}, and only 2 can be read",
                   printable(gltf.asset.version));

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
-#include <limits>
 
 #include "server/models/gltf_file.h"
+#include "server/models/height.h"
+#include "server/models/vertex_data.h"
 #include "shared/core/utf8.h"
 
 namespace troupe {
@@ -14,10 +14,7 @@ namespace {
 constexpr int no_node = -1;
 constexpr double max_clip_seconds = 86'400;
 
-template <class Element>
-const Element* element_at(const std::vector<Element>& elements, int index) {
-  return index >= 0 && static_cast<size_t>(index) < elements.size() ? &elements[index] : nullptr;
-}
+using models::element_at;
 
 // For each node, the topmost joint at or above it.
 Result<std::vector<int>> top_joints(const tinygltf::Model& gltf,
@@ -78,21 +75,9 @@ Result<double> last_key_seconds(const tinygltf::Model& gltf, int input) {
   const tinygltf::Accessor* times = element_at(gltf.accessors, input);
   if (times == nullptr) return refuse(Error::bad_request, "names a missing accessor, {}", input);
   if (!times->maxValues.empty()) return times->maxValues.front();
-  const tinygltf::BufferView* view = element_at(gltf.bufferViews, times->bufferView);
-  const tinygltf::Buffer* buffer =
-      view != nullptr ? element_at(gltf.buffers, view->buffer) : nullptr;
-  const size_t size = buffer != nullptr ? buffer->data.size() : 0;
-  // Each term is bounded first, so that the sum cannot wrap.
-  if (buffer == nullptr || times->componentType != TINYGLTF_COMPONENT_TYPE_FLOAT ||
-      times->count == 0 || std::max({times->count, times->byteOffset, view->byteOffset}) > size ||
-      view->byteOffset + times->byteOffset + times->count * sizeof(float) > size) {
-    return refuse(Error::bad_request, "has key times outside its buffer");
-  }
-  float last = 0;
-  std::memcpy(
-      &last, &buffer->data[view->byteOffset + times->byteOffset + (times->count - 1) * sizeof last],
-      sizeof last);
-  return last;
+  const std::vector<double> seconds = models::read_accessor(gltf, input, 1);
+  if (seconds.empty()) return refuse(Error::bad_request, "has key times outside its buffer");
+  return seconds.back();
 }
 
 Result<int64_t> duration_ms(const tinygltf::Model& gltf, const tinygltf::Animation& animation) {
@@ -121,23 +106,6 @@ Result<> read_clips(const tinygltf::Model& gltf, Model& model) {
     model.clips.push_back({name, *duration});
   }
   return {};
-}
-
-double mesh_height(const tinygltf::Model& gltf) {
-  double bottom = std::numeric_limits<double>::max();
-  double top = std::numeric_limits<double>::lowest();
-  for (const tinygltf::Mesh& mesh : gltf.meshes) {
-    for (const tinygltf::Primitive& primitive : mesh.primitives) {
-      const auto position = primitive.attributes.find("POSITION");
-      if (position == primitive.attributes.end()) continue;
-      const tinygltf::Accessor* points = element_at(gltf.accessors, position->second);
-      if (points == nullptr || points->minValues.size() < 3 || points->maxValues.size() < 3)
-        continue;
-      bottom = std::min(bottom, points->minValues[1]);
-      top = std::max(top, points->maxValues[1]);
-    }
-  }
-  return top > bottom ? top - bottom : 0;
 }
 
 // Blender writes a property as a string, a number or a list, as the artist typed it.
@@ -172,13 +140,14 @@ Result<> read_properties(const tinygltf::Model& gltf, Model& model) {
 Result<> read_into(const std::filesystem::path& file, Model& model) {
   tinygltf::Model gltf;
   TROUPE_TRY(models::load_gltf(file, gltf));
+  models::expand_meshopt_views(gltf);
   TROUPE_TRY(read_joints(gltf, model));
   TROUPE_TRY(read_clips(gltf, model));
   TROUPE_TRY(read_properties(gltf, model));
   if (model.joints.empty() && model.clips.empty()) {
     return refuse(Error::bad_request, "it has no skin and no clips, so it is no body");
   }
-  model.height = mesh_height(gltf);
+  model.height = models::rest_height(gltf);
   return {};
 }
 

@@ -27,7 +27,7 @@ struct ModelClip {
 struct Model {
   std::vector<ModelJoint> joints;  // of every skin, each once
   std::vector<ModelClip> clips;    // in the file's order
-  double height = 0;               // of the meshes at rest, in the file's units; 0 if it has none
+  double height = 0;  // of the skinned rest pose, in the file's units; 0 if it has none
   // The armature's FBLXC.* extras as text, lists joined by commas.
   std::map<std::string, std::string> properties;
 };

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include <array>
 #include <cstdlib>
 
 #include "server/authoring/load.h"
@@ -54,6 +55,20 @@ TEST(ClipGuess, ReadsEveryNamingHabit) {
 TEST(ClipGuess, PrefersThePlainestName) {
   const auto states = guessed({"Pistol_Idle", "Walk_Formal", "Sitting_Enter", "Idle", "Walk"});
   EXPECT_THAT(states, ElementsAre(Pair("idle", "Idle"), Pair("walk_fwd", "Walk")));
+}
+
+TEST(ClipGuess, TakesNoHandOrTakeForADirection) {
+  EXPECT_THAT(guessed({"Run_swordRight", "Run", "Walk_Left_Hand"}),
+              ElementsAre(Pair("run_fwd", "Run"), Pair("walk_fwd", "Walk_Left_Hand")));
+  EXPECT_THAT(guessed({"Walking_A", "Walking_B", "Walking_C"}),
+              ElementsAre(Pair("walk_fwd", "Walking_A")));
+  EXPECT_THAT(guessed({"Sword_Run_Right"}), ElementsAre(Pair("run_right", "Sword_Run_Right")));
+}
+
+TEST(ClipGuess, PrefersABlowToAStanceAndKnowsExportersWords) {
+  EXPECT_THAT(guessed({"Idle_Attack", "Punch", "Walk_Holding", "Walk|mixamo.com|Layer0"}),
+              ElementsAre(Pair("attack", "Punch"), Pair("carry_move", "Walk_Holding"),
+                          Pair("walk_fwd", "Walk|mixamo.com|Layer0")));
 }
 
 // Two parts, on two bones under a root.
@@ -170,6 +185,27 @@ TEST_F(Import, AClipWhoseNameNoPackCanHoldIsLeftOut) {
   const ImportedBody body = must(imported());
   EXPECT_THAT(body.notes, testing::Contains(HasSubstr("left out")));
   EXPECT_EQ(clip_at(*playable(body), "robot", 1200), "Idle");
+}
+
+TEST_F(Import, MeasuresTheSkinnedRestPoseWhateverTheArmaturesScaleAndRotation) {
+  // Two vertices 0.02 apart along z, each on the first joint, and then two times.
+  const std::array<float, 18> numbers = {0, 0, 0, 0, 0, 0.02F, 1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1};
+  write_file(folder / "model/a+b c.bin",
+             std::string(reinterpret_cast<const char*>(numbers.data()), sizeof numbers));
+  model.merge_patch(Json::parse(R"({
+    "buffers": [{"byteLength": 72, "uri": "a+b%20c.bin"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 72}],
+    "accessors": [
+      {"bufferView": 0, "byteOffset": 64, "componentType": 5126, "count": 2, "type": "SCALAR"},
+      {"bufferView": 0, "componentType": 5126, "count": 2, "type": "VEC3"},
+      {"bufferView": 0, "byteOffset": 24, "componentType": 5126, "count": 2, "type": "VEC4"},
+      {"bufferView": 0, "byteOffset": 56, "componentType": 5121, "count": 2, "type": "VEC4"}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 1, "WEIGHTS_0": 2, "JOINTS_0": 3}}]}]})"));
+  model["nodes"][0] = Json::parse(
+      R"({"children": [1], "scale": [90, 90, 90], "rotation": [-0.7071068, 0, 0, 0.7071068]})");
+  model["nodes"].push_back({{"mesh", 0}, {"skin", 0}, {"scale", {5, 5, 5}}});
+  model["nodes"].push_back({{"mesh", 0}, {"translation", {0, 10, 0}}});
+  EXPECT_EQ(must(imported()).height_mm, 1800);
 }
 
 TEST_F(Import, AcceptsEitherSpellingOfTheHeight) {
@@ -348,6 +384,18 @@ TEST_F(Samples, TheFoxWalksAndRuns) {
   EXPECT_EQ(clip_at(*content, "sample", 1200), "Walk");
   EXPECT_EQ(clip_at(*content, "sample", 3500), "Run");
   EXPECT_EQ(clip_at(*content, "sample", 8000), "Run");
+}
+
+TEST_F(Samples, HeightsAreThoseOfTheRestPoseAndCompressionChangesNothing) {
+  EXPECT_NEAR(sample("KnightCharacter.glb").height_mm, 5590, 56);
+  const ImportedBody plain = sample("Trex.glb");
+  EXPECT_NEAR(plain.height_mm, 14'680, 147);
+  for (const char* name : {"Trex_draco.glb", "Trex_meshopt.glb"}) {
+    const ImportedBody packed = sample(name);
+    EXPECT_NEAR(packed.height_mm, plain.height_mm, 15) << name;
+    EXPECT_EQ(packed.states, plain.states) << name;
+    EXPECT_EQ(packed.model.joints.size(), plain.model.joints.size()) << name;
+  }
 }
 
 TEST_F(Samples, TheSoldierHasTwoSkinsAndNoTexture) {
