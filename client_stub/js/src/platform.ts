@@ -16,7 +16,9 @@ export interface Socket {
 
 export type Dial = (url: string, handlers: SocketHandlers) => Socket;
 
-const inNode = typeof process === "object" && typeof process.versions.node === "string";
+// Pages often define a `process` of their own, with nothing but `env`.
+const host = globalThis as { process?: { versions?: { node?: unknown } } | null };
+const inNode = typeof host.process?.versions?.node === "string";
 
 // The name is a variable so that a bundler for browsers does not follow it.
 async function importInNode<Module>(name: string): Promise<Module> {
