@@ -5,6 +5,8 @@ name: troupe
 services:
   troupe:
     image: troupe
+    # So that `up` after `git pull` upgrades. With nothing changed, the build is all cached.
+    pull_policy: build
     build:
       context: ..
       dockerfile: deploy/Dockerfile
