@@ -147,9 +147,13 @@ Result<Json> look_view(const Client& client, const Field& arguments, const std::
     return refuse(Error::not_found, "Tick {} is not among those this client has, {} to {}.", tick,
                   replica.oldest_tick(), replica.tick());
   }
-  for (const PublicState& state : replica.characters_at(tick)) {
-    if (entity != 0 ? state.entity.value == entity : is_named(state, name)) {
-      return look_json(*replica.content(), state, tick);
+  // A game looks at each newcomer, so this must not copy the crowd.
+  const EntityId wanted = entity != 0 ? EntityId{entity} : find_named(replica, name);
+  if (const std::optional<PublicState> state = replica.state_at(wanted, tick))
+    return look_json(*replica.content(), *state, tick);
+  if (entity == 0 && tick != replica.tick()) {
+    for (const PublicState& state : replica.characters_at(tick)) {
+      if (is_named(state, name)) return look_json(*replica.content(), state, tick);
     }
   }
   return refuse(Error::not_found, "{} is not in view at tick {}.",

@@ -19,19 +19,19 @@ bool steers(const Command& command) {
          std::holds_alternative<cmd::Head>(command);
 }
 
-EntityId find_named(const Replica& replica, std::string_view name) {
-  for (const PublicState* state : replica.characters()) {
-    if (is_named(*state, name)) return state->entity;
-  }
-  return {};
-}
-
 }  // namespace
 
 bool is_named(const PublicState& state, std::string_view name) {
   const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
   return !state.corpse && std::equal(name.begin(), name.end(), state.name.begin(), state.name.end(),
                                      [&](char a, char b) { return lower(a) == lower(b); });
+}
+
+EntityId find_named(const Replica& replica, std::string_view name) {
+  for (const PublicState* state : replica.characters()) {
+    if (is_named(*state, name)) return state->entity;
+  }
+  return {};
 }
 
 std::optional<Refusal> Session::error() {

@@ -85,5 +85,7 @@ inline int32_t request_number(uint64_t seq) {
 
 // A living character. Without ICU, only ASCII letters match in either case.
 bool is_named(const PublicState& state, std::string_view name);
+// None unless such a one is in view.
+EntityId find_named(const Replica& replica, std::string_view name);
 
 }  // namespace troupe::c_api

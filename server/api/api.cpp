@@ -13,14 +13,21 @@ namespace {
 
 // Those that their callers have given up on count until the disk lets them finish.
 constexpr size_t max_unanswered = 512;
+constexpr size_t spare_for_probes = 32;
+constexpr std::string_view transactions_path = "/v1/transactions";
 
 Response all_well() {
   return json_response({{"ok", true}});
 }
 
-// Every job waits for a tick and passes check_serving(), which is all that readiness means.
+// It needs no token, so it does not give the store's own words, which may hold a path.
 Result<Job> check_ready(const Call& /*call*/) {
   return [](Engine& engine, const Respond& respond) {
+    if (Result<> serving = check_serving(engine); !serving) {
+      if (serving.error().code == Error::storage_unavailable)
+        serving.error().message = "The server cannot save just now. Its log says why.";
+      return respond(error_response(serving.error()));
+    }
     respond(json_response({{"ok", true}, {"wal_bytes", engine.batcher().progress().wal_bytes}}));
   };
 }
@@ -71,13 +78,9 @@ Result<Job> read_call(const Api::Route& route, const Call& call) {
 
 }  // namespace
 
-Api::Api(Engine& engine, Reloader& reloader) : engine_(engine), transactions_(engine) {
-  const auto transact = [this](const Call& call) {
-    return read_transaction(call.request).map([this](const TransactionRequest& request) -> Job {
-      return [this, request](Engine& /*engine*/, const Respond& respond) {
-        transactions_.submit(request, respond);
-      };
-    });
+Api::Api(Engine& engine, Reloader& reloader) : engine_(engine), idempotency_(engine) {
+  const auto changing = [](std::string_view method, std::string_view path, auto read) {
+    return Route{.method = method, .path = path, .read = read, .changes = true};
   };
   const auto reload = [&reloader](const Call& call) { return reload_content(reloader, call); };
   const auto describe = [] { return Response{.body = std::string(openapi_document())}; };
@@ -85,16 +88,20 @@ Api::Api(Engine& engine, Reloader& reloader) : engine_(engine), transactions_(en
       {.method = "GET", .path = "/healthz", .answer = all_well},
       {.method = "GET", .path = "/openapi.json", .answer = describe},
       {.method = "GET", .path = "/v1", .answer = [this] { return list_routes(); }},
-      {"GET", "/readyz", {}, check_ready},
+      {.method = "GET",
+       .path = "/readyz",
+       .read = check_ready,
+       .despite_trouble = true,
+       .kind = TaskQueue::Kind::probe},
       {"GET", "/v1/characters", {"q", "after", "limit"}, search_characters},
-      {"POST", "/v1/characters", {}, create_character},
+      changing("POST", "/v1/characters", create_character),
       {"GET", "/v1/characters/{name}", {}, show_character},
-      {"POST", "/v1/characters/{name}/commands", {}, command_npc},
-      {"POST", "/v1/characters/{name}/kick", {}, kick_character},
+      changing("POST", "/v1/characters/{name}/commands", command_npc),
+      changing("POST", "/v1/characters/{name}/kick", kick_character),
       {"GET", "/v1/bans", {"after", "limit"}, list_bans},
-      {"POST", "/v1/bans", {}, add_ban},
-      {"DELETE", "/v1/bans/{account}", {}, lift_ban},
-      {"POST", "/v1/transactions", {}, transact},
+      changing("POST", "/v1/bans", add_ban),
+      changing("DELETE", "/v1/bans/{account}", lift_ban),
+      changing("POST", transactions_path, run_transaction),
       {"GET", "/v1/items/{id}", {"after", "limit"}, show_item},
       {"GET", "/v1/ledger", {"after", "limit"}, show_ledger},
       {"POST", "/v1/content/reload", {"dry_run", "after"}, reload},
@@ -134,13 +141,36 @@ void Api::run(const Route& route, const Call& call, const Respond& respond) {
   TROUPE_ASSERT(!route.answer != !route.read);
   if (route.answer) return respond(route.answer());
   Result<Job> job = read_call(route, call);
-  if (job) return post(std::move(*job), route.despite_trouble, respond);
+  if (job && route.changes) job = answered_once_stored(route, call, std::move(*job));
+  if (job) return post(std::move(*job), route, respond);
   const Error code = job.error().code;
   const int32_t status = code == Error::bad_request ? 400 : code == Error::unknown ? 500 : 422;
   respond(error_response(status, job.error()));
 }
 
-void Api::post(Job job, bool despite_trouble, const Respond& respond) {
+Result<Job> Api::answered_once_stored(const Route& route, const Call& call, Job job) {
+  if (call.request.idempotency_key.empty()) {
+    return [job = std::move(job)](Engine& engine, const Respond& respond) {
+      job(engine, [&engine, respond](Response response) {
+        respond_once_stored(engine, respond, std::move(response));
+      });
+    };
+  }
+  Result<std::string> key = read_idempotency_key(call.request.idempotency_key);
+  TROUPE_TRY(key);
+  // No key holds a newline, so each route's are apart, and apart from the transactions'.
+  if (route.path != transactions_path) {
+    const std::string subject =
+        route.path.find("{name}") != route.path.npos ? fold_name(call.subject) : call.subject;
+    key = fmt::format("{}\n{} {}\n{}", *key, route.method, route.path, percent_encoded(subject));
+  }
+  return [this, key = *key, digest = Body(call.request.body, {}).digest(), job = std::move(job)](
+             Engine& /*engine*/, const Respond& respond) {
+    idempotency_.run(key, digest, job, respond);
+  };
+}
+
+void Api::post(Job job, const Route& route, const Respond& respond) {
   // A job that responded twice would free a place in the queue that it does not hold, and one that
   // never did would keep its place for ever. Jobs copy their callback, so the copies share a count.
   const Respond finish = [this, respond, responses = std::make_shared<int>()](Response response) {
@@ -150,12 +180,16 @@ void Api::post(Job job, bool despite_trouble, const Respond& respond) {
     respond(std::move(response));
   };
   // The server's state is judged when the job's turn comes, since only that thread may read it.
-  auto task = [job = std::move(job), despite_trouble, finish](Engine& engine) {
+  auto task = [job = std::move(job), despite_trouble = route.despite_trouble,
+               finish](Engine& engine) {
     if (const Result<> serving = check_serving(engine); !serving && !despite_trouble)
       return finish(error_response(serving.error()));
     job(engine, finish);
   };
-  if (++unanswered_ <= max_unanswered && engine_.post(std::move(task))) return;
+  // A backend that fills the queue must not make the server look dead.
+  const size_t most =
+      max_unanswered + (route.kind == TaskQueue::Kind::probe ? spare_for_probes : 0);
+  if (++unanswered_ <= most && engine_.post(std::move(task), route.kind)) return;
   finish(error_response(
       {Error::rate_limited,
        fmt::format("The limit of {} requests are waiting. Try again.", max_unanswered)}));

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "server/api/call.h"
+#include "server/api/idempotency.h"
 #include "server/api/reloader.h"
-#include "server/api/transactions.h"
 
 namespace troupe::api {
 
@@ -23,6 +23,9 @@ class Api {
     std::function<Result<Job>(const Call&)> read;
     std::function<Response()> answer;
     bool despite_trouble = false;  // the job runs even while the disk fails or the server stops
+    TaskQueue::Kind kind = TaskQueue::Kind::plain;
+    // Its job responds in the tick of its changes, which lets the answer be stored with them.
+    bool changes = false;
   };
 
   Api(Engine& engine, Reloader& reloader);
@@ -38,10 +41,11 @@ class Api {
  private:
   Response list_routes() const;
   void run(const Route& route, const Call& call, const Respond& respond);
-  void post(Job job, bool despite_trouble, const Respond& respond);
+  Result<Job> answered_once_stored(const Route& route, const Call& call, Job job);
+  void post(Job job, const Route& route, const Respond& respond);
 
   Engine& engine_;
-  Transactions transactions_;
+  Idempotency idempotency_;
   std::vector<Route> routes_;
   std::atomic<size_t> unanswered_ = 0;
 };

@@ -42,6 +42,11 @@ Result<Response> apply_ops(World& world, const TransactionRequest& request,
         });
     if (!result)
       return refuse(result.error().code, "ops[{}]: {}", results.size(), result.error().message);
+    if (transaction.changed_items() > max_changed_items) {
+      return refuse(Error::too_large,
+                    "ops[{}]: A transaction makes, moves or destroys at most {} items. Split it.",
+                    results.size(), max_changed_items);
+    }
     results.push_back(result_json(*result));
   }
   TROUPE_TRY(transaction.commit());

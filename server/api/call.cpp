@@ -58,8 +58,10 @@ Result<> admit_change(Engine& engine) {
 
 void respond_once_stored(Engine& engine, const Respond& respond, Response response) {
   // The response was made from memory, which is ahead of the disk until the batcher is clean.
-  if (engine.batcher().is_clean()) return respond(std::move(response));
-  engine.batcher().after_commit([respond, response = std::move(response)] { respond(response); });
+  // "Try again" reveals nothing.
+  if (engine.batcher().is_clean() || is_transient(response)) return respond(std::move(response));
+  engine.batcher().after_commit(
+      [respond, response = std::move(response)]() mutable { respond(std::move(response)); });
 }
 
 const Character* find_resident(const World& world, std::string_view name) {

@@ -5,7 +5,9 @@
 #include "server/auth/token.h"
 #include "server/engine/script.h"
 #include "server/world/tick.h"
+#include "server/world/trade.h"
 #include "shared/command/figure_of.h"
+#include "shared/text/answers_json.h"
 #include "shared/text/look_json.h"
 #include "shared/text/sheet_json.h"
 
@@ -19,7 +21,7 @@ Json account_json(const std::string& account) {
   return account.empty() ? Json() : Json(account);
 }
 
-// One that is offline is shown standing where it will enter.
+// One that is offline is shown standing where it will enter. The sheet is left for the caller.
 Json character_json(const World& world, const Character& character) {
   const Content& content = *world.content;
   const Spot spot = spot_for(content, character.record.whereabouts);
@@ -40,8 +42,16 @@ Json character_json(const World& world, const Character& character) {
       {"zone",
        content.zones[character.presence ? character.presence->zone->definition : spot.zone].key},
       {"tick", world.tick},
-      {"sheet", sheet_json(content, character.sheet())},
+      {"sheet", nullptr},
       {"look", look_json(content, state, world.tick)}};
+}
+
+Response character_response(const World& world, const Character& character) {
+  return later_json_response([json = character_json(world, character), content = world.content,
+                              sheet = character.sheet()]() mutable {
+    json["sheet"] = sheet_json(*content, sheet);
+    return std::move(json);
+  });
 }
 
 // `found` has one more than the limit if there is another page.
@@ -67,6 +77,10 @@ Json page_json(const World& world, std::vector<CharacterSummary> found, size_t l
 Result<Json> run_statement(World& world, Character& npc, std::string_view text) {
   const Result<Statement> statement = parse_for(world, npc, text);
   TROUPE_TRY(statement);
+  if (const auto* query = std::get_if<Query>(&*statement);
+      query != nullptr && query->kind == Query::Kind::offers) {
+    return Json{{"offers", offers_json(*world.content, trade_view(npc))}};
+  }
   const auto* command = std::get_if<Command>(&*statement);
   if (command == nullptr) {
     return refuse(Error::bad_request, "\"{}\" is for a client or a routine, not for an NPC.",
@@ -101,7 +115,9 @@ Result<Response> run_line(Engine& engine, Character& npc,
 
 Response welcome(World& world, Character& character) {
   if (character.record.npc) enter_world(world, character);
-  Response response = json_response(character_json(world, character), 201);
+  Response response = character_response(world, character);
+  response.finish();
+  response.status = 201;
   response.headers["Location"] = "/v1/characters/" + percent_encoded(character.name());
   return response;
 }
@@ -130,9 +146,8 @@ Result<Job> show_character(const Call& call) {
         engine, name, Intention::look, [&engine, respond, name](const Result<CharacterPtr>& found) {
           const Character* character = found ? found->get() : find_resident(engine.world(), name);
           respond_once_stored(engine, respond,
-                              character != nullptr
-                                  ? json_response(character_json(engine.world(), *character))
-                                  : lookup_error_response(found.error()));
+                              character != nullptr ? character_response(engine.world(), *character)
+                                                   : lookup_error_response(found.error()));
         });
   };
 }
@@ -151,12 +166,11 @@ Result<Job> create_character(const Call& call) {
   TROUPE_TRY(name);
   birth.name = *name;
   return [birth](Engine& engine, const Respond& respond) {
-    engine.registry().create(birth, {.actor = "api", .reason = "create"},
-                             [&engine, respond](const Result<CharacterPtr>& made) {
-                               respond_once_stored(engine, respond,
-                                                   made ? welcome(engine.world(), **made)
-                                                        : error_response(made.error()));
-                             });
+    engine.registry().create(
+        birth, {.actor = "api", .reason = "create"},
+        [&engine, respond](const Result<CharacterPtr>& made) {
+          respond(made ? welcome(engine.world(), **made) : error_response(made.error()));
+        });
   };
 }
 
@@ -173,10 +187,9 @@ Result<Job> command_npc(const Call& call) {
   return [name = call.subject, statements = *statements](Engine& engine, const Respond& respond) {
     find_stored(engine, name, Intention::change,
                 [&engine, respond, statements](const Result<CharacterPtr>& npc) {
-                  if (!npc)
-                    return respond_once_stored(engine, respond, lookup_error_response(npc.error()));
+                  if (!npc) return respond(lookup_error_response(npc.error()));
                   const Result<Response> done = run_line(engine, **npc, statements);
-                  respond_once_stored(engine, respond, done ? *done : error_response(done.error()));
+                  respond(done ? *done : error_response(done.error()));
                 });
   };
 }

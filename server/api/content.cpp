@@ -34,12 +34,18 @@ Json affected_json(const Affected& affected) {
   return {{"name", affected.name}, {"online", affected.online}, {"changes", changes}};
 }
 
-Response report(Json json, const Survey& survey) {
+Json report_json(Json json, const Survey& survey) {
   Json& affected = json["affected"] = Json::array();
   for (const Affected& each : survey.affected) affected.push_back(affected_json(each));
   json["complete"] = !survey.resume_after;
   json["next"] = survey.resume_after ? Json(*survey.resume_after) : Json();
-  return json_response(json);
+  return json;
+}
+
+Response report(const Json& summary, Survey survey) {
+  return later_json_response([summary, survey = std::make_shared<const Survey>(std::move(survey))] {
+    return report_json(summary, *survey);
+  });
 }
 
 // Under the old content.
@@ -53,8 +59,8 @@ void review(Engine& engine, const LoadedContent& loaded, bool dry_run, const std
                         {"warnings", diagnostics_json(loaded.warnings)}};
   if (!changed) return respond(report(summary, {}));
   survey_characters(engine, loaded.pack->content, after,
-                    [&engine, respond, summary](const Survey& survey) {
-                      respond_once_stored(engine, respond, report(summary, survey));
+                    [&engine, respond, summary](Survey survey) {
+                      respond_once_stored(engine, respond, report(summary, std::move(survey)));
                     });
 }
 
@@ -67,7 +73,15 @@ Result<Job> reload_content(Reloader& reloader, const Call& call) {
   return [&reloader, dry_run = *dry_run, after = fold_name(call.parameter("after"))](
              Engine& /*engine*/, const Respond& respond) {
     reloader.read([=](Engine& engine, const LoadedContent& loaded) {
-      review(engine, loaded, dry_run, after, respond);
+      if (dry_run || !loaded.pack) {
+        review(engine, loaded, dry_run, after, respond);
+      } else {
+        // The answer says that the content is in force, and players may have to download it first.
+        review(engine, loaded, dry_run, after, [&engine, respond](const Response& response) {
+          engine.after_switch(
+              [&engine, respond, response] { respond_once_stored(engine, respond, response); });
+        });
+      }
       if (!dry_run) put_in_force(engine, loaded);
     });
   };

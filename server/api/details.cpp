@@ -110,11 +110,13 @@ Result<Job> show_details(const Call& call) {
     find_stored(
         engine, name, Intention::look, [&engine, respond, name](const Result<CharacterPtr>& found) {
           const Character* character = found ? found->get() : find_resident(engine.world(), name);
-          respond_once_stored(
-              engine, respond,
-              character != nullptr
-                  ? json_response(details_json(*engine.world().content, character->sheet()))
-                  : lookup_error_response(found.error()));
+          respond_once_stored(engine, respond,
+                              character != nullptr
+                                  ? later_json_response([content = engine.world().content,
+                                                         sheet = character->sheet()] {
+                                      return details_json(*content, sheet);
+                                    })
+                                  : lookup_error_response(found.error()));
         });
   };
 }

@@ -7,7 +7,7 @@ namespace troupe::api {
 Response error_response(int32_t status, const Refusal& refusal) {
   Response response =
       json_response({{"error", name_of(refusal.code)}, {"message", refusal.message}}, status);
-  if (status == 429 || status == 503) response.headers["Retry-After"] = "1";
+  if (is_transient(response)) response.headers["Retry-After"] = "1";
   return response;
 }
 
@@ -18,6 +18,10 @@ Response error_response(const Refusal& refusal) {
 
 Response lookup_error_response(const Refusal& refusal) {
   return refusal.code == Error::not_found ? error_response(404, refusal) : error_response(refusal);
+}
+
+bool is_transient(const Response& response) {
+  return response.status == 429 || response.status == 503;
 }
 
 bool is_transient(const Refusal& refusal) {

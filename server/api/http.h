@@ -15,6 +15,7 @@ Response error_response(const Refusal& refusal);
 Response lookup_error_response(const Refusal& refusal);
 // Whether it says only that the server cannot do this just now.
 bool is_transient(const Refusal& refusal);
+bool is_transient(const Response& response);
 
 std::string_view openapi_document();
 

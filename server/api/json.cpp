@@ -160,6 +160,10 @@ std::string short_text(const Field& field, size_t max_bytes) {
   return text;
 }
 
+Response later_json_response(std::function<Json()> make) {
+  return {.make_body = [make = std::move(make)] { return json_response(make()).body; }};
+}
+
 Response json_response(const Json& json, int32_t status) {
   // A content file's name need not be UTF-8.
   return {.status = status,

@@ -43,6 +43,9 @@ std::string short_text(const Field& field, size_t max_bytes);
 
 Response json_response(const Json& json, int32_t status = 200);
 
+// `make` runs later and on another thread, so it must own all that it reads.
+Response later_json_response(std::function<Json()> make);
+
 // "2026-01-31T09:30:00.250Z"
 std::string timestamp(int64_t wall_ms);
 

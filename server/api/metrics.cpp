@@ -78,6 +78,8 @@ void add_world(Families& out, Engine& engine) {
             {{"version", std::string(version())},
              {"content", fmt::format("{:016x}", engine.pack().hash)}});
   out.histogram("tick_seconds", "Time spent in each tick, of the 0.05 it has.", counts.ticks);
+  out.histogram("tick_cpu_seconds", "The same, without the time that the host gave to others.",
+                counts.tick_cpu);
   out.gauge("players", "Characters that a connection is playing.", engine.sessions().players());
   out.gauge("characters", "Characters in the world, residents and NPCs too.",
             engine.world().present.size());
@@ -86,6 +88,8 @@ void add_world(Families& out, Engine& engine) {
   out.gauge("ground_items", "Items on the ground.", piles);
   out.counters("commands_total", "Commands from clients.", "result",
                with_zeros(counts.commands, {"ok", "rate_limited", "storage_unavailable"}));
+  out.counter("slowed_total", "Commands and logins that waited because of what they had cost.",
+              counts.slowed);
   out.counter("snapshots_requested_total",
               "Snapshots that clients asked for, as after a failed state hash.",
               counts.snapshots_requested);

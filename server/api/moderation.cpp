@@ -20,7 +20,7 @@ Json ban_json(const Ban& ban) {
 void with_player(Engine& engine, const std::string& name, const Respond& respond,
                  std::function<Response(Character&)> act) {
   find_stored(engine, name, Intention::change,
-              [&engine, respond, act = std::move(act)](const Result<CharacterPtr>& found) {
+              [respond, act = std::move(act)](const Result<CharacterPtr>& found) {
                 Response response;
                 if (!found) {
                   response = lookup_error_response(found.error());
@@ -31,7 +31,7 @@ void with_player(Engine& engine, const std::string& name, const Respond& respond
                 } else {
                   response = act(**found);
                 }
-                respond_once_stored(engine, respond, std::move(response));
+                respond(std::move(response));
               });
 }
 
@@ -112,8 +112,7 @@ Result<Job> add_ban(const Call& call) {
   if (account.empty() == name.empty()) body["account"].fail("or character is needed, but not both");
   TROUPE_TRY(body.check());
   return [=](Engine& engine, const Respond& respond) {
-    if (name.empty())
-      return respond_once_stored(engine, respond, impose(engine, account, reason, seconds));
+    if (name.empty()) return respond(impose(engine, account, reason, seconds));
     with_player(engine, name, respond, [&engine, reason, seconds](Character& character) {
       return impose(engine, character.record.account, reason, seconds);
     });
@@ -122,7 +121,7 @@ Result<Job> add_ban(const Call& call) {
 
 Result<Job> lift_ban(const Call& call) {
   return [account = call.subject](Engine& engine, const Respond& respond) {
-    respond_once_stored(engine, respond, lift(engine, account));
+    respond(lift(engine, account));
   };
 }
 

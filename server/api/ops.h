@@ -12,6 +12,8 @@
 namespace troupe::api {
 
 inline constexpr size_t max_ops = 1000;
+// More would hold up a tick.
+inline constexpr size_t max_changed_items = 12'000;
 
 struct NamedOp {
   std::string character;  // to whom it is done
@@ -20,13 +22,12 @@ struct NamedOp {
 
 struct TransactionRequest {
   std::string key;
-  std::string digest;
   std::string reason;
   std::vector<NamedOp> ops;
 };
 
 // Checks the form alone. Gives `bad_request`, or `too_large` for too many ops.
-Result<TransactionRequest> read_transaction(const Request& request);
+Result<TransactionRequest> read_transaction(std::string_view text);
 
 // Everyone whom a transaction touches, held in memory.
 struct Parties {

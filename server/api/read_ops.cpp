@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <array>
 
 #include "server/api/call.h"
@@ -8,7 +7,6 @@
 namespace troupe::api {
 namespace {
 
-constexpr size_t max_idempotency_key_bytes = 255;
 constexpr int32_t max_count = 1'000'000'000;
 
 std::string key_in(const Field& field) {
@@ -127,31 +125,17 @@ NamedOp read_op(const Field& op) {
   return {short_text(op[kind.character_field].required(), max_name_bytes), std::move(read)};
 }
 
-Result<> check_key(std::string_view key) {
-  const auto is_plain = [](char character) { return character >= ' ' && character <= '~'; };
-  if (!key.empty() && key.size() <= max_idempotency_key_bytes &&
-      std::all_of(key.begin(), key.end(), is_plain)) {
-    return {};
-  }
-  return refuse(Error::bad_request,
-                "A transaction needs an Idempotency-Key header of 1 to {} ASCII characters.",
-                max_idempotency_key_bytes);
-}
-
 }  // namespace
 
-Result<TransactionRequest> read_transaction(const Request& request) {
-  TROUPE_TRY(check_key(request.idempotency_key));
-  Body body(request.body, {"reason", "ops"});
-  TransactionRequest read{.key = request.idempotency_key,
-                          .reason = short_text(body["reason"].required(), max_reason_bytes)};
+Result<TransactionRequest> read_transaction(std::string_view text) {
+  Body body(text, {"reason", "ops"});
+  TransactionRequest read{.reason = short_text(body["reason"].required(), max_reason_bytes)};
   if (const size_t count = body.length_of("ops"); count > max_ops)
     return refuse(Error::too_large, "ops has {} entries; the limit is {}.", count, max_ops);
   const std::vector<Field> ops = body["ops"].required().list(0, max_ops);
   if (ops.empty()) body["ops"].fail("must have at least one entry");
   for (const Field& op : ops) read.ops.push_back(read_op(op));
   TROUPE_TRY(body.check());
-  read.digest = body.digest();
   return read;
 }
 

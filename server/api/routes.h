@@ -10,6 +10,8 @@ Result<Job> show_character(const Call& call);
 Result<Job> create_character(const Call& call);
 Result<Job> command_npc(const Call& call);
 
+Result<Job> run_transaction(const Call& call);
+
 Result<Job> kick_character(const Call& call);
 Result<Job> list_bans(const Call& call);
 Result<Job> add_ban(const Call& call);

@@ -15,6 +15,13 @@ struct Scanned {
   std::optional<std::string> last;  // none at the end of the store
 };
 
+struct Copy {
+  Name name;
+  bool online = false;
+  Sheet sheet;
+  Whereabouts whereabouts;
+};
+
 Result<Scanned> scan_page(Queries& store, const Content& old, const Content& next,
                           const std::string& after) {
   const Result<std::vector<CharacterSummary>> page =
@@ -42,15 +49,30 @@ class Surveyor : public std::enable_shared_from_this<Surveyor> {
         done_(std::move(done)),
         give_up_ms_(engine.world().now.steady_ms + most_scanning_ms) {}
 
+  // The sheets are only copied here, and compared on the thread of the queries.
   void look_in_memory(const std::string& after) {
+    const auto copies = std::make_shared<std::vector<Copy>>();
     for (Character* character : engine_.registry().in_memory()) {
       const CharacterRecord& record = character->record;
       if (record.name.folded <= after) continue;
       record_whereabouts(engine_.world(), *character);
-      affected_[record.name.folded] = {
-          record.name.text, character->presence.has_value(),
-          impacts_of(*old_, *next_, character->sheet(), record.whereabouts)};
+      copies->push_back(
+          {record.name, character->presence.has_value(), character->sheet(), record.whereabouts});
     }
+    const auto compare = [copies, old = old_, next = next_] {
+      Scanned scanned;
+      for (const auto& [name, online, sheet, whereabouts] : std::exchange(*copies, {}))
+        scanned.affected[name.folded] = {name.text, online,
+                                         impacts_of(*old, *next, sheet, whereabouts)};
+      return scanned;
+    };
+    engine_.batcher().store().ask<Scanned>(
+        [compare](Queries& /*store*/) { return compare(); },
+        [self = shared_from_this(), compare, after](Result<Scanned> compared) {
+          // While the disk fails no query runs, but these are promised all the same.
+          self->affected_ = (compared ? std::move(*compared) : compare()).affected;
+          self->scan(after);
+        });
   }
 
   void scan(const std::string& after) {
@@ -88,9 +110,7 @@ class Surveyor : public std::enable_shared_from_this<Surveyor> {
 
 void survey_characters(Engine& engine, std::shared_ptr<const Content> next,
                        const std::string& after, std::function<void(Survey)> done) {
-  const auto surveyor = std::make_shared<Surveyor>(engine, std::move(next), std::move(done));
-  surveyor->look_in_memory(after);
-  surveyor->scan(after);
+  std::make_shared<Surveyor>(engine, std::move(next), std::move(done))->look_in_memory(after);
 }
 
 }  // namespace troupe::api

@@ -1,70 +1,44 @@
-#include "server/api/transactions.h"
+#include <memory>
 
-#include <utility>
-
-#include "server/api/call.h"
+#include "server/api/idempotency.h"
 #include "server/api/parties.h"
+#include "server/api/routes.h"
 
 namespace troupe::api {
+namespace {
 
-void Transactions::submit(TransactionRequest request, Respond respond) {
-  const std::string key = request.key;
-  std::deque<Waiting>& line = in_flight_[key];
-  line.push_back({std::move(request), std::move(respond)});
-  if (line.size() == 1) claim(key);
+void gather_and_apply(Engine& engine, const std::shared_ptr<const TransactionRequest>& request,
+                      const Respond& respond) {
+  gather_parties(engine, request->ops, [&engine, request, respond](const Result<Parties>& all) {
+    if (!all) return respond(error_response(all.error()));
+    const Result<Response> done =
+        admit_change(engine).and_then([&] { return apply_ops(engine.world(), *request, *all); });
+    respond(done ? *done : error_response(done.error()));
+  });
 }
 
-void Transactions::claim(const std::string& key) {
-  engine_.batcher().store().call<Claimed<KeptAnswer>>(
-      [key, now_ms = engine_.world().now.wall_ms](Directory& directory) {
-        return directory.claim_key(key, now_ms);
-      },
-      [this, key](const Result<Claimed<KeptAnswer>>& claimed) {
-        if (!claimed) return put_off(key, claimed.error());
-        if (claimed->rival)
-          return put_off(key, {Error::rate_limited, "Another server is running it. Try again."});
-        if (claimed->stored) return answer_all(*claimed->stored, false);
-        gather_parties(engine_, in_flight_.at(key).front().request.ops,
-                       [this, key](const Result<Parties>& parties) {
-                         parties ? run(key, *parties) : put_off(key, parties.error());
-                       });
-      });
-}
+}  // namespace
 
-void Transactions::run(const std::string& key, const Parties& parties) {
-  const TransactionRequest& request = in_flight_.at(key).front().request;
-  World& world = engine_.world();
-  const Result<Response> done =
-      admit_change(engine_).and_then([&] { return apply_ops(world, request, parties); });
-  if (!done && is_transient(done.error())) return put_off(key, done.error());
-  const Response response = done ? *done : error_response(done.error());
-  const KeptAnswer answer{key, request.digest, response.status, response.body, world.now.wall_ms};
-  engine_.batcher().keep(answer);
-  engine_.batcher().after_commit([this, answer] { answer_all(answer, true); });
-}
-
-void Transactions::answer_all(const KeptAnswer& answer, bool first_is_fresh) {
-  const auto line = in_flight_.extract(answer.key);
-  TROUPE_ASSERT(!line.empty());
-  for (const Waiting& waiting : line.mapped()) {
-    Response response{.status = answer.status, .body = answer.body};
-    if (waiting.request.digest != answer.request_digest) {
-      response = error_response(409, {Error::idempotency_conflict,
-                                      "This Idempotency-Key was first used with another body."});
-    } else if (!std::exchange(first_is_fresh, false)) {
-      response.headers["Idempotent-Replayed"] = "true";
-    }
-    waiting.respond(std::move(response));
-  }
-}
-
-// Nothing has happened and nothing is kept, so the key can be used again. Its release is queued
-// before any later claim of it, and so cannot undo that one.
-void Transactions::put_off(const std::string& key, const Refusal& why) {
-  engine_.batcher().store().release({{Claim::Kind::idempotency_key, key}});
-  const auto line = in_flight_.extract(key);
-  TROUPE_ASSERT(!line.empty());
-  for (const Waiting& waiting : line.mapped()) waiting.respond(error_response(why));
+Result<Job> run_transaction(const Call& call) {
+  const Result<std::string> key = read_idempotency_key(call.request.idempotency_key);
+  TROUPE_TRY(key);
+  Result<TransactionRequest> read = read_transaction(call.request.body);
+  TROUPE_TRY(read);
+  read->key = *key;
+  // Shared, so that the world's thread never copies a thousand ops.
+  const auto request = std::make_shared<const TransactionRequest>(std::move(*read));
+  return [request](Engine& engine, const Respond& respond) {
+    gather_parties(engine, request->ops, [&engine, request, respond](const Result<Parties>& all) {
+      if (!all) return respond(error_response(all.error()));
+      // Many can become ready in one tick, so each waits for the share that tasks have. It holds
+      // its parties in memory meanwhile, and then gathers them again, since items may have moved.
+      const auto apply = [request, respond, held = *all](Engine& ready) {
+        gather_and_apply(ready, request, respond);
+      };
+      if (!engine.post(apply, TaskQueue::Kind::change))
+        respond(error_response({Error::rate_limited, "Too many changes are waiting. Try again."}));
+    });
+  };
 }
 
 }  // namespace troupe::api

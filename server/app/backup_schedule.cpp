@@ -25,6 +25,7 @@ std::string name_for(time_t at) {
 struct Listing {
   std::map<int64_t, fs::path> backups;  // by when they were made
   std::vector<fs::path> leftovers;      // of backups that a crash cut short
+  std::vector<fs::path> unsound;
 };
 
 // Only files that the schedule itself names count, so nothing else in the folder is ever deleted.
@@ -39,17 +40,20 @@ Listing list(const fs::path& folder) {
     if (rest == nullptr) continue;
     if (*rest == '\0') listing.backups[timegm(&parts)] = entry->path();
     if (name.ends_with(".partial")) listing.leftovers.push_back(entry->path());
+    if (rest == unsound_suffix) listing.unsound.push_back(entry->path());
   }
   return listing;
 }
 
 }  // namespace
 
-BackupSchedule::BackupSchedule(fs::path data_folder, const BackupSettings& settings)
+BackupSchedule::BackupSchedule(fs::path data_folder, const BackupSettings& settings,
+                               int64_t wall_ms)
     : data_folder_(std::move(data_folder)),
       folder_(settings.folder.empty() ? data_folder_ / "backups" : fs::path(settings.folder)),
       keep_(settings.keep),
-      status_{.interval_s = settings.every_s} {
+      status_{.interval_s = settings.every_s},
+      now_s_(wall_ms / 1000) {
   if (settings.every_s > 0) thread_ = std::thread([this] { run(); });
 }
 
@@ -66,15 +70,14 @@ void BackupSchedule::run() {
   if (const Listing found = list(folder_); !found.backups.empty())
     status_.newest_s = found.backups.rbegin()->first;
   // A clock that was set back must not put the next one off.
-  int64_t wait_s =
-      std::min(status_.newest_s + status_.interval_s - time(nullptr), status_.interval_s);
+  int64_t wait_s = std::min(status_.newest_s + status_.interval_s - now_s_, status_.interval_s);
   while (true) {
     std::unique_lock lock(mutex_);
     if (stop_.wait_for(lock, std::chrono::seconds(std::max<int64_t>(wait_s, 0)),
                        [this] { return stopping_.load(); }))
       return;
     lock.unlock();
-    const Result<> done = back_up_and_prune(time(nullptr));
+    const Result<> done = back_up_and_prune(now_s_);
     wait_s = done ? status_.interval_s : std::min(status_.interval_s, retry_s);
     if (done || stopping_) continue;
     ++status_.failures;
@@ -93,6 +96,12 @@ Result<> BackupSchedule::back_up_and_prune(int64_t now_s) {
 
   const fs::path file = folder_ / name_for(now_s);
   const Result<uint64_t> bytes = back_up(data_folder_, file, &stopping_);
+  // Only the newest copy of a database that fails its audit is kept.
+  if (const fs::path newest = file.string().append(unsound_suffix); fs::exists(newest, error)) {
+    for (const fs::path& older : earlier.unsound) {
+      if (older != newest) fs::remove(older, error);
+    }
+  }
   TROUPE_TRY(bytes);
   status_.newest_s = now_s;
   log(Severity::info, "backed up {} bytes to {}", *bytes, file.string());

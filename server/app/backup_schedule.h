@@ -15,11 +15,14 @@ namespace troupe {
 // files, so restarts neither skip a backup nor add one. Destroying it abandons one under way.
 class BackupSchedule {
  public:
-  BackupSchedule(std::filesystem::path data_folder, const BackupSettings& settings);
+  BackupSchedule(std::filesystem::path data_folder, const BackupSettings& settings,
+                 int64_t wall_ms);
   ~BackupSchedule();
   BackupSchedule(const BackupSchedule&) = delete;
   BackupSchedule& operator=(const BackupSchedule&) = delete;
 
+  // Files are named and rotated by the time, so it comes from a clock that does not jump.
+  void set_time(int64_t wall_ms) { now_s_ = wall_ms / 1000; }
   const api::BackupStatus& status() const { return status_; }
 
  private:
@@ -30,6 +33,7 @@ class BackupSchedule {
   std::filesystem::path folder_;
   size_t keep_;
   api::BackupStatus status_;
+  std::atomic<int64_t> now_s_;
   std::atomic<bool> stopping_ = false;
   std::mutex mutex_;
   std::condition_variable stop_;

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "server/app/content_loader.h"
 #include "server/app/serve.h"
 #include "server/tools/tools.h"
 #include "shared/core/version.h"
@@ -59,6 +60,10 @@ void add_content_tools(CLI::App& app, int& exit_code) {
   CLI::App& init = *app.add_subcommand("init", "Write the built-in pack out, to edit");
   init.add_option("DIR", on_run(init, exit_code, run_init), "Nothing in it is overwritten")
       ->required();
+
+  // An empty group keeps it out of the help.
+  CLI::App& compile = *app.add_subcommand(compile_command)->group("");
+  compile.add_option("DIR", on_run(compile, exit_code, run_compile))->required();
 
   CLI::App& check = *app.add_subcommand("check", "Validate a content pack");
   auto& checking = on_run(check, exit_code, run_check);
@@ -120,13 +125,22 @@ void add_data_tools(CLI::App& app, int& exit_code) {
   restore.add_flag("--force", restoring.force, "Replace a database that is there");
 }
 
-void add_health(CLI::App& app, int& exit_code) {
-  CLI::App& health = *app.add_subcommand("health", "Exit 0 if a running server is ready");
-  health
-      .add_option("--admin", on_run(health, exit_code, run_health).admin,
-                  "Its admin port [127.0.0.1:7451]")
+void add_admin_port(CLI::App& command, std::string& admin) {
+  command.add_option("--admin", admin, "Its admin port [127.0.0.1:7451]")
       ->type_name("HOST:PORT")
       ->envname("TROUPE_ADMIN");
+}
+
+void add_admin_clients(CLI::App& app, int& exit_code) {
+  CLI::App& health = *app.add_subcommand("health", "Exit 0 if a running server is ready");
+  add_admin_port(health, on_run(health, exit_code, run_health).admin);
+
+  CLI::App& reload = *app.add_subcommand("reload", "Have a running server reload its content");
+  reload.footer("The token is TROUPE_ADMIN_TOKEN, or else admin.token in the data folder.");
+  auto& reloading = on_run(reload, exit_code, run_reload);
+  add_admin_port(reload, reloading.admin);
+  add_data_folder(reload, reloading.data_folder);
+  reload.add_flag("--dry-run", reloading.dry_run, "Only check it");
 }
 
 void add_token(CLI::App& app, int& exit_code) {
@@ -157,7 +171,7 @@ int main(int argc, char** argv) {
   add_serve(app, exit_code);
   add_content_tools(app, exit_code);
   add_data_tools(app, exit_code);
-  add_health(app, exit_code);
+  add_admin_clients(app, exit_code);
   add_token(app, exit_code);
   try {
     app.parse(argc, argv);

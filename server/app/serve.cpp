@@ -1,18 +1,24 @@
 #include "server/app/serve.h"
 
+#include <poll.h>
+#include <sys/time.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <ctime>
 #include <random>
 #include <thread>
 
 #include "server/api/api.h"
 #include "server/app/backup_schedule.h"
+#include "server/app/content_loader.h"
+#include "server/app/descriptor_budget.h"
 #include "server/http/server.h"
 #include "server/http/token.h"
 #include "shared/core/version.h"
-#include "shared/net/descriptors.h"
 
 namespace troupe {
 namespace {
@@ -27,10 +33,29 @@ constexpr int32_t drain_ms = 500;
 
 std::atomic<bool> stop_signalled;
 std::atomic<bool> reload_signalled;
+std::atomic<bool> all_saved;
+
+// The last word if a stop has not ended by itself, as when a thread hangs on the disk.
+void give_up(int /*signal*/) {
+  if (all_saved) std::_Exit(0);
+  constexpr std::string_view text =
+      "troupe: Stopped without waiting for the disk any longer. Nothing acknowledged is lost.\n";
+  // A stalled reader of stderr must not hold it up either.
+  pollfd error{STDERR_FILENO, POLLOUT, 0};
+  [[maybe_unused]] const bool said =
+      poll(&error, 1, 0) == 1 && write(STDERR_FILENO, text.data(), text.size()) > 0;
+  std::_Exit(1);
+}
+
+void begin_stopping(int /*signal*/) {
+  constexpr itimerval deadline{.it_value = {4, 700'000}};
+  if (!stop_signalled.exchange(true)) setitimer(ITIMER_REAL, &deadline, nullptr);
+}
 
 void catch_signals() {
-  std::signal(SIGTERM, [](int) { stop_signalled = true; });
-  std::signal(SIGINT, [](int) { stop_signalled = true; });
+  std::signal(SIGTERM, begin_stopping);
+  std::signal(SIGINT, begin_stopping);
+  std::signal(SIGALRM, give_up);
   std::signal(SIGHUP, [](int) { reload_signalled = true; });
   // Each then shows as a failed write, which is handled.
   std::signal(SIGPIPE, SIG_IGN);
@@ -40,6 +65,13 @@ void catch_signals() {
 Clocks now() {
   return {duration_cast<milliseconds>(steady_clock::now().time_since_epoch()).count(),
           duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count()};
+}
+
+// Not the time that passes, or a player would pay for the moments when another process ran.
+int64_t thread_cpu_us() {
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return used.tv_sec * 1'000'000 + used.tv_nsec / 1000;
 }
 
 uint64_t random_seed() {
@@ -58,10 +90,6 @@ class Metronome {
   steady_clock::time_point due_ = steady_clock::now();
 };
 
-LoadedContent load_served_content(const std::string& folder) {
-  return folder.empty() ? load_builtin_content() : load_content_folder(folder);
-}
-
 // Whatever the log's level, and in a form that its reader can parse.
 void say_why_stopping(const LogOptions& options, std::string_view prefix, std::string_view text) {
   if (options.json && is_logged(Severity::error)) return write_log(Severity::error, text);
@@ -71,7 +99,7 @@ void say_why_stopping(const LogOptions& options, std::string_view prefix, std::s
 
 Result<Pack> load_pack(const Settings& settings) {
   const std::string& folder = settings.content_folder;
-  const LoadedContent loaded = load_served_content(folder);
+  const LoadedContent loaded = load_content_apart(folder, stop_signalled);
   if (loaded.pack) return *loaded.pack;
   for (const Diagnostic& error : loaded.errors) say_why_stopping(settings.log, "", describe(error));
   return refuse(Error::bad_request, "The content in {} has errors, so the server did not start.",
@@ -82,8 +110,11 @@ Result<std::unique_ptr<http::Server>> open_admin_port(const Settings& settings, 
   const Result<std::string> token =
       http::find_or_make_token(settings.admin_token, settings.data_folder);
   TROUPE_TRY(token);
-  return http::serve(
-      {settings.admin, *token, std::bind_front(&api::Api::handle, &api), api::error_response});
+  const auto extra_time = [wait_ms = settings.limits.reload_wait_ms](const http::Request& request) {
+    return milliseconds(request.target.starts_with("/v1/content/reload") ? wait_ms : 0);
+  };
+  return http::serve({settings.admin, *token, std::bind_front(&api::Api::handle, &api),
+                      api::error_response, extra_time, settings.admin_connections});
 }
 
 void announce(const Settings& settings, const Listener& listener, const http::Server& admin,
@@ -99,6 +130,12 @@ void announce(const Settings& settings, const Listener& listener, const http::Se
     log(Severity::warning,
         "nobody can log in: pass --guests, --jwt-secret-file or --jwt-public-key");
   }
+  if (auth.jwt_audience.empty() &&
+      !(auth.jwt_secret_files.empty() && auth.jwt_public_key_files.empty())) {
+    log(Severity::warning,
+        "jwt-audience is not set, so a token that these keys signed for any other service is "
+        "admitted");
+  }
   log(Severity::info, "content {:016x}, data in {}", pack.hash, settings.data_folder);
   if (settings.admin_token.empty())
     log(Severity::info, "the admin token is in {}/{}", settings.data_folder, http::token_file_name);
@@ -113,14 +150,18 @@ void announce(const Settings& settings, const Listener& listener, const http::Se
 }
 
 // Once nothing more can be saved, playing on would only widen the gap between memory and the disk.
-void run_until_signalled_or_halted(Engine& engine, api::Reloader& reloader) {
+void run_until_signalled_or_halted(Engine& engine, api::Reloader& reloader,
+                                   BackupSchedule& backups) {
   const StoreProgress& store = engine.batcher().progress();
   for (Metronome metronome; !stop_signalled && !store.halted; metronome.wait_for_tick()) {
     if (reload_signalled.exchange(false)) reloader.read(api::put_in_force);
     reloader.poll(engine);
     const auto started = steady_clock::now();
+    const int64_t cpu_before_us = thread_cpu_us();
     engine.tick(now());
+    engine.statistics().tick_cpu.add(thread_cpu_us() - cpu_before_us);
     engine.statistics().ticks.add((steady_clock::now() - started) / microseconds(1));
+    backups.set_time(engine.world().now.wall_ms);
   }
 }
 
@@ -139,7 +180,20 @@ Result<> stop(Engine& engine, Listener& listener) {
                 store.failure ? store.failure->message : "the disk did not answer in time.");
 }
 
+// Anyone can cause these, so they get a line a second.
+auto log_failed_handshakes() {
+  return [lines = Allowance(1, 10, now().steady_ms), unsaid = uint64_t{0}](
+             const Peer& peer, std::string_view why) mutable {
+    if (!lines.take(now().steady_ms)) return void(++unsaid);
+    const uint64_t more = std::exchange(unsaid, 0);
+    log(Severity::warning, "a connection from {} failed to open: {}{}", peer.address, why,
+        more > 0 ? fmt::format(" (and {} more since the last such line)", more) : "");
+  };
+}
+
 Result<> run(Settings& settings) {
+  fit_descriptor_limit(settings);
+  settings.listen.on_failed_handshake = log_failed_handshakes();
   const Result<Pack> pack = load_pack(settings);
   TROUPE_TRY(pack);
   const auto listener = listen(settings.listen);
@@ -147,6 +201,8 @@ Result<> run(Settings& settings) {
   settings.auth.guests = settings.guests.value_or((*listener)->is_loopback());
   const auto authenticator = make_authenticator(settings.auth);
   TROUPE_TRY(authenticator);
+  settings.store.now_ms = now().wall_ms;
+  settings.store.warn = [](const std::string& text) { write_log(Severity::error, text); };
   const auto store = open_store(settings.data_folder, settings.store);
   TROUPE_TRY(store);
   const auto writer = (*store)->open_writer("server");
@@ -156,22 +212,25 @@ Result<> run(Settings& settings) {
 
   StoreQueue queue(**writer, (*store)->queries());
   queue.start_threads();
-  Engine engine(*pack, {settings.limits, settings.crowd, random_seed()}, *start, now(), **listener,
-                queue, **authenticator);
+  Engine engine(*pack, {settings.limits, settings.crowd, random_seed(), thread_cpu_us}, *start,
+                now(), **listener, queue, **authenticator);
   api::Reloader reloader(
-      [folder = settings.content_folder] { return load_served_content(folder); });
-  const BackupSchedule backups(settings.data_folder, settings.backups);
+      [folder = settings.content_folder] { return load_content_apart(folder, stop_signalled); });
+  BackupSchedule backups(settings.data_folder, settings.backups, engine.world().now.wall_ms);
   api::Api api(engine, reloader);
   api.add({.method = "GET",
            .path = "/metrics",
            .read = [metrics = api::report_metrics(**listener, backups.status())](
                        const api::Call&) { return metrics; },
-           .despite_trouble = true});
+           .despite_trouble = true,
+           .kind = TaskQueue::Kind::probe});
   const auto admin = open_admin_port(settings, api);
   TROUPE_TRY(admin);
   announce(settings, **listener, **admin, *pack);
-  run_until_signalled_or_halted(engine, reloader);
+  run_until_signalled_or_halted(engine, reloader, backups);
+  begin_stopping(0);
   TROUPE_TRY(stop(engine, **listener));
+  all_saved = true;
   log(Severity::info, "saved and stopped");
   return {};
 }
@@ -180,7 +239,6 @@ Result<> run(Settings& settings) {
 
 int serve(Settings settings) {
   catch_signals();
-  raise_descriptor_limit();
   start_logging(settings.log);
   const Result<> ran = run(settings);
   if (!ran) say_why_stopping(settings.log, "troupe: ", ran.error().message);

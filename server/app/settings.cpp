@@ -172,6 +172,15 @@ std::vector<Setting> limit_settings() {
             number(FIELD(limits.connections_per_address), 1, million)),
       limit("max-characters", usual.characters_per_account, "Characters on one account",
             number(FIELD(limits.characters_per_account), 1, 100'000)),
+      limit("new-characters-per-second", usual.new_characters_per_second,
+            "Characters that the players of one address may make",
+            number(FIELD(limits.new_characters_per_second), 1, million)),
+      limit("ledger-rows-per-second", usual.ledger_rows_per_second,
+            "Ledger rows that one account's larger commands may write",
+            number(FIELD(limits.ledger_rows_per_second), 1, million)),
+      limit("reload-wait-seconds", usual.reload_wait_ms / second_ms,
+            "Time that a reload waits for players to download it",
+            number(FIELD(limits.reload_wait_ms), 0, 3600, second_ms)),
   };
 }
 

@@ -31,6 +31,7 @@ struct Settings {
   std::optional<bool> guests;  // unset allows them on loopback alone
   AuthOptions auth;
   Limits limits;
+  size_t admin_connections = 256;
   StoreOptions store;
   BackupSettings backups;
   LogOptions log;

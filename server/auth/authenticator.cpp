@@ -45,21 +45,19 @@ class KeyAuthenticator final : public Authenticator {
   TokenPolicy policy_;
 };
 
-Result<> add_key(Result<JwtKey> key, TokenPolicy& policy) {
-  TROUPE_TRY(key);
-  policy.keys.push_back(std::move(*key));
-  return {};
-}
-
 }  // namespace
 
 Result<std::unique_ptr<Authenticator>> make_authenticator(const AuthOptions& options) {
   TokenPolicy policy{.issuer = options.jwt_issuer, .audience = options.jwt_audience};
   for (const std::string& file : options.jwt_secret_files) {
-    TROUPE_TRY(add_key(read_jwt_secret(file), policy));
+    const Result<JwtKey> key = read_jwt_secret(file);
+    TROUPE_TRY(key);
+    policy.keys.push_back(*key);
   }
   for (const std::string& file : options.jwt_public_key_files) {
-    TROUPE_TRY(add_key(read_jwt_public_key(file), policy));
+    const Result<std::vector<JwtKey>> keys = read_jwt_public_keys(file);
+    TROUPE_TRY(keys);
+    policy.keys.insert(policy.keys.end(), keys->begin(), keys->end());
   }
   return std::make_unique<KeyAuthenticator>(options.guests, std::move(policy));
 }

@@ -18,6 +18,7 @@ constexpr size_t min_secret_bytes = 32;
 constexpr int min_rsa_bits = 2048;
 
 using Bio = std::unique_ptr<BIO, decltype(&BIO_free)>;
+using Certificate = std::unique_ptr<X509, decltype(&X509_free)>;
 using Key = std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)>;
 
 Result<std::string> read_key_file(const std::string& file) {
@@ -43,15 +44,21 @@ int no_passphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*user*
   return -1;
 }
 
-Key parse_public_key(const std::string& pem) {
-  Key key(PEM_read_bio_PUBKEY(reader_of(pem).get(), nullptr, no_passphrase, nullptr),
-          EVP_PKEY_free);
-  if (key) return key;
-  const std::unique_ptr<X509, decltype(&X509_free)> certificate(
-      PEM_read_bio_X509(reader_of(pem).get(), nullptr, no_passphrase, nullptr), X509_free);
-  if (certificate) key.reset(X509_get_pubkey(certificate.get()));
-  ERR_clear_error();
-  return key;
+// Each from its first line up to the next one's.
+std::vector<std::string> pem_blocks(const std::string& text) {
+  constexpr std::string_view begin = "-----BEGIN ";
+  std::vector<std::string> blocks;
+  for (size_t at = text.find(begin); at != std::string::npos;) {
+    const size_t next = text.find(begin, at + 1);
+    blocks.push_back(text.substr(at, next - at));
+    at = next;
+  }
+  return blocks;
+}
+
+bool is_issuer_of(X509* issuer, X509* certificate) {
+  return certificate != nullptr && X509_self_signed(certificate, 1) != 1 &&
+         X509_verify(certificate, X509_get0_pubkey(issuer)) == 1;
 }
 
 Result<JwtKey> with_algorithm(Key key, const std::string& file) {
@@ -100,16 +107,36 @@ Result<JwtKey> read_jwt_secret(const std::string& file) {
   return hs256_key(*secret);
 }
 
-Result<JwtKey> read_jwt_public_key(const std::string& file) {
+Result<std::vector<JwtKey>> read_jwt_public_keys(const std::string& file) {
   const Result<std::string> pem = read_key_file(file);
   TROUPE_TRY(pem);
   if (pem->find("PRIVATE KEY-----") != std::string::npos) {
     return refuse(Error::bad_request,
                   "{} holds a private key. `openssl pkey -pubout` gives its public half.", file);
   }
-  Key key = parse_public_key(*pem);
-  if (!key) return refuse(Error::bad_request, "{} holds no PEM public key or certificate.", file);
-  return with_algorithm(std::move(key), file);
+  std::vector<JwtKey> keys;
+  Certificate before(nullptr, X509_free);
+  for (const std::string& block : pem_blocks(*pem)) {
+    Key key(PEM_read_bio_PUBKEY(reader_of(block).get(), nullptr, no_passphrase, nullptr),
+            EVP_PKEY_free);
+    Certificate certificate(
+        PEM_read_bio_X509(reader_of(block).get(), nullptr, no_passphrase, nullptr), X509_free);
+    const bool is_authority = certificate && is_issuer_of(certificate.get(), before.get());
+    if (certificate) key.reset(X509_get_pubkey(certificate.get()));
+    before = std::move(certificate);
+    ERR_clear_error();
+    if (is_authority || block.find("PARAMETERS-----") != std::string::npos) continue;
+    if (!key) {
+      return refuse(Error::bad_request, "{} holds no PEM public key or certificate{}.", file,
+                    keys.empty() ? "" : fmt::format(" in the block after key {}", keys.size()));
+    }
+    Result<JwtKey> usable = with_algorithm(std::move(key), file);
+    TROUPE_TRY(usable);
+    keys.push_back(std::move(*usable));
+  }
+  if (keys.empty())
+    return refuse(Error::bad_request, "{} holds no PEM public key or certificate.", file);
+  return keys;
 }
 
 Result<JwtKey> read_jwt_private_key(const std::string& file) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "shared/core/result.h"
 
@@ -27,8 +28,9 @@ JwtKey hs256_key(std::string_view secret);
 // Each refusal is one line for an operator.
 // At least 32 bytes, not counting a line ending.
 Result<JwtKey> read_jwt_secret(const std::string& file);
-// PEM: RSA of at least 2,048 bits, or P-256. A certificate serves as its public key.
-Result<JwtKey> read_jwt_public_key(const std::string& file);
+// PEM: RSA of at least 2,048 bits, or P-256. A certificate serves as its public key, but those
+// of the authorities that follow it in a chain do not.
+Result<std::vector<JwtKey>> read_jwt_public_keys(const std::string& file);
 Result<JwtKey> read_jwt_private_key(const std::string& file);
 
 }  // namespace troupe

@@ -74,6 +74,7 @@ std::optional<Pack> compile(const Value& root, const Report& report) {
   try_out(root, *pack->content);
   if (report.failed()) return std::nullopt;
   warn_of_looks(root, *pack->content);
+  warn_of_idle_damage(root, *pack->content);
   return std::move(*pack);
 }
 

@@ -33,25 +33,32 @@ std::string join_lines(const Lines& lines) {
 }
 
 // toml++ bounds the nesting of values but not of dotted keys, on which it runs out of stack.
-bool has_overlong_key(std::string_view line) {
+// `quote` is that of the string that is open, which may go on from line to line.
+bool has_overlong_key(std::string_view line, std::string_view& quote) {
   int dots = 0;
-  char quote = 0;
-  for (size_t at = 0; at < line.size(); ++at) {
-    const char letter = line[at];
-    if (quote != 0) {
-      if (letter == quote) quote = 0;
-      if (letter == '\\' && quote == '"') ++at;
+  while (!line.empty() && dots <= max_key_dots) {
+    const char letter = line.front();
+    size_t length = 1;
+    if (!quote.empty() && line.starts_with(quote)) {
+      // A long string may end in up to two quotes of its own.
+      if (quote.size() > 1)
+        length = std::min({line.find_first_not_of(letter), line.size(), size_t{5}});
+      quote = {};
+    } else if (!quote.empty()) {
+      if (letter == '\\' && quote.front() == '"') length = 2;
     } else if (letter == '"' || letter == '\'') {
-      quote = letter;
+      quote = letter == '"' ? R"(""")" : "'''";
+      if (!line.starts_with(quote)) quote = quote.substr(0, 1);
+      length = quote.size();
     } else if (letter == '#') {
       break;
-    } else if (letter == ',' || letter == '=') {
-      dots = 0;
-    } else if (letter == '.' && ++dots > max_key_dots) {
-      return true;
+    } else if (letter == ',' || letter == '=' || letter == '.') {
+      dots = letter == '.' ? dots + 1 : 0;
     }
+    line.remove_prefix(std::min(length, line.size()));
   }
-  return false;
+  if (quote.size() == 1) quote = {};
+  return dots > max_key_dots;
 }
 
 // Blanks the table that holds the line, so that the others can still be checked.
@@ -119,16 +126,18 @@ void convert(const toml::node& from, Node& to, int depth, Report& report) {
 }
 
 void skip_unreadable_lines(std::string_view path, Lines& lines, Report& report) {
+  std::string_view quote;
   for (size_t index = 0; index < lines.size(); ++index) {
     const Place place{path, static_cast<int>(index + 1)};
     if (!is_valid_utf8(lines[index])) {
       report.error(place, "The line is not valid UTF-8. Save the file as UTF-8.");
-    } else if (has_overlong_key(lines[index])) {
+    } else if (has_overlong_key(lines[index], quote)) {
       report.error(place, fmt::format("A key has more than {} dots.", max_key_dots));
     } else {
       continue;
     }
     skip_table(lines, index, report);
+    quote = {};
   }
 }
 
@@ -145,8 +154,9 @@ Node parse_toml(std::string_view path, std::string_view text, Report& report) {
     return root;
   }
   Lines lines = split_lines(text);
-  skip_unreadable_lines(path, lines, report);
   for (int attempt = 0; attempt < max_syntax_errors; ++attempt) {
+    // Each time, since a table that was skipped may have opened a string.
+    skip_unreadable_lines(path, lines, report);
     try {
       convert(toml::parse(join_lines(lines)), root, 0, report);
       return root;

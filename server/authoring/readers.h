@@ -32,6 +32,7 @@ void check_verbs(const Draft& draft);
 // These take the linked content of a pack that has had no error so far.
 void try_out(const Value& root, const Content& content);
 void warn_of_looks(const Value& root, const Content& content);
+void warn_of_idle_damage(const Value& root, const Content& content);
 
 // What several passes share.
 ContainerLimits read_container(const Draft& draft, const Value& table);

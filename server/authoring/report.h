@@ -27,6 +27,9 @@ class Report {
   bool failed() const { return !errors_.empty(); }
   bool full() const { return errors_.size() >= max_diagnostics; }
 
+  // A hint costs a look at every key, and nobody reads so many.
+  bool wants_hints() const { return errors_.size() < 50; }
+
   // Text that was skipped for its syntax. A key that it may define is not also called missing.
   void note_skipped(std::string_view text) { skipped_ += text; }
   bool was_skipped(std::string_view key) const {

@@ -227,7 +227,8 @@ std::optional<size_t> Value::one_of(std::span<const std::string_view> names) con
 void Value::dangling(std::string_view noun, std::string_view key,
                      std::span<const std::string_view> known) const {
   if (report_->full() || report_->was_skipped(key)) return;
-  error("There is no {} \"{}\".{}", noun, printable(key), suggestion(key, known));
+  error("There is no {} \"{}\".{}", noun, printable(key),
+        report_->wants_hints() ? suggestion(key, known) : "");
 }
 
 Fields::Fields(const Value& table) : Fields(table, Value(nullptr, *table.report_)) {}

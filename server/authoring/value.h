@@ -83,8 +83,10 @@ class Value {
     const Ref<Def> found = table.find(key);
     if (found || report_->full()) return found;
     std::vector<std::string_view> keys;
-    keys.reserve(table.size());
-    for (const Def& row : table) keys.push_back(row.key);
+    if (report_->wants_hints()) {
+      keys.reserve(table.size());
+      for (const Def& row : table) keys.push_back(row.key);
+    }
     dangling(noun, key, keys);
     return found;
   }

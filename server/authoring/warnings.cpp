@@ -1,4 +1,5 @@
-// Advice for artists, a line for each animation set or body.
+// What is valid, but probably not what its author meant.
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -62,6 +63,23 @@ void warn_of_sockets(const Value& source, const Content& content, const BodyDef&
 }
 
 }  // namespace
+
+void warn_of_idle_damage(const Value& root, const Content& content) {
+  std::set<std::string_view> weapons;
+  for (const VerbDef& verb : content.verbs) {
+    if (verb.kind == VerbKind::attack) weapons.insert(verb.tool);
+  }
+  for (const ItemDef& item : content.items) {
+    const auto is_weapon = [&](const std::string& tool) { return weapons.contains(tool); };
+    if (item.damage == 0) continue;
+    const Value source = root["item"][item.key]["damage"];
+    if (std::none_of(item.tools.begin(), item.tools.end(), is_weapon)) {
+      source.warn("It does nothing: no attack verb has one of this item's tools as its tool.");
+    } else if (item.slots.empty()) {
+      source.warn("It does nothing: the item has no slot, and only a worn item is a weapon.");
+    }
+  }
+}
 
 void warn_of_looks(const Value& root, const Content& content) {
   for (const AnimationSet& set : content.animation_sets) {

@@ -9,6 +9,7 @@ namespace {
 
 // The next block is asked for at half, which is more than can be used while it comes.
 constexpr uint64_t id_block = 100'000;
+constexpr int64_t stall_ms = 4000;
 
 // What a batch stores of a character: all but the outcomes already saved, which are set aside
 // during the copy. Its items are stored by their changes, so a save does not cost the backpack.
@@ -50,7 +51,26 @@ void Batcher::reserve_ids() {
                         });
 }
 
+// A hung disk gives no error. Ticks are counted as well as time, since a process that was paused
+// has not given the store its chance.
+void Batcher::watch_for_stall() {
+  if (const uint64_t steps = queue_.steps(); steps != steps_ || stepped_ms_ == 0) {
+    steps_ = steps;
+    stepped_tick_ = world_.tick;
+    stepped_ms_ = world_.now.steady_ms;
+  }
+  std::optional<Refusal> why;
+  if (world_.now.steady_ms - stepped_ms_ >= stall_ms &&
+      (world_.tick - stepped_tick_) * tick_ms >= stall_ms) {
+    why = refuse(Error::storage_unavailable, "the disk has not answered for {} s", stall_ms / 1000)
+              .value();
+  }
+  queue_.set_stalled(std::move(why));
+}
+
 void Batcher::catch_up() {
+  watch_for_stall();
+  queue_.set_expiry_time(world_.now.expiry_ms());
   queue_.poll();
   TROUPE_ASSERT(committed() <= last_sealed_);
   const std::optional<Refusal>& failure = progress().failure;
@@ -79,7 +99,7 @@ void Batcher::seal() {
   if (!has_open_changes()) return;
   Batch batch = std::exchange(open_, {});
   batch.number = ++last_sealed_;
-  batch.at_ms = world_.now.wall_ms;
+  batch.at_ms = world_.now.expiry_ms();
   batch.deeds = std::exchange(world_.unsaved.deeds, {});
   for (Character* character : std::exchange(world_.unsaved.characters, {})) {
     TROUPE_ASSERT(character->unsaved && !character->resident && character->saved_in < batch.number);

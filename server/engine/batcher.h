@@ -52,6 +52,7 @@ class Batcher {
  private:
   bool has_open_changes() const;
   void reserve_ids();
+  void watch_for_stall();
 
   World& world_;
   StoreQueue& queue_;
@@ -61,6 +62,10 @@ class Batcher {
   uint64_t last_sealed_ = 0;
   bool reserving_ids_ = false;
   bool was_failing_ = false;
+  // The store's count of steps, and when that last rose.
+  uint64_t steps_ = 0;
+  Tick stepped_tick_ = 0;
+  int64_t stepped_ms_ = 0;
   // Each with its barrier. That never falls, so they are in order.
   std::deque<std::pair<uint64_t, std::function<void()>>> waiting_;
 };

@@ -1,17 +1,45 @@
 #include "server/engine/dispatch.h"
 
 #include <algorithm>
+#include <map>
+#include <queue>
+#include <utility>
 
-#include "server/session/replay.h"
 #include "server/world/locomotion.h"
-#include "server/world/tick.h"
 #include "shared/core/overloaded.h"
 
 namespace troupe {
 namespace {
 
-bool is_playing(const Session& session) {
-  return session.play && !session.play->quitting;
+// Any longer, and a player would rather hear no.
+constexpr int64_t max_wait_ms = 5000;
+// `commands-per-second` already bounds these, and keeps its meaning for commands so small.
+constexpr int64_t free_rows_per_command = 4;
+// These are mostly paid in later ticks and on other threads, where no meter sees them.
+constexpr Cost roster_cost{.cpu_us = 100};
+constexpr Cost join_cost{.cpu_us = 250};
+constexpr Cost creation_cost{.rows = 32, .cpu_us = 250};
+
+// The rest have rates so low, and costs so even, that they need no accounting.
+bool is_work(const Arrival& arrival) {
+  return !arrival.too_frequent &&
+         is_any_of<msg::Hello, msg::ListCharacters, msg::Join, msg::Request>(arrival.message);
+}
+
+const Command* command_in(const Queued& queued) {
+  const auto* request = std::get_if<msg::Request>(&queued.arrival.message);
+  return request != nullptr ? &request->command : nullptr;
+}
+
+bool may_write(const Queued& queued) {
+  const Command* command = command_in(queued);
+  return queued.creates || (command != nullptr && is_durable(*command));
+}
+
+// The first three replace the inputs that wait. The rest do the same wherever the character is.
+bool ignores_inputs(const Command& command) {
+  return is_any_of<cmd::Walk, cmd::GoTo, cmd::Stop, cmd::Equip, cmd::Unequip, cmd::Dress, cmd::Put,
+                   cmd::Offer, cmd::Cancel, cmd::Quit, cmd::Unreadable>(command);
 }
 
 // Inputs come in runs, so one notice a tick stands for them all.
@@ -28,36 +56,182 @@ void refuse_input(Session& session, const Refusal& why) {
 }  // namespace
 
 Dispatch::Dispatch(World& world, Batcher& batcher, Sessions& sessions, Logins& logins,
-                   const Limits& limits, Statistics& statistics)
+                   Fairness& fairness, const Limits& limits, const CpuClock& cpu_clock,
+                   Statistics& statistics)
     : world_(world),
       batcher_(batcher),
       sessions_(sessions),
       logins_(logins),
+      fairness_(fairness),
       limits_(limits),
-      statistics_(statistics) {}
+      cpu_clock_(cpu_clock),
+      statistics_(statistics),
+      requests_(world, batcher, statistics) {}
 
 void Dispatch::run() {
+  waiting_.clear();
   for (Session* next : sessions_.in_order()) {
     Session& session = *next;
-    for (const Arrival& arrival : session.inbox.take()) {
+    for (Arrival& arrival : session.inbox.take()) {
       if (session.closing) break;
-      if (arrival.too_frequent) {
-        turn_away(session, arrival.message);
+      if (session.queue.empty() && !is_work(arrival)) {
+        run_free(session, arrival);
       } else {
-        act_on(session, arrival.message);
+        session.queue.push_back({std::move(arrival), world_.now.steady_ms});
       }
     }
+    while (step(session, Lane::ordinary)) {
+    }
+    if (!session.queue.empty()) waiting_.push_back(&session);
+  }
+  serve_heavy();
+  for (Session* session : waiting_) review_waiting(*session);
+}
+
+void Dispatch::serve_heavy() {
+  using Turn = std::pair<int64_t, size_t>;  // a load, and an index into waiting_
+  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
+  for (size_t index = 0; index < waiting_.size(); ++index)
+    turns.emplace(fairness_.load(waiting_[index]->payer), index);
+  while (!turns.empty() && fairness_.share().has_time()) {
+    const size_t index = turns.top().second;
+    turns.pop();
+    Session& session = *waiting_[index];
+    if (step(session, Lane::shared)) turns.emplace(fairness_.load(session.payer), index);
   }
 }
 
-void Dispatch::act_on(Session& session, const ClientMessage& message) {
-  const Overloaded handlers{[](const msg::Unknown&) {},
-                            [&](const msg::Hello& hello) { logins_.greet(session, hello); },
-                            [&](const msg::ListCharacters&) { logins_.list_characters(session); },
-                            [&](const msg::Join& join) { logins_.join(session, join); },
-                            [&](const msg::Request& request) { run_request(session, request); },
-                            [&](const Input& input) {
-                              if (!is_playing(session)) return;
+bool Dispatch::step(Session& session, Lane lane) {
+  if (session.queue.empty()) return false;
+  const bool charged = is_work(session.queue.front().arrival);
+  if (charged && !may_run(session, session.queue.front(), lane)) return false;
+  const Queued next = std::move(session.queue.front());
+  session.queue.pop_front();
+  charged ? run_charged(session, next) : run_free(session, next.arrival);
+  return true;
+}
+
+// A predicting client sends its inputs ahead of their ticks. A player who stops and then casts
+// would otherwise be refused for running.
+bool Dispatch::has_inputs_to_follow(Session& session, Queued& queued) {
+  const Command* command = command_in(queued);
+  if (command == nullptr || !session.play || ignores_inputs(*command)) return false;
+  Character& character = *session.play->character;
+  const std::vector<Input>& inputs = character.presence->controls.queued;
+  if (!queued.follows_input) queued.follows_input = inputs.empty() ? no_tick : inputs.back().tick;
+  apply_due_inputs(world_, character);
+  return !session.gone && !inputs.empty() && inputs.front().tick <= *queued.follows_input;
+}
+
+bool Dispatch::may_run(Session& session, Queued& queued, Lane lane) {
+  if (has_inputs_to_follow(session, queued)) return false;
+  const Command* command = command_in(queued);
+  if (command != nullptr && std::holds_alternative<cmd::Quit>(*command)) return true;
+  const bool writes = may_write(queued);
+  if (writes && fairness_.ledger_wait_ms(session.payer) > 0) return false;
+  if (fairness_.is_ordinary(session.payer)) return true;
+  // A disk that fails frees no room, and the refusal that it causes should not wait for any.
+  const bool has_disk = fairness_.share().has_disk() || batcher_.progress().failure;
+  return lane == Lane::shared && (!writes || has_disk) &&
+         (!queued.creates || fairness_.take_creation(session.payer));
+}
+
+// Only requests are refused for the time that they wait. A login has no more to lose by waiting.
+std::optional<Refusal> Dispatch::why_not_wait(const Session& session, const Queued& queued,
+                                              size_t ahead) const {
+  const size_t most = std::max<size_t>(remembered_replies, limits_.command_burst);
+  if (ahead >= most) {
+    return refuse(Error::rate_limited, "The limit of {} of your messages are waiting their turn.",
+                  most)
+        .value();
+  }
+  const Command* command = command_in(queued);
+  if (command == nullptr || std::holds_alternative<cmd::Quit>(*command)) return std::nullopt;
+  const int64_t ledger_ms = may_write(queued) ? fairness_.ledger_wait_ms(session.payer) : 0;
+  if (world_.now.steady_ms + ledger_ms - queued.came_ms <= max_wait_ms) return std::nullopt;
+  if (ledger_ms == 0) {
+    return Refusal{Error::rate_limited,
+                   "Your commands have cost more than your share of the server. Try again."};
+  }
+  return refuse(Error::rate_limited,
+                "Your commands have moved more than the limit of {} items a second. Try again in "
+                "{} s.",
+                limits_.ledger_rows_per_second, (ledger_ms + 999) / 1000)
+      .value();
+}
+
+// Lets through what need not wait, and refuses what cannot.
+void Dispatch::review_waiting(Session& session) {
+  std::list<Queued> kept;
+  // Taken one by one from the front, since acting on one can close the session and empty its queue.
+  while (!session.queue.empty()) {
+    std::list<Queued> taken;
+    taken.splice(taken.end(), session.queue, session.queue.begin());
+    Queued& queued = taken.front();
+    if (!is_work(queued.arrival)) {
+      run_free(session, queued.arrival);
+    } else if (std::optional<Refusal> why = why_not_wait(session, queued, kept.size())) {
+      const auto* request = std::get_if<msg::Request>(&queued.arrival.message);
+      request != nullptr ? requests_.turn_away(session, *request, std::move(*why))
+                         : sessions_.close(session, std::move(*why), true);
+    } else {
+      // Before any later input is let through, which it must not wait for.
+      const bool is_new = queued.came_ms == world_.now.steady_ms;
+      if (is_new && !has_inputs_to_follow(session, queued)) ++statistics_.slowed;
+      kept.splice(kept.end(), taken);
+    }
+  }
+  if (!session.closing) session.queue = std::move(kept);
+}
+
+void Dispatch::run_charged(Session& session, const Queued& queued) {
+  const Meter meter(world_, cpu_clock_);
+  const Cost unmetered = run_work(session, queued);
+  const Cost metered = meter.cost();
+  fairness_.charge(session.payer,
+                   {.rows = metered.rows + unmetered.rows,
+                    .cpu_us = metered.cpu_us + unmetered.cpu_us,
+                    .bytes = unmetered.bytes},
+                   batcher_.barrier());
+  fairness_.charge_ledger(session.payer, metered.rows - free_rows_per_command);
+}
+
+void Dispatch::charge_for(std::span<const Deed> deeds) {
+  if (deeds.empty()) return;
+  std::map<std::string_view, int64_t> rows_by_actor;
+  for (const Deed& deed : deeds) rows_by_actor[deed.cause.actor] += rows_of(deed);
+  for (const Session* session : sessions_.in_order()) {
+    if (!session->play) continue;
+    const auto rows = rows_by_actor.find(session->play->character->name());
+    if (rows == rows_by_actor.end()) continue;
+    fairness_.charge(session->payer, {.rows = rows->second}, batcher_.barrier());
+    fairness_.charge_ledger(session->payer, rows->second);
+  }
+}
+
+Cost Dispatch::run_work(Session& session, const Queued& queued) {
+  const Overloaded handlers{
+      [&](const msg::Hello& hello) {
+        logins_.greet(session, hello);
+        return Cost{};
+      },
+      [&](const msg::ListCharacters&) {
+        logins_.list_characters(session);
+        return roster_cost;
+      },
+      [&](const msg::Join& join) {
+        queued.creates ? logins_.create(session, join) : logins_.join(session, join);
+        return queued.creates ? creation_cost : join_cost;
+      },
+      [&](const msg::Request& request) { return requests_.run(session, request); },
+      [](const auto& /*free*/) { return Cost{}; }};
+  return std::visit(handlers, queued.arrival.message);
+}
+
+void Dispatch::run_free(Session& session, const Arrival& arrival) {
+  if (arrival.too_frequent) return turn_away(session, arrival.message);
+  const Overloaded handlers{[&](const Input& input) {
+                              if (!session.play || session.play->quitting) return;
                               const Result<> accepted =
                                   accept_input(world_, *session.play->character, input);
                               if (!accepted) refuse_input(session, accepted.error());
@@ -72,20 +246,15 @@ void Dispatch::act_on(Session& session, const ClientMessage& message) {
                             [&](const msg::Resync&) {
                               ++statistics_.snapshots_requested;
                               if (session.play) session.play->wants_snapshot = true;
-                            }};
-  std::visit(handlers, message);
+                            },
+                            [](const auto& /*unknown or work*/) {}};
+  std::visit(handlers, arrival.message);
 }
 
 void Dispatch::turn_away(Session& session, const ClientMessage& message) {
   if (const auto* request = std::get_if<msg::Request>(&message)) {
-    // A request that has run keeps its answer, or the client would think that it had not.
-    if (session.play &&
-        recall(session.play->character->record, session.play->nonce, request->seq)) {
-      run_request(session, *request);
-      return;
-    }
-    refuse_request(
-        session, request->seq,
+    requests_.turn_away(
+        session, *request,
         refuse(Error::rate_limited, "The limit is {} commands a second, in bursts of {}.",
                limits_.commands_per_second, limits_.command_burst)
             .value());
@@ -97,57 +266,6 @@ void Dispatch::turn_away(Session& session, const ClientMessage& message) {
         session,
         {Error::rate_limited, "Pings and other messages came more often than twice a tick."}, true);
   }
-}
-
-// For a request that was not run. Nothing is remembered, so the same seq could run later.
-void Dispatch::refuse_request(Session& session, uint64_t seq, Refusal why) const {
-  ++statistics_.commands[name_of(why.code)];
-  Reply reply{seq, world_.tick, std::move(why)};
-  if (session.play) {
-    session.play->prompt_replies.push_back(std::move(reply));
-  } else {
-    session.outbox.send(reply);
-  }
-}
-
-void Dispatch::run_request(Session& session, const msg::Request& request) {
-  if (!is_playing(session)) {
-    refuse_request(session, request.seq,
-                   {Error::bad_request, "Commands need a character in the world. Join first."});
-    return;
-  }
-  Play& play = *session.play;
-  Character& character = *play.character;
-  if (std::holds_alternative<cmd::Quit>(request.command)) {
-    play.quitting = true;
-    mark_unsaved(world_, character);
-    play.durable_replies.push_back({request.seq, world_.tick});
-    return;
-  }
-  if (const std::optional<Outcome> earlier = recall(character.record, play.nonce, request.seq)) {
-    play.durable_replies.push_back({request.seq, world_.tick, earlier->refusal, earlier->item});
-    return;
-  }
-  const bool reveals = reveals_stored_state(request.command);
-  if (const Result<> accepting = reveals ? batcher_.check_accepting() : Result<>(); !accepting) {
-    refuse_request(session, request.seq, accepting.error());
-    return;
-  }
-  const size_t deeds_before = world_.unsaved.deeds.size();
-  const Result<ItemId> done = execute(world_, character, request.command,
-                                      fmt::format("{:016x}:{}", play.nonce, request.seq));
-  // The outcome is stored in the same batch as the changes, so a resend is answered, and not run.
-  const bool durable = reveals || world_.unsaved.deeds.size() > deeds_before;
-  if (durable) {
-    batcher_.count_operation();
-    mark_unsaved(world_, character);
-  }
-  Reply reply{request.seq, world_.tick, done ? std::nullopt : std::optional(done.error()),
-              done.value_or(ItemId{})};
-  ++statistics_.commands[done ? "ok" : name_of(done.error().code)];
-  remember(character.record,
-           {.nonce = play.nonce, .seq = request.seq, .refusal = reply.refusal, .item = reply.item});
-  (durable ? play.durable_replies : play.prompt_replies).push_back(std::move(reply));
 }
 
 }  // namespace troupe

@@ -8,26 +8,25 @@
 #include "server/world/tick.h"
 
 namespace troupe {
-namespace {
-
-constexpr size_t max_posted_tasks = 1024;
-
-}  // namespace
 
 Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& start,
                const Clocks& now, Transport& transport, StoreQueue& store,
                const Authenticator& authenticator)
     : limits_(options.limits),
+      cpu_clock_(options.cpu_clock),
+      wall_clock_(now, start.saved_ms),
       transport_(transport),
       world_(pack.content, options.seed),
       batcher_(world_, store, limits_),
       registry_(world_, batcher_, limits_),
-      sessions_(world_, transport, limits_, statistics_),
-      logins_(world_, batcher_, registry_, sessions_, authenticator, start.bans),
-      dispatch_(world_, batcher_, sessions_, logins_, limits_, statistics_),
+      fairness_(limits_),
+      sessions_(world_, batcher_, fairness_, transport, limits_, statistics_),
+      logins_(world_, batcher_, registry_, sessions_, fairness_, authenticator, start.bans),
+      dispatch_(world_, batcher_, sessions_, logins_, fairness_, limits_, cpu_clock_, statistics_),
       residents_(world_, options.crowd),
-      publisher_(world_, batcher_, transport, std::move(pack), world_.random.next()) {
-  world_.now = now;
+      publisher_(world_, batcher_, fairness_, std::move(pack), world_.random.next()),
+      tasks_(world_, batcher_, cpu_clock_) {
+  world_.now = wall_clock_.read(now);
   restore_ground(world_, start.ground);
   residents_.populate();
   registry_.reserve_names(residents_.names());
@@ -43,43 +42,57 @@ Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& sta
 }
 
 void Engine::tick(const Clocks& now) {
-  begin_tick(world_, now);
+  begin_tick(world_, wall_clock_.read(now));
   sessions_.remove_leavers();
   batcher_.catch_up();
-  run_posted();
+  fairness_.begin_tick(world_.now.steady_ms, batcher_.committed());
+  switch_when_ready();
+  tasks_.run(stopping_);
   transport_.poll(sessions_);
   if (stopping_) send_everyone_away();
   dispatch_.run();
   sessions_.drop_failed();
+  const Meter results(world_, cpu_clock_);
   finish_tick(world_);
+  dispatch_.charge_for(results.deeds());
   // After it, so that no idle tick shows between one line of a routine and the next.
   residents_.step();
 
   batcher_.seal();
   publisher_.publish(sessions_);
+  sessions_.keep_notices_of_lingerers();
   forget_news(world_);
   sessions_.flush();
   if (world_.tick % ticks_per_second == 0) registry_.evict_clean();
 }
 
-bool Engine::post(Task task) {
-  const std::lock_guard lock(posted_mutex_);
-  if (posted_.size() >= max_posted_tasks) return false;
-  posted_.push_back(std::move(task));
-  return true;
+bool Engine::post(Task task, TaskQueue::Kind kind) {
+  return tasks_.post(kind, [this, task = std::move(task)] { task(*this); });
 }
 
-void Engine::run_posted() {
-  std::vector<Task> tasks;
-  {
-    const std::lock_guard lock(posted_mutex_);
-    tasks.swap(posted_);
-  }
-  for (const Task& task : tasks) task(*this);
-}
-
+// The server runs one content, and a frame can be read only with the content that it was made for.
+// So play goes on only if the players have the new one before the server takes it up.
 void Engine::switch_pack(Pack pack) {
-  if (pack.hash == publisher_.pack().hash) return;
+  if (!publisher_.next_pack()) switch_by_ms_ = world_.now.steady_ms + limits_.reload_wait_ms;
+  const bool is_new = pack.hash != publisher_.pack().hash;
+  publisher_.set_next_pack(is_new ? std::optional(std::move(pack)) : std::nullopt);
+  switch_when_ready();
+}
+
+void Engine::after_switch(std::function<void()> callback) {
+  publisher_.next_pack() ? after_switch_.push_back(std::move(callback)) : callback();
+}
+
+void Engine::switch_when_ready() {
+  if (publisher_.next_pack()) {
+    const bool waits = !stopping_ && world_.now.steady_ms < switch_by_ms_;
+    if (waits && !publisher_.has_sent_next_pack(sessions_)) return;
+    put_in_force(*publisher_.next_pack());
+  }
+  for (const auto& callback : std::exchange(after_switch_, {})) callback();
+}
+
+void Engine::put_in_force(Pack pack) {
   std::vector<Character*> characters = registry_.in_memory();
   for (Character* resident : residents_.characters()) characters.push_back(resident);
   switch_content(world_, pack.content, characters);

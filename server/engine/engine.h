@@ -2,12 +2,13 @@
 
 #include <cstdint>
 #include <functional>
-#include <mutex>
 #include <vector>
 
 #include "server/engine/dispatch.h"
 #include "server/engine/publisher.h"
 #include "server/engine/residents.h"
+#include "server/engine/task_queue.h"
+#include "server/engine/wall_clock.h"
 
 namespace troupe {
 
@@ -15,6 +16,7 @@ struct EngineOptions {
   Limits limits;
   size_t crowd = 0;
   uint64_t seed = 0;  // for what is random in the world, and for the boot id
+  CpuClock cpu_clock;
 };
 
 // The whole server but for its I/O. It is handed its time, network and store, so that a simulator
@@ -29,12 +31,15 @@ class Engine {
   // Never waits.
   void tick(const Clocks& now);
 
-  // From any thread. The task runs in the next tick, before any command. Gives false, and drops
-  // the task, if too many are waiting.
-  bool post(Task task);
+  // From any thread. The task runs before the commands of a tick: the next, unless tasks have used
+  // up their share. Gives false, and drops the task, if too many are waiting.
+  bool post(Task task, TaskQueue::Kind kind = TaskQueue::Kind::plain);
 
-  // For a task to call. Clients get the new content, then a snapshot.
+  // For a task to call. The pack comes into force once the players have downloaded it, which for a
+  // small one is at once. It replaces any that is still on its way.
   void switch_pack(Pack pack);
+  // Calls back once no pack is on its way.
+  void after_switch(std::function<void()> callback);
 
   // Sends everyone away and saves. Keep ticking until has_stopped().
   void begin_shutdown();
@@ -47,29 +52,34 @@ class Engine {
   Registry& registry() { return registry_; }
   Sessions& sessions() { return sessions_; }
   Logins& logins() { return logins_; }
+  const Fairness& fairness() const { return fairness_; }
   const Residents& residents() const { return residents_; }
   const Pack& pack() const { return publisher_.pack(); }
 
  private:
-  void run_posted();
+  void switch_when_ready();
+  void put_in_force(Pack pack);
   void send_everyone_away();
 
   Limits limits_;
+  CpuClock cpu_clock_;
+  WallClock wall_clock_;
   Statistics statistics_;
   Transport& transport_;
   World world_;
   Batcher batcher_;
   Registry registry_;
+  Fairness fairness_;
   Sessions sessions_;
   Logins logins_;
   Dispatch dispatch_;
   Residents residents_;
   Publisher publisher_;
+  TaskQueue tasks_;
+  int64_t switch_by_ms_ = 0;
+  std::vector<std::function<void()>> after_switch_;
   bool stopping_ = false;
   bool stopped_playing_ = false;
-
-  std::mutex posted_mutex_;
-  std::vector<Task> posted_;
 };
 
 }  // namespace troupe

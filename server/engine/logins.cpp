@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "server/engine/log.h"
-#include "server/session/replay.h"
 #include "server/world/sheet_changes.h"
 
 namespace troupe {
@@ -23,11 +22,12 @@ Refusal for_player(const Refusal& refusal) {
 }  // namespace
 
 Logins::Logins(World& world, Batcher& batcher, Registry& registry, Sessions& sessions,
-               const Authenticator& authenticator, const std::vector<Ban>& bans)
+               Fairness& fairness, const Authenticator& authenticator, const std::vector<Ban>& bans)
     : world_(world),
       batcher_(batcher),
       registry_(registry),
       sessions_(sessions),
+      fairness_(fairness),
       authenticator_(authenticator) {
   for (const Ban& ban : bans) bans_[ban.account] = ban;
 }
@@ -58,6 +58,7 @@ void Logins::greet(Session& session, const msg::Hello& hello) {
     return;
   }
   session.account = *account;
+  fairness_.identify(session.payer, session.account);
   session.outbox.send(msg::Admitted{version, session.account});
 }
 
@@ -98,18 +99,20 @@ void Logins::join(Session& session, const msg::Join& join) {
     return;
   }
   session.joining = true;
-  registry_.find(name->text, [this, connection = session.connection, name = *name,
-                              join](const Result<CharacterPtr>& found) {
-    Session* joiner = sessions_.find(connection);
-    if (joiner != nullptr && !found && found.error().code == Error::not_found && join.create) {
-      create(*joiner, name, join);
-    } else {
-      finish_join(connection, join, found, false);
-    }
-  });
+  registry_.find(
+      name->text, [this, connection = session.connection, join](const Result<CharacterPtr>& found) {
+        Session* joiner = sessions_.find(connection);
+        if (joiner != nullptr && !found && found.error().code == Error::not_found && join.create) {
+          joiner->queue.push_front(
+              {.arrival = {join}, .came_ms = world_.now.steady_ms, .creates = true});
+        } else {
+          finish_join(connection, join, found, false);
+        }
+      });
 }
 
-void Logins::create(Session& session, const Name& name, const msg::Join& join) {
+void Logins::create(Session& session, const msg::Join& join) {
+  const Name name = parse_name(join.name).value();  // join() has checked it
   const ConnectionId connection = session.connection;
   const Result<const TemplateDef*> origin =
       find_template(*world_.content, join.create->template_key);
@@ -134,6 +137,28 @@ void Logins::create(Session& session, const Name& name, const msg::Join& join) {
                    });
 }
 
+// A client that reconnects by itself must undo nothing that has happened while it was away.
+Result<> Logins::check_resume(const Session& session, const Character& character,
+                              const msg::Join& join) const {
+  const NonceMark* own = find_mark(character.record, join.nonce);
+  if (own != nullptr && own->kicked) return Refused(Refusal{Error::kicked, *own->kicked});
+  const std::optional<uint64_t> holder = sessions_.holder_of(character);
+  if (!holder) return {};
+  const Session* player = sessions_.player_of(character);
+  if (*holder == join.nonce) {
+    // The network may have held this join up until after the same client's next.
+    if (player == nullptr || player->connection < session.connection) return {};
+    return refuse(Error::replaced, "This client has connected again since.");
+  }
+  // A client that counts notices says that it resumes. Of any other that is a guess, since it may
+  // use one nonce for every login, so the guess protects only a player who is connected.
+  const bool says_so = join.next_notice != 0;
+  const bool is_earlier = own != nullptr ? own < find_mark(character.record, *holder)
+                                         : says_so || join.sent_through > 0;
+  if (!is_earlier || (player == nullptr && !says_so)) return {};
+  return refuse(Error::replaced, "{} has logged in from somewhere else.", character.name());
+}
+
 void Logins::finish_join(ConnectionId connection, const msg::Join& join,
                          const Result<CharacterPtr>& character, bool created) {
   Session* session = sessions_.find(connection);
@@ -151,19 +176,14 @@ void Logins::finish_join(ConnectionId connection, const msg::Join& join,
         msg::JoinRefused{refuse(code, "{} belongs to another account.", chosen.name()).value()});
     return;
   }
-  // A join that the network held up must not unseat the same client's later connection.
-  if (const Session* player = sessions_.player_of(chosen); player != nullptr && player->play &&
-                                                           player->play->nonce == join.nonce &&
-                                                           player->connection > connection) {
-    sessions_.close(*session, {Error::replaced, "This client has connected again since."}, false);
+  if (const Result<> allowed = check_resume(*session, chosen, join); !allowed) {
+    sessions_.close(*session, allowed.error(), false);
     return;
   }
   log(Severity::info, "{} {} from {}", chosen.name(), chosen.presence ? "resumed" : "joined",
       session->peer.address);
-  Play& play = sessions_.attach(*session, *character);
-  open_nonce(chosen.record, join.nonce, join.sent_through);
+  Play& play = sessions_.attach(*session, *character, join);
   mark_unsaved(world_, chosen);
-  play.nonce = join.nonce;
   play.created = created;
   play.welcome_after = batcher_.barrier();
   session->content_hash = join.content_hash;

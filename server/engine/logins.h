@@ -12,12 +12,14 @@ namespace troupe {
 // From Hello to a character in the world.
 class Logins {
  public:
-  Logins(World& world, Batcher& batcher, Registry& registry, Sessions& sessions,
+  Logins(World& world, Batcher& batcher, Registry& registry, Sessions& sessions, Fairness& fairness,
          const Authenticator& authenticator, const std::vector<Ban>& bans);
 
   void greet(Session& session, const msg::Hello& hello);
   void list_characters(Session& session);
+  // A join that would make a character goes back into the session's queue, to wait for `create`.
   void join(Session& session, const msg::Join& join);
+  void create(Session& session, const msg::Join& join);
 
   // Stores it, and puts the account's players out. One that has already run out lifts a ban.
   void ban(const Ban& ban);
@@ -26,7 +28,8 @@ class Logins {
  private:
   Result<> check_not_banned(const std::string& account) const;
   Result<Name> check_join(const Session& session, const msg::Join& join) const;
-  void create(Session& session, const Name& name, const msg::Join& join);
+  Result<> check_resume(const Session& session, const Character& character,
+                        const msg::Join& join) const;
   void finish_join(ConnectionId connection, const msg::Join& join,
                    const Result<CharacterPtr>& character, bool created);
 
@@ -34,6 +37,7 @@ class Logins {
   Batcher& batcher_;
   Registry& registry_;
   Sessions& sessions_;
+  Fairness& fairness_;
   const Authenticator& authenticator_;
   std::map<std::string, Ban> bans_;
 };

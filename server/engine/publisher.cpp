@@ -1,13 +1,24 @@
 #include "server/engine/publisher.h"
 
+#include <algorithm>
 #include <utility>
 
-#include "server/world/sheet_changes.h"
-#include "server/world/trade.h"
+#include "server/engine/owner_news.h"
 #include "shared/core/prefetch.h"
 
 namespace troupe {
 namespace {
+
+// Each takes about 10 ms. Content is only copied, while state is encoded.
+constexpr size_t content_bytes_per_tick = size_t{8} << 20;
+constexpr int64_t state_bytes_per_tick = int64_t{1} << 20;
+constexpr size_t least_content_bytes_each = 1024;
+// A request's own charge covers this much of an answer.
+constexpr size_t free_news_bytes = 2048;
+
+bool lacks(const Session& session, const Pack& pack) {
+  return session.play && session.content_hash != pack.hash;
+}
 
 // Each step follows pointers that the step before has fetched.
 void prefetch_ahead(std::span<Session* const> rest) {
@@ -20,16 +31,17 @@ void prefetch_ahead(std::span<Session* const> rest) {
 
 }  // namespace
 
-Publisher::Publisher(World& world, Batcher& batcher, Transport& transport, Pack pack,
+Publisher::Publisher(World& world, Batcher& batcher, Fairness& fairness, Pack pack,
                      uint64_t boot_id)
     : world_(world),
       batcher_(batcher),
-      transport_(transport),
+      fairness_(fairness),
       pack_(std::move(pack)),
       boot_id_(boot_id) {}
 
 void Publisher::set_pack(Pack pack) {
   pack_ = std::move(pack);
+  next_pack_.reset();
   std::erase_if(replicators_,
                 [&](const auto& entry) { return !world_.zones.contains(entry.first); });
 }
@@ -48,75 +60,119 @@ Replicator& Publisher::replicator_of(const Zone& zone) {
   return replicator;
 }
 
+bool Publisher::has_sent_next_pack(Sessions& sessions) const {
+  size_t lacking = 0;
+  size_t most_left = 0;
+  for (const Session* session : sessions.in_order()) {
+    if (!lacks(*session, *next_pack_) || !session->play->welcomed) continue;
+    ++lacking;
+    most_left = std::max(most_left, session->transfer.bytes_left(*next_pack_));
+  }
+  return most_left <= ContentTransfer::window_bytes &&
+         most_left * lacking <= content_bytes_per_tick;
+}
+
 void Publisher::publish(Sessions& sessions) {
   // A frame cannot be taken back, so it must show nothing that a transaction still could.
   TROUPE_ASSERT(!world_.in_transaction);
-  const uint64_t committed = batcher_.committed();
+  state_bytes_left_ = state_bytes_per_tick;
+  content_bytes_each_ = 0;
   for (auto rest = sessions.in_order(); !rest.empty(); rest = rest.subspan(1)) {
     prefetch_ahead(rest);
     Session& session = *rest.front();
-    if (session.play) {
-      if (committed >= session.play->welcome_after) write_public(session);
-      hold_private(session);
+    if (!session.play) {
+      session.outbox.release(batcher_.committed());
+      continue;
     }
-    session.outbox.release(committed);
+    // Counted only in a tick that needs it. Equal parts let no download starve another.
+    if (content_bytes_each_ == 0 && (next_pack_ || lacks(session, pack_))) {
+      const auto downloading = std::count_if(rest.begin(), rest.end(), [&](const Session* other) {
+        return other->play && (next_pack_ || lacks(*other, pack_));
+      });
+      content_bytes_each_ = std::max(content_bytes_per_tick / static_cast<size_t>(downloading),
+                                     least_content_bytes_each);
+    }
+    publish(session);
   }
 }
 
-void Publisher::write_public(Session& session) {
+void Publisher::publish(Session& session) {
   Play& play = *session.play;
   Outbox& outbox = session.outbox;
-  if (std::exchange(session.content_hash, pack_.hash) != pack_.hash) outbox.send_content(pack_);
-  if (!std::exchange(play.welcomed, true))
-    outbox.send(msg::Welcome{boot_id_, pack_.hash, play.created});
+  play.owes_frame |=
+      !play.prompt_replies.empty() || !play.durable_replies.empty() || !play.ping_stamps.empty();
+  hold_private(session);
+  const bool has_content = batcher_.committed() >= play.welcome_after && send_content(session);
+  if (has_content && !std::exchange(play.welcomed, true))
+    outbox.send(msg::Welcome{boot_id_, pack_.hash, play.created, play.first_notice});
+  // A client starts to play once it has a sheet and a snapshot. So the first snapshot follows the
+  // last part of the sheet, or a game would start with half of its items.
+  const bool sheet_first =
+      !session.payer.playing && play.sheet_in_parts && outbox.is_delivering_bulk();
+  const bool framed = has_content && !sheet_first && write_frame(session);
+  if (framed || (has_content && sheet_first)) outbox.release(batcher_.committed());
+
+  // These reveal nothing stored. They follow what is already due, and overtake what is not.
+  const auto send = [&](const ServerMessage& message) {
+    if (framed) return outbox.send(message);
+    outbox.hold(0, message);
+  };
+  for (const Reply& reply : std::exchange(play.prompt_replies, {})) send(reply);
+  for (const uint64_t stamp : std::exchange(play.ping_stamps, {}))
+    send(msg::Pong{stamp, world_.tick});
+  if (framed && next_pack_ && lacks(session, *next_pack_))
+    session.transfer.send_ahead(*next_pack_, content_bytes_each_, outbox);
+}
+
+bool Publisher::send_content(Session& session) {
+  if (!lacks(session, pack_)) return true;
+  session.play->needs_snapshot = true;
+  if (!session.transfer.send(pack_, content_bytes_each_, session.outbox)) return false;
+  session.content_hash = pack_.hash;
+  return true;
+}
+
+void Publisher::hold_private(Session& session) {
+  Play& play = *session.play;
+  gather_news(play);
+  const bool is_whole = play.untold && play.untold->whole_sheet;
+  if (session.outbox.is_delivering_bulk() || (is_whole && state_bytes_left_ <= 0)) return;
+  // A player pays for what its own requests made it be sent, and never for what others did.
+  const bool asked = !play.durable_replies.empty() || !session.payer.playing;
+  const size_t bytes = tell_owner(play, session.outbox, world_.tick, batcher_.barrier());
+  if (is_whole) state_bytes_left_ -= static_cast<int64_t>(bytes);
+  if (asked && bytes > free_news_bytes)
+    fairness_.charge(session.payer, {.bytes = static_cast<int64_t>(bytes)}, 0);
+}
+
+bool Publisher::write_frame(Session& session) {
+  Play& play = *session.play;
+  const bool can_snapshot = state_bytes_left_ > 0;
+  if (play.needs_snapshot && !can_snapshot) return false;
   // A snapshot is dear, so a client gets at most one a second for the asking.
-  if (play.wants_snapshot && world_.tick >= play.next_snapshot) {
+  const bool resyncs = play.wants_snapshot && can_snapshot && world_.tick >= play.next_snapshot;
+  if (resyncs) {
     play.viewer.restart();
     play.wants_snapshot = false;
     play.next_snapshot = world_.tick + ticks_per_second;
   }
 
   const Presence& presence = *play.character->presence;
-  const bool answering =
-      !play.prompt_replies.empty() || !play.durable_replies.empty() || !play.ping_stamps.empty();
-  Replicator& replicator = replicator_of(*presence.zone);
-  replicator.write_frame(
-      play.viewer,
-      {.self = presence.state.entity,
-       .epoch = presence.controls.epoch,
-       .last_input_tick = presence.controls.last_input_tick,
-       .force = answering,
-       .congested = outbox.is_congested(transport_.unsent_bytes(session.connection))},
-      outbox.stream());
-}
-
-void Publisher::hold_private(Session& session) {
-  Play& play = *session.play;
-  Character& character = *play.character;
-  Presence& presence = *character.presence;
-  const uint64_t barrier = batcher_.barrier();
-  const auto hold = [&](const ServerMessage& message) { session.outbox.hold(barrier, message); };
-
-  // The news is that of one tick, so it suits only an owner who was told the last tick's. A
-  // client that resumes may also still be showing a trade.
-  OwnerNews& news = presence.news;
-  if (!std::exchange(play.has_sheet, true))
-    news = {.sheet = true, .whole_sheet = true, .trade = true};
-  if (news.sheet) hold(sheet_update_for(character, world_.tick));
-  if (news.trade) hold(trade_view(character));
-  for (const Notice& notice : presence.notices) hold(notice);
-  for (const Reply& reply : std::exchange(play.durable_replies, {})) hold(reply);
-
-  // These reveal nothing stored. They follow what is already due, and overtake what is not.
-  const bool has_prompt = !play.prompt_replies.empty() || !play.ping_stamps.empty();
-  if (!has_prompt) return;
-  session.outbox.release(batcher_.committed());
-  const auto send = [&](const ServerMessage& message) {
-    play.welcomed ? session.outbox.send(message) : hold(message);
-  };
-  for (const Reply& reply : std::exchange(play.prompt_replies, {})) send(reply);
-  for (const uint64_t stamp : std::exchange(play.ping_stamps, {}))
-    send(msg::Pong{stamp, world_.tick});
+  Bytes& stream = session.outbox.stream();
+  const size_t before = stream.size();
+  replicator_of(*presence.zone)
+      .write_frame(play.viewer,
+                   {.self = presence.state.entity,
+                    .epoch = presence.controls.epoch,
+                    .last_input_tick = presence.controls.last_input_tick,
+                    .force = std::exchange(play.owes_frame, false),
+                    .congested = session.outbox.is_congested()},
+                   stream);
+  const auto bytes = static_cast<int64_t>(stream.size() - before);
+  if (std::exchange(play.needs_snapshot, false) || resyncs) state_bytes_left_ -= bytes;
+  if (resyncs || !session.payer.playing) fairness_.charge(session.payer, {.bytes = bytes}, 0);
+  session.payer.playing = true;
+  return true;
 }
 
 }  // namespace troupe

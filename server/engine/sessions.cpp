@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "server/engine/log.h"
+#include "server/engine/owner_news.h"
+#include "server/world/actions.h"
 #include "server/world/locomotion.h"
 #include "server/world/placement.h"
 #include "server/world/trade.h"
@@ -14,19 +16,32 @@ namespace {
 
 // How long a goodbye waits for the disk, so that the replies before it can be sent.
 constexpr int64_t goodbye_ms = 3000;
+// The client library gives up after as long.
+constexpr int64_t absence_ms = 300'000;
+constexpr size_t max_absences = 10'000;
+// They pile up only behind a large sheet that the client is slow to take.
+constexpr size_t max_untold_replies = 4096;
+// A larger write is rare, and its memory is given back.
+constexpr size_t kept_write_bytes = size_t{256} << 10;
 
 }  // namespace
 
-Sessions::Sessions(World& world, Transport& transport, const Limits& limits, Statistics& statistics)
-    : world_(world), transport_(transport), limits_(limits), statistics_(statistics) {}
+Sessions::Sessions(World& world, Batcher& batcher, Fairness& fairness, Transport& transport,
+                   const Limits& limits, Statistics& statistics)
+    : world_(world),
+      batcher_(batcher),
+      fairness_(fairness),
+      transport_(transport),
+      limits_(limits),
+      statistics_(statistics) {}
 
 void Sessions::on_open(ConnectionId connection, const Peer& peer) {
-  Session& session =
-      sessions_.emplace(connection, Session{connection, peer, Inbox(limits_, world_.now.steady_ms)})
-          .first->second;
+  Session opened{connection, peer, fairness_.open(peer.network(), peer.loopback),
+                 Inbox(limits_, world_.now.steady_ms)};
+  Session& session = sessions_.emplace(connection, std::move(opened)).first->second;
   const auto is_earlier = [&](const Session* other) { return other->connection < connection; };
   in_order_.insert(std::partition_point(in_order_.begin(), in_order_.end(), is_earlier), &session);
-  const size_t from_address = ++connections_from_[peer.address];
+  const size_t from_address = Fairness::connections_at(session.payer);
   if (sessions_.size() > limits_.connections) {
     close(session,
           refuse(Error::server_full, "The server has its limit of {} connections.",
@@ -63,7 +78,27 @@ Session* Sessions::player_of(const Character& character) {
   return player == players_.end() ? nullptr : &sessions_.at(player->second);
 }
 
-Play& Sessions::attach(Session& session, const CharacterPtr& character) {
+std::optional<uint64_t> Sessions::holder_of(const Character& character) {
+  if (const Session* player = player_of(character)) return player->play->dialogue->replay.nonce();
+  const auto absence = absences_.find(character.record.id);
+  if (!character.presence || absence == absences_.end()) return std::nullopt;
+  return absence->second.dialogue->replay.nonce();
+}
+
+std::shared_ptr<Dialogue> Sessions::resume_dialogue(Character& character, const msg::Join& join) {
+  open_nonce(character.record, join.nonce, join.sent_through);
+  const auto absence = absences_.extract(character.record.id);
+  if (!absence.empty() && absence.mapped().dialogue->replay.nonce() == join.nonce) {
+    absence.mapped().dialogue->notices.rewind(join.next_notice);
+    return absence.mapped().dialogue;
+  }
+  // Numbered from the time, so that a number from before a restart is none of this log's.
+  const auto first_notice = static_cast<uint64_t>(std::max<int64_t>(world_.now.wall_ms, 1)) << 10;
+  return std::make_shared<Dialogue>(
+      Dialogue{Replay(character.record, join.nonce), NoticeLog(first_notice)});
+}
+
+Play& Sessions::attach(Session& session, const CharacterPtr& character, const msg::Join& join) {
   if (Session* former = player_of(*character)) {
     close(
         *former,
@@ -74,24 +109,64 @@ Play& Sessions::attach(Session& session, const CharacterPtr& character) {
   if (!character->presence) enter_world(world_, *character);
   character->presence->controls.last_input_tick = no_tick;
   players_.emplace(character->record.id, session.connection);
-  return session.play.emplace(Play{.character = character});
+  Play& play = session.play.emplace(
+      Play{.character = character, .dialogue = resume_dialogue(*character, join)});
+  play.first_notice = play.dialogue->notices.next();
+  return play;
+}
+
+// What has run is answered, however the session ends. What has not is left for the client to send
+// again, or refused if it is not to come back.
+void Sessions::settle_replies(Session& session) {
+  Play& play = *session.play;
+  // No welcome will come now, and a sheet that arrives without one breaks the protocol.
+  if (session.gone || !play.welcomed) {
+    session.outbox.drop_held();
+    play.dialogue->notices.rewind(play.welcomed ? 0 : play.first_notice);
+    return;
+  }
+  gather_news(play);
+  if (const msg::Closed& closed = *session.closing; !closed.retry) {
+    const Refusal why = closed.refusal.value_or(Refusal{Error::bad_request, "You have quit."});
+    for (const Queued& queued : session.queue) {
+      const auto* request = std::get_if<msg::Request>(&queued.arrival.message);
+      if (request == nullptr) continue;
+      const Outcome outcome = play.dialogue->replay.recall(play.character->record, *request)
+                                  .value_or(Outcome{.refusal = why});
+      play.durable_replies.push_back({request->seq, world_.tick, outcome.refusal, outcome.item});
+    }
+  }
+  for (const Reply& reply : play.prompt_replies) session.outbox.send(reply);
+  if (!play.durable_replies.empty()) {
+    play.next_trade_view = 0;
+    tell_owner(play, session.outbox, world_.tick, batcher_.barrier());
+  }
 }
 
 void Sessions::detach(Session& session) {
-  if (!session.play) return;
-  const CharacterPtr character = session.play->character;
-  const int64_t stay_ms = session.play->quitting ? 0 : limits_.linger_ms;
-  // No welcome will come now, and a sheet that arrives without one breaks the protocol.
-  if (!session.play->welcomed) session.outbox.drop_held();
-  session.play.reset();
-  players_.erase(character->record.id);
-  cancel_trade(*character, fmt::format("{} has lost the connection.", character->name()));
-  halt(world_, *character);
-  lingering_until_ms_[character->record.id] = {character, world_.now.steady_ms + stay_ms};
+  if (session.play) {
+    settle_replies(session);
+    const Play play = *std::exchange(session.play, std::nullopt);
+    Character& character = *play.character;
+    players_.erase(character.record.id);
+    cancel_trade(character, fmt::format("{} has lost the connection.", character.name()));
+    halt(world_, character);
+    // Quitting is no way out of a fight.
+    const Tick fought = character.presence->last_fight_tick;
+    const bool fights = fought != no_tick && (world_.tick - fought) * tick_ms <= limits_.linger_ms;
+    const int64_t stay_ms = play.quitting && !fights ? 0 : limits_.linger_ms;
+    const int64_t now_ms = world_.now.steady_ms;
+    lingering_until_ms_[character.record.id] = {play.character, now_ms + stay_ms};
+    if (!play.quitting)
+      absences_[character.record.id] = {play.dialogue, now_ms + stay_ms + absence_ms};
+  }
+  session.queue.clear();
 }
 
 void Sessions::leave(Character& character) {
   log(Severity::info, "{} left", character.name());
+  interrupt(world_, character);
+  keep_notices(character);
   leave_world(world_, character);
   lingering_until_ms_.erase(character.record.id);
 }
@@ -102,7 +177,7 @@ void Sessions::close(Session& session, Refusal why, bool retry) {
   log(routine ? Severity::debug : Severity::info, "closing {}{}: {}: {}", session.peer.address,
       session.play ? fmt::format(" ({})", session.play->character->name()) : "", name_of(why.code),
       why.message);
-  if (why.code == Error::shutting_down) session.close_by_ms = world_.now.steady_ms + goodbye_ms;
+  if (why.code != Error::too_slow) session.close_by_ms = world_.now.steady_ms + goodbye_ms;
   ++statistics_.disconnects[name_of(why.code)];
   session.closing = msg::Closed{std::move(why), retry};
   detach(session);
@@ -110,7 +185,38 @@ void Sessions::close(Session& session, Refusal why, bool retry) {
 
 void Sessions::expel(Character& character, const Refusal& why, bool retry) {
   if (Session* session = player_of(character)) close(*session, why, retry);
-  if (character.presence) leave(character);
+  if (!character.presence) return;
+  // A client that missed the goodbye would come straight back, so its nonce keeps the answer.
+  if (why.code == Error::kicked) {
+    for (NonceMark& mark : character.record.marks) mark.kicked = why.message;
+  }
+  leave(character);
+}
+
+void Sessions::keep_notices(Character& character) {
+  std::vector<Notice>& notices = character.presence->notices;
+  const auto absence = notices.empty() ? absences_.end() : absences_.find(character.record.id);
+  if (absence == absences_.end()) return;
+  for (Notice& notice : notices) absence->second.dialogue->notices.add(std::move(notice));
+  notices.clear();
+}
+
+void Sessions::keep_notices_of_lingerers() {
+  for (const auto& [id, stay] : lingering_until_ms_) keep_notices(*stay.first);
+}
+
+// The oldest go early if there are too many.
+void Sessions::forget_absences() {
+  int64_t due_ms = world_.now.steady_ms;
+  if (absences_.size() > max_absences) {
+    std::vector<int64_t> times;
+    times.reserve(absences_.size());
+    for (const auto& [id, absence] : absences_) times.push_back(absence.until_ms);
+    const auto last_due = times.end() - max_absences - 1;
+    std::nth_element(times.begin(), last_due, times.end());
+    due_ms = std::max(due_ms, *last_due);
+  }
+  std::erase_if(absences_, [&](const auto& entry) { return entry.second.until_ms <= due_ms; });
 }
 
 void Sessions::remove_leavers() {
@@ -128,12 +234,22 @@ void Sessions::remove_leavers() {
     if (now_ms >= stay.second) due.push_back(stay.first);
   }
   for (const CharacterPtr& character : due) leave(*character);
+  if (world_.tick % ticks_per_second == 0) forget_absences();
 }
 
 void Sessions::drop_failed() {
   const int64_t now_ms = world_.now.steady_ms;
+  const Tick nudge_ticks = limits_.silence_ms / 4 / tick_ms;
+  const bool is_time_to_nudge = world_.tick % nudge_ticks == 0;
   for (Session* next : in_order_) {
     Session& session = *next;
+    // A browser all but stops a hidden tab's timers, so its client pings only when a message wakes
+    // it. In play the frames do that.
+    if (is_time_to_nudge && !session.play && !session.account.empty() && !session.closing &&
+        session.inbox.silence_ms(now_ms) >= nudge_ticks * tick_ms) {
+      session.outbox.send(msg::Unknown{});
+    }
+    session.outbox.set_backlog(transport_.unsent_bytes(session.connection));
     if (session.gone) {
       if (!session.closing)
         ++statistics_.disconnects[session.play && session.play->quitting ? "quit" : "dropped"];
@@ -142,9 +258,14 @@ void Sessions::drop_failed() {
     } else if (std::optional<Refusal> fault = session.inbox.fault(now_ms)) {
       const bool retry = fault->code == Error::timed_out || fault->code == Error::rate_limited;
       close(session, std::move(*fault), retry);
-    } else if (auto slow = session.outbox.check_pace(
-                   limits_, transport_.unsent_bytes(session.connection), now_ms)) {
+    } else if (auto slow = session.outbox.check_pace(limits_, now_ms)) {
       close(session, std::move(*slow), true);
+    } else if (session.play && session.play->durable_replies.size() > max_untold_replies &&
+               session.outbox.is_delivering_bulk()) {
+      close(session,
+            refuse(Error::too_slow, "Over {} replies wait behind your sheet.", max_untold_replies)
+                .value(),
+            true);
     }
   }
 }
@@ -165,12 +286,13 @@ void Sessions::flush() {
     }
     Session* session = in_order_[index];
     if (flush(*session)) {
-      forget(*session);
+      sessions_.erase(sessions_.find(session->connection));
     } else {
       in_order_[kept++] = session;
     }
   }
   in_order_.resize(kept);
+  if (write_.capacity() > kept_write_bytes) write_ = Bytes();
 }
 
 bool Sessions::flush(Session& session) {
@@ -178,22 +300,15 @@ bool Sessions::flush(Session& session) {
   const bool done_waiting =
       !session.outbox.is_holding() || world_.now.steady_ms >= session.close_by_ms;
   write_.clear();
+  session.outbox.take(write_);
   if (session.closing && done_waiting) {
-    session.outbox.take_rest(write_);
     append_server_message(*session.closing, write_);
     write(session);
     transport_.close(session.connection);
     return true;
   }
-  session.outbox.take(transport_.unsent_bytes(session.connection), write_);
   write(session);
   return false;
-}
-
-void Sessions::forget(const Session& session) {
-  const auto count = connections_from_.find(session.peer.address);
-  if (--count->second == 0) connections_from_.erase(count);
-  sessions_.erase(sessions_.find(session.connection));
 }
 
 }  // namespace troupe

@@ -15,7 +15,8 @@ namespace troupe {
 // the world for a while, so that its player can resume.
 class Sessions final : public Transport::Handler {
  public:
-  Sessions(World& world, Transport& transport, const Limits& limits, Statistics& statistics);
+  Sessions(World& world, Batcher& batcher, Fairness& fairness, Transport& transport,
+           const Limits& limits, Statistics& statistics);
 
   void on_open(ConnectionId connection, const Peer& peer) override;
   void on_data(ConnectionId connection, std::span<const uint8_t> bytes) override;
@@ -31,9 +32,11 @@ class Sessions final : public Transport::Handler {
   size_t players() const { return players_.size(); }
 
   // Puts the character in the world if it is not there. Whoever was playing it is told `replaced`.
-  Play& attach(Session& session, const CharacterPtr& character);
+  Play& attach(Session& session, const CharacterPtr& character, const msg::Join& join);
+  // The nonce of the client that plays it, or that it lingers for.
+  std::optional<uint64_t> holder_of(const Character& character);
 
-  // Each sends Closed at the end of the tick. After `close` the character lingers.
+  // Each sends Closed after the replies that are owed. After `close` the character lingers.
   void close(Session& session, Refusal why, bool retry);
   // Takes a player's character out of the world now, whether it is played or lingering.
   void expel(Character& character, const Refusal& why, bool retry);
@@ -42,26 +45,39 @@ class Sessions final : public Transport::Handler {
   void remove_leavers();
   // After its commands: closes the gone, the faulty, the silent and the slow.
   void drop_failed();
+  // Before the tick's news is forgotten, for those whose players may come back.
+  void keep_notices_of_lingerers();
   // At its end: the one write to each connection, and the closes that are due.
   void flush();
 
  private:
+  // Kept for a client that has lost its connection, for as long as it may try to resume.
+  struct Absence {
+    std::shared_ptr<Dialogue> dialogue;
+    int64_t until_ms = 0;
+  };
+
+  std::shared_ptr<Dialogue> resume_dialogue(Character& character, const msg::Join& join);
+  void settle_replies(Session& session);
   void detach(Session& session);
+  void keep_notices(Character& character);
+  void forget_absences();
   void write(const Session& session);
   void leave(Character& character);
   // Gives whether the session is over.
   bool flush(Session& session);
-  void forget(const Session& session);
 
   World& world_;
+  Batcher& batcher_;
+  Fairness& fairness_;
   Transport& transport_;
   const Limits& limits_;
   Statistics& statistics_;
   std::map<ConnectionId, Session> sessions_;
   std::vector<Session*> in_order_;
-  std::map<std::string, size_t> connections_from_;
   std::map<CharacterId, ConnectionId> players_;
   std::map<CharacterId, std::pair<CharacterPtr, int64_t>> lingering_until_ms_;
+  std::map<CharacterId, Absence> absences_;
   Bytes write_;
 };
 

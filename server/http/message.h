@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "shared/core/result.h"
@@ -24,6 +25,12 @@ struct Response {
   std::string body;
   std::string content_type = "application/json";
   std::map<std::string, std::string> headers;
+  // For a large body: it is made by whoever sends it, so that it costs the world's thread nothing.
+  std::function<std::string()> make_body;
+
+  void finish() {
+    if (make_body) body = std::exchange(make_body, nullptr)();
+  }
 };
 
 using Respond = std::function<void(Response)>;

@@ -35,7 +35,6 @@ using Timer = asio::steady_timer::rebind_executor<Executor>::other;
 
 constexpr unsigned http_1_1 = 11;
 
-constexpr size_t max_connections = 256;
 constexpr int max_queued_connections = 1024;  // by the kernel
 constexpr size_t max_target_bytes = 8192;
 constexpr size_t max_head_bytes = 16'384;
@@ -77,7 +76,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   using Handler = decltype(beast::bind_front_handler(Completion(), std::shared_ptr<Connection>()));
   Handler then(Completion next) { return beast::bind_front_handler(next, shared_from_this()); }
 
-  void set_deadline(std::chrono::seconds time, void (Connection::*expire)()) {
+  void set_deadline(std::chrono::milliseconds time, void (Connection::*expire)()) {
     deadline_.expires_after(time);
     deadline_.async_wait([this, self = shared_from_this(), expire](error_code cancelled) {
       // A wait that has just ended can no longer be cancelled, but the deadline has moved on.
@@ -140,11 +139,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void ask_handler(const Request& request) {
     TROUPE_ASSERT(!awaits_answer_);
     awaits_answer_ = true;
-    set_deadline(answer_timeout, &Connection::time_out_answer);
+    set_deadline(answer_timeout + (options_.extra_time ? options_.extra_time(request) : 0ms),
+                 &Connection::time_out_answer);
     // The pointer is weak, and locked only here, so that no other thread ever ends a connection.
     options_.handle(request,
                     [executor = socket_.get_executor(), weak = weak_from_this()](Response answer) {
-                      asio::post(executor, [weak, answer = std::move(answer)] {
+                      asio::post(executor, [weak, answer = std::move(answer)]() mutable {
+                        answer.finish();
                         const std::shared_ptr<Connection> self = weak.lock();
                         if (self && std::exchange(self->awaits_answer_, false))
                           self->send(answer, self->parser_->keep_alive() && !self->crowded_);
@@ -258,7 +259,7 @@ class BeastServer final : public Server {
  private:
   void accept() {
     std::erase_if(connections_, [](const auto& connection) { return connection.expired(); });
-    crowded_ = connections_.size() >= max_connections;
+    crowded_ = connections_.size() >= options_.max_connections;
     if (crowded_) return accept_later();
     acceptor_.async_accept([this](error_code error, Socket socket) {
       if (error) return accept_later();  // as when the process has no descriptors left

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <string>
@@ -17,6 +18,9 @@ struct ServerOptions {
   std::function<void(const Request&, const Respond&)> handle;
   // Words the server's own refusals, so that they look like the handler's.
   Response (*error_response)(int32_t status, const Refusal& refusal) = nullptr;
+  // How much longer than usual the handler may take over a request. It may be empty.
+  std::function<std::chrono::milliseconds(const Request&)> extra_time;
+  size_t max_connections = 256;
 };
 
 // The admin port. Destroying it ends every connection at once, however stalled.

@@ -20,10 +20,12 @@ struct Whereabouts {
   bool operator==(const Whereabouts&) const = default;
 };
 
-// The highest seq that has run under a client's nonce.
+// How far a client has got, under its nonce.
 struct NonceMark {
   uint64_t nonce = 0;
-  uint64_t seq = 0;
+  uint64_t seq = 0;                   // the highest that has run
+  uint64_t forgotten_through = 0;     // every durable outcome above this is still kept
+  std::optional<std::string> kicked;  // what it is told if it comes back
 
   bool operator==(const NonceMark&) const = default;
 };
@@ -47,7 +49,7 @@ struct CharacterRecord {
   int64_t created_ms = 0;
   Sheet sheet;  // a batch leaves the items out: they are saved by their changes
   Whereabouts whereabouts;
-  std::vector<NonceMark> marks;   // the most recent last
+  std::vector<NonceMark> marks;   // in the order of their first logins
   std::vector<Outcome> outcomes;  // by ordinal; a batch has only the new ones
 
   bool operator==(const CharacterRecord&) const = default;
@@ -122,6 +124,7 @@ struct KeptAnswer {
   int32_t status = 0;
   std::string body;
   int64_t at_ms = 0;
+  std::string location;  // the header, if it had one
 
   bool operator==(const KeptAnswer&) const = default;
 };
@@ -140,7 +143,7 @@ struct Ban {
 // All that one tick stores. It commits whole or not at all.
 struct Batch {
   uint64_t number = 0;  // from 1 in each writer's life
-  int64_t at_ms = 0;
+  int64_t at_ms = 0;  // a time that has surely come, which the next start checks its clock against
   std::vector<CharacterRecord> characters;  // new or changed
   std::vector<Deed> deeds;
   std::vector<KeptAnswer> answers;

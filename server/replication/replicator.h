@@ -25,6 +25,7 @@ class Viewer {
  public:
   // The next frame is a snapshot. It loses no event of those already in view.
   void restart() { restarted_ = true; }
+  size_t characters_in_view() const { return characters_.indices.size(); }
   // Some time before `write_frame`.
   void prefetch_view() const { prefetch_elements(characters_.indices); }
 

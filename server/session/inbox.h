@@ -27,6 +27,7 @@ class Inbox {
   // What has come since the last call, up to any fault.
   std::vector<Arrival> take();
 
+  int64_t silence_ms(int64_t now_ms) const { return now_ms - heard_ms_; }
   // Why the connection must close, if it must.
   std::optional<Refusal> fault(int64_t now_ms) const;
 

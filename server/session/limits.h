@@ -19,6 +19,9 @@ struct Limits {
   size_t connections = 10'000;
   size_t connections_per_address = 256;  // loopback is exempt
   size_t characters_per_account = 8;
+  int32_t new_characters_per_second = 50;  // from one address
+  int32_t ledger_rows_per_second = 200;    // for one account, past the first few of each command
+  int32_t reload_wait_ms = 20'000;         // for players to download new content
 };
 
 }  // namespace troupe

@@ -7,11 +7,12 @@
 namespace troupe {
 namespace {
 
-constexpr size_t chunk_bytes = size_t{32} << 10;
-constexpr size_t content_window_bytes = size_t{64} << 10;
+constexpr size_t large_message_bytes = size_t{64} << 10;
+// More than a transfer of content ever has on its way.
+constexpr int64_t far_to_go_bytes = int64_t{128} << 10;
+// A client that takes this much bulk in `max-behind-seconds` is keeping up.
+constexpr int64_t bulk_progress_bytes = int64_t{64} << 10;
 constexpr size_t congested_bytes = size_t{16} << 10;
-// Each keeps a whole pack alive.
-constexpr size_t max_transfers = 8;
 // An idle connection keeps no more than this.
 constexpr size_t kept_capacity_bytes = 2048;
 
@@ -21,84 +22,68 @@ void append(const Bytes& from, Bytes& to) {
 
 }  // namespace
 
-Bytes& Outbox::stream() {
-  return transfers_.empty() ? ready_ : transfers_.back().after;
-}
-
 void Outbox::send(const ServerMessage& message) {
-  append_server_message(message, stream());
+  append_server_message(message, ready_);
 }
 
-void Outbox::hold(uint64_t batch, const ServerMessage& message) {
+void Outbox::send_bulk(const ServerMessage& message) {
+  send(message);
+  bulk_end_ = end();
+}
+
+size_t Outbox::hold(uint64_t batch, const ServerMessage& message) {
   if (held_.empty() || held_.back().batch < batch) held_.push_back({.batch = batch});
-  append_server_message(message, held_.back().packets);
+  Held& held = held_.back();
+  const size_t before = held.packets.size();
+  append_server_message(message, held.packets);
+  const size_t bytes = held.packets.size() - before;
+  held.has_bulk |= bytes > large_message_bytes;
+  return bytes;
 }
 
 void Outbox::release(uint64_t committed_batch) {
   auto held = held_.begin();
-  for (; held != held_.end() && held->batch <= committed_batch; ++held)
-    append(held->packets, stream());
+  for (; held != held_.end() && held->batch <= committed_batch; ++held) {
+    append(held->packets, ready_);
+    if (held->has_bulk) bulk_end_ = end();
+  }
   held_.erase(held_.begin(), held);
 }
 
-void Outbox::send_content(const Pack& pack) {
-  transfers_.push_back({.pack = pack});
-}
-
-void Outbox::pump_content(size_t backlog_bytes) {
-  while (!transfers_.empty() && backlog_bytes + ready_.size() < content_window_bytes) {
-    Transfer& transfer = transfers_.front();
-    const std::span<const uint8_t> compiled = *transfer.pack.compiled;
-    const auto chunk =
-        compiled.subspan(transfer.offset, std::min(chunk_bytes, compiled.size() - transfer.offset));
-    append_server_message(
-        msg::ContentChunk{transfer.pack.hash, static_cast<uint32_t>(compiled.size()),
-                          static_cast<uint32_t>(transfer.offset),
-                          Bytes(chunk.begin(), chunk.end())},
-        ready_);
-    transfer.offset += chunk.size();
-    if (transfer.offset < compiled.size()) continue;
-    append(transfer.after, ready_);
-    transfers_.erase(transfers_.begin());
-  }
-}
-
-void Outbox::take(size_t backlog_bytes, Bytes& write) {
-  pump_content(backlog_bytes);
-  take_rest(write);
-}
-
-void Outbox::take_rest(Bytes& write) {
+void Outbox::take(Bytes& write) {
   append(ready_, write);
-  written_bytes_ += ready_.size();
+  written_ = end();
   ready_.clear();
   if (ready_.capacity() > kept_capacity_bytes) ready_.shrink_to_fit();
 }
 
-std::optional<Refusal> Outbox::check_pace(const Limits& limits, size_t backlog_bytes,
-                                          int64_t now_ms) {
-  size_t unsent_bytes = backlog_bytes;
-  for (const Held& held : held_) unsent_bytes += held.packets.size();
-  for (const Transfer& transfer : transfers_) unsent_bytes += transfer.after.size();
-  // Content is paced, so its share of the backlog is not the client's fault.
-  const size_t allowed_bytes =
-      limits.unsent_bytes + (transfers_.empty() ? 0 : content_window_bytes + chunk_bytes);
-  if (unsent_bytes > allowed_bytes || transfers_.size() > max_transfers) {
-    return refuse(Error::too_slow, "{} bytes are waiting for you; the limit is {}.", unsent_bytes,
+std::optional<Refusal> Outbox::check_pace(const Limits& limits, int64_t now_ms) {
+  auto counted_bytes =
+      static_cast<size_t>(written_ - std::min(written_, std::max(delivered(), bulk_end_)));
+  for (const Held& held : held_) counted_bytes += held.has_bulk ? 0 : held.packets.size();
+  if (counted_bytes > limits.unsent_bytes) {
+    return refuse(Error::too_slow, "{} bytes are waiting for you; the limit is {}.", counted_bytes,
                   limits.unsent_bytes)
         .value();
   }
 
-  if (behind_since_ && written_bytes_ >= behind_since_->written_bytes + backlog_bytes)
-    behind_since_.reset();
-  if (!behind_since_ && backlog_bytes > 0) behind_since_ = Mark{written_bytes_, now_ms};
+  if (behind_since_ && delivered() >= behind_since_->position) behind_since_.reset();
+  if (!behind_since_ && backlog_bytes_ > 0) {
+    const int64_t progress = delivered() + bulk_progress_bytes;
+    behind_since_ = Mark{progress < bulk_end_ ? std::min(progress, written_) : written_, now_ms};
+  }
   if (!behind_since_ || now_ms - behind_since_->at_ms <= limits.behind_ms) return std::nullopt;
   return refuse(Error::too_slow, "You are more than {} s behind.", format_milli(limits.behind_ms))
       .value();
 }
 
-bool Outbox::is_congested(size_t backlog_bytes) const {
-  return backlog_bytes > congested_bytes || !transfers_.empty();
+bool Outbox::is_congested() const {
+  return backlog_bytes_ > congested_bytes;
+}
+
+bool Outbox::is_delivering_bulk() const {
+  return bulk_end_ - delivered() > far_to_go_bytes ||
+         std::any_of(held_.begin(), held_.end(), [](const Held& held) { return held.has_bulk; });
 }
 
 }  // namespace troupe

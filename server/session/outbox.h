@@ -10,54 +10,62 @@
 namespace troupe {
 
 // All that waits to go to one client, in the order it must arrive.
+//
+// Content and large sheets are *bulk*. Their size is not the client's fault, so they count against
+// no limit of bytes, and the client need only keep taking them. That is bounded because their
+// senders add no more while some is on its way.
 class Outbox {
  public:
-  // Where to append a packet that goes next, after any content under way.
-  Bytes& stream();
-  void send(const ServerMessage& message);
+  // Before the rest of a tick's calls, with what the connection has not yet sent.
+  void set_backlog(size_t bytes) { backlog_bytes_ = bytes; }
 
-  // For whatever reveals stored state: it joins the stream once that batch is on disk.
-  void hold(uint64_t batch, const ServerMessage& message);
+  // Where to append a packet that goes next.
+  Bytes& stream() { return ready_; }
+  void send(const ServerMessage& message);
+  void send_bulk(const ServerMessage& message);
+
+  // For whatever reveals stored state: it joins the stream once that batch is on disk. A large
+  // message is bulk. Gives its bytes.
+  size_t hold(uint64_t batch, const ServerMessage& message);
   void release(uint64_t committed_batch);
   void drop_held() { held_.clear(); }
   bool is_holding() const { return !held_.empty(); }
 
-  // Goes in chunks as the connection takes them. It is shared, not copied.
-  void send_content(const Pack& pack);
-
-  // Appends this tick's one write. `backlog_bytes` is what the connection has not yet sent.
-  void take(size_t backlog_bytes, Bytes& write);
-  // Appends only what no content is holding up, for a connection about to close.
-  void take_rest(Bytes& write);
+  // Appends this tick's one write.
+  void take(Bytes& write);
 
   // Gives `too_slow` for a client with too much unsent, or too far behind. Call it once a tick.
-  std::optional<Refusal> check_pace(const Limits& limits, size_t backlog_bytes, int64_t now_ms);
+  std::optional<Refusal> check_pace(const Limits& limits, int64_t now_ms);
 
+  // Those of the stream that have not left the server.
+  size_t unsent_bytes() const { return backlog_bytes_ + ready_.size(); }
+  bool has_backlog() const { return backlog_bytes_ > 0; }
   // Whether more would only wait.
-  bool is_congested(size_t backlog_bytes) const;
+  bool is_congested() const;
+  // Whether a large message is held, or has far to go.
+  bool is_delivering_bulk() const;
 
  private:
   struct Held {
     uint64_t batch = 0;
     Bytes packets;
+    bool has_bulk = false;
   };
-  struct Transfer {
-    Pack pack;
-    size_t offset = 0;
-    Bytes after;
-  };
-  // How much had been written when a backlog was seen, and when.
+  // How far the stream must have been delivered, and since when that has been owed.
   struct Mark {
-    uint64_t written_bytes = 0;
+    int64_t position = 0;
     int64_t at_ms = 0;
   };
 
-  void pump_content(size_t backlog_bytes);
+  // Positions count the stream's bytes from its start.
+  int64_t delivered() const { return written_ - static_cast<int64_t>(backlog_bytes_); }
+  int64_t end() const { return written_ + std::ssize(ready_); }
 
   Bytes ready_;
-  std::vector<Transfer> transfers_;
   std::vector<Held> held_;
-  uint64_t written_bytes_ = 0;
+  size_t backlog_bytes_ = 0;
+  int64_t written_ = 0;
+  int64_t bulk_end_ = INT32_MIN;  // below any `delivered`, which TLS's own bytes can make negative
   std::optional<Mark> behind_since_;
 };
 

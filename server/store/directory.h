@@ -45,8 +45,10 @@ class Directory {
   // Claims and loads a stored character. If there is none, it claims nothing.
   virtual Written<Claimed<CharacterRecord>> claim_character(std::string_view folded_name) = 0;
   // Gives the key's answer if one is kept, and otherwise claims it. The batch that keeps an answer
-  // releases the claim.
-  virtual Written<Claimed<KeptAnswer>> claim_key(std::string_view key, int64_t now_ms) = 0;
+  // releases the claim. Where format 1 kept answers for a key both with and without quotes,
+  // `digest` picks between them.
+  virtual Written<Claimed<KeptAnswer>> claim_key(std::string_view key, std::string_view digest,
+                                                 int64_t now_ms) = 0;
 
   // Passes over those that this writer does not hold.
   virtual Written<> release(std::span<const Claim> claims) = 0;

@@ -11,6 +11,7 @@ struct StartingState {
   std::vector<HeldItem> ground;  // by id
   std::vector<Ban> bans;
   std::vector<std::string> npcs;  // folded names
+  int64_t saved_ms = 0;           // of the last batch; 0 if there was none
 };
 
 struct CharacterSummary {

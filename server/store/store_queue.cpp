@@ -1,5 +1,6 @@
 #include "server/store/store_queue.h"
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -50,6 +51,12 @@ void StoreQueue::submit(Batch batch) {
 
 void StoreQueue::release(std::vector<Claim> claims) {
   push(writes_, Call{[this, claims = std::move(claims)] { return writer_.release(claims); }});
+}
+
+void StoreQueue::set_stalled(std::optional<Refusal> why) {
+  if (progress_.failure && !stalled_) return;
+  stalled_ = why.has_value();
+  progress_.failure = std::move(why);
 }
 
 void StoreQueue::poll() {
@@ -145,12 +152,13 @@ Written<> StoreQueue::make_call() {
 }
 
 bool StoreQueue::write(int64_t now_ms) {
+  ++steps_;
   if (halted_) return false;
   if (!upkeep_ms_) upkeep_ms_ = now_ms;
   if (has_passed(upkeep_interval_ms, *upkeep_ms_, now_ms)) {
     upkeep_ms_ = now_ms;
     // Upkeep that fails loses nothing, and is tried again in a second.
-    if (const Result<uint64_t> wal_bytes = writer_.maintain(now_ms))
+    if (const Result<uint64_t> wal_bytes = writer_.maintain(std::min<int64_t>(now_ms, expiry_ms_)))
       push(completions_, [this, bytes = *wal_bytes] { progress_.wal_bytes = bytes; });
     return true;
   }
@@ -164,6 +172,7 @@ bool StoreQueue::write(int64_t now_ms) {
   push(completions_, [this, failure = refusal_for(written.error()), halted = halted_,
                       in_call = call_.has_value()] {
     retrying_a_call_ = in_call;
+    stalled_ = false;
     progress_.failure = failure;
     progress_.halted = halted;
     ++progress_.failed_commits;
@@ -172,6 +181,7 @@ bool StoreQueue::write(int64_t now_ms) {
 }
 
 void StoreQueue::start_threads() {
+  expiry_ms_ = 0;  // until the world has looked at the clock
   writing_thread_ = std::jthread([this](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
       if (write(wall_clock_ms())) continue;

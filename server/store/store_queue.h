@@ -9,6 +9,7 @@
 // already behind a failing call wait with it, so that requests which arrive together fare alike.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -22,7 +23,7 @@ namespace troupe {
 // As the world's thread last heard.
 struct StoreProgress {
   uint64_t committed = 0;          // the number of the last batch on disk
-  std::optional<Refusal> failure;  // set from a failed write until a retry succeeds
+  std::optional<Refusal> failure;  // from a failed or hung write until one succeeds
   bool halted = false;             // the failure cannot pass, and nothing more will be written
   size_t waiting_operations = 0;   // the deeds, outcomes and answers of batches not yet on disk
   uint64_t wal_bytes = 0;
@@ -55,6 +56,12 @@ class StoreQueue {
   // Never refused, only delayed, so that an outage leaves no claim stuck.
   void release(std::vector<Claim> claims);
   void poll();
+  // Rises while the writing side is alive, even with nothing to write.
+  uint64_t steps() const { return steps_; }
+  // A stall counts as a failure, until it is over.
+  void set_stalled(std::optional<Refusal> why);
+  // Nothing is pruned by any later time than this.
+  void set_expiry_time(int64_t expiry_ms) { expiry_ms_ = expiry_ms; }
   const StoreProgress& progress() const { return progress_; }
 
   // Does the two below on a thread each, until the queue is destroyed. They stop after the step in
@@ -103,6 +110,10 @@ class StoreQueue {
   StoreProgress progress_;
   uint64_t submitted_ = 0;
   bool retrying_a_call_ = false;  // and not a batch, while there is a failure
+  bool stalled_ = false;          // and that is the failure
+
+  std::atomic<uint64_t> steps_ = 0;
+  std::atomic<int64_t> expiry_ms_ = INT64_MAX;
 
   // Under the mutex.
   std::mutex mutex_;

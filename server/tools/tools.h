@@ -59,6 +59,13 @@ struct HealthOptions {
 };
 int run_health(const HealthOptions& options);
 
+struct ReloadOptions {
+  std::string admin = "127.0.0.1:7451";
+  std::string data_folder = "data";
+  bool dry_run = false;
+};
+int run_reload(const ReloadOptions& options);
+
 struct TokenOptions {
   std::string account;
   std::string secret_file;       // signs with HS256

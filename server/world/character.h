@@ -61,10 +61,14 @@ struct Presence {
   Zone* zone = nullptr;
   Tick entered = 0;
   Controls controls;
-  Tick lands_at = no_tick;  // no_tick if its own physics says when
-  Tick next_attack = 0;
+  Tick lands_at = no_tick;         // no_tick if its own physics says when
+  Tick busy_until = 0;             // before which it starts no verb that does damage or gives items
+  Tick last_fight_tick = no_tick;  // when it last dealt, took or was the target of a blow
   std::optional<PendingVerb> verb;
   std::shared_ptr<Trade> trade;
+  // The last trade that it asked for, unless that was answered.
+  EntityId asked;
+  Tick asked_tick = 0;
 
   // These last until the end of the tick.
   std::vector<ActionEvent> events;

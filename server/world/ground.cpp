@@ -1,17 +1,27 @@
 #include "server/world/ground.h"
 
+#include <algorithm>
+#include <set>
+#include <tuple>
+
 #include "server/world/placement.h"
 #include "server/world/transaction.h"
 #include "shared/sheet/aliases.h"
 
 namespace troupe {
+namespace {
 
-void add_pile(World& world, Zone& zone, const OnGround& holder, Bundle bundle) {
+// After a long stop the whole ground is due at once.
+constexpr size_t max_decayed_items_per_tick = 200;
+
+}  // namespace
+
+void add_pile(World& world, Zone& zone, const OnGround& holder, Bundle bundle,
+              CharacterId dropper) {
   const Item& outermost = bundle.front();
   const Thing thing{
       {world.next_entity++}, holder.position, outermost.id, outermost.key, outermost.count};
-  const bool added = zone.ground.emplace(thing.item, Pile{thing, holder, std::move(bundle)}).second;
-  TROUPE_ASSERT(added);
+  zone.ground.add({thing, holder, std::move(bundle), dropper});
 }
 
 void restore_ground(World& world, const std::vector<HeldItem>& items) {
@@ -32,36 +42,70 @@ void restore_ground(World& world, const std::vector<HeldItem>& items) {
 
 void refit_ground(World& world) {
   const Content& content = *world.content;
-  std::map<ItemId, Zone*> piles;
+  const auto spot_of = [&](const Pile& pile) {
+    return spot_for(content, {pile.holder.zone, pile.holder.position});
+  };
+  const auto is_renamed = [&](const Item& item) { return has_aliased_keys(content, item); };
+  std::map<ItemId, Zone*> unfit;
   for (auto& [id, zone] : world.zones) {
-    for (const auto& [item, pile] : zone.ground) piles.emplace(item, &zone);
+    for (const auto& [item, pile] : zone.ground) {
+      const Spot spot = spot_of(pile);
+      if (content.zones[spot.zone].key != pile.holder.zone ||
+          spot.position != pile.holder.position ||
+          std::any_of(pile.bundle.begin(), pile.bundle.end(), is_renamed)) {
+        unfit.emplace(item, &zone);
+      }
+    }
   }
   transact(world, "content", [&](Transaction& refit) {
     refit.allow_new_and_lost_units();
-    for (const auto& [item, zone] : piles) {
-      const Pile& pile = zone->ground.at(item);
-      const OnGround was = pile.holder;
-      const Spot spot = spot_for(content, {was.zone, was.position});
-      Bundle renamed = pile.bundle;
-      for (Item& each : renamed) apply_aliases(content, each);
-      const bool stays = content.zones[spot.zone].key == was.zone && spot.position == was.position;
-      if (stays && renamed == pile.bundle) continue;
-      refit.pick_up(*zone, item);
-      refit.drop(world.zone_for(spot.zone), std::move(renamed), spot.position, was.dropped_ms);
+    for (const auto& [item, zone] : unfit) {
+      const Spot spot = spot_of(zone->ground.at(item));
+      const int64_t dropped_ms = zone->ground.at(item).holder.dropped_ms;
+      Bundle bundle = refit.pick_up(*zone, item);
+      for (Item& each : bundle) apply_aliases(content, each);
+      refit.drop(world.zone_for(spot.zone), std::move(bundle), spot.position, dropped_ms);
     }
   });
 }
 
-void decay_ground(World& world, Zone& zone) {
-  const int64_t lifetime_ms = int64_t{world.rules().ground_decay_ticks} * tick_ms;
-  std::vector<ItemId> expired;
-  for (const auto& [item, pile] : zone.ground) {
-    if (world.now.wall_ms - pile.holder.dropped_ms >= lifetime_ms) expired.push_back(item);
+// Guests are free to make, so a count for each alone would protect nobody: those who have gone give
+// way before any who are here.
+ItemId pile_to_give_way(const Zone& zone, const Character& character) {
+  std::set<CharacterId> here;
+  for (const auto& [entity, other] : zone.characters) {
+    if (!other->resident) here.insert(other->record.id);
   }
-  if (expired.empty()) return;
+  const auto& by_dropper = zone.ground.by_dropper();
+  const auto own = by_dropper.find(character.record.id);
+  // Whether they have gone, how many they have, and how old the oldest is.
+  std::tuple<bool, size_t, int64_t> worst{false, own == by_dropper.end() ? 0 : own->second.size(),
+                                          INT64_MAX};
+  ItemId chosen;
+  for (const auto& [dropper, piles] : by_dropper) {
+    const auto& [dropped_ms, oldest] = *piles.begin();
+    const std::tuple<bool, size_t, int64_t> claim{!here.contains(dropper), piles.size(),
+                                                  -dropped_ms};
+    if (claim <= worst) continue;
+    worst = claim;
+    chosen = oldest;
+  }
+  return chosen;
+}
+
+void decay_ground(World& world, Zone& zone) {
+  const Piles& ground = zone.ground;
+  const int64_t due_ms =
+      world.now.expiry_ms() - int64_t{world.rules().ground_decay_ticks} * tick_ms;
+  const auto has_expired = [&] {
+    return !ground.empty() && ground.by_age().begin()->first <= due_ms;
+  };
+  if (ground.doomed().empty() && !has_expired()) return;
   transact(world, "decay", [&](Transaction& decay) {
     decay.allow_new_and_lost_units();
-    for (const ItemId item : expired) decay.pick_up(zone, item);
+    while (!ground.doomed().empty()) decay.pick_up(zone, *ground.doomed().begin());
+    for (size_t items = 0; items < max_decayed_items_per_tick && has_expired();)
+      items += decay.pick_up(zone, ground.by_age().begin()->second).size();
   });
 }
 

@@ -7,7 +7,8 @@
 namespace troupe {
 
 // For Transaction, which writes the ledger rows.
-void add_pile(World& world, Zone& zone, const OnGround& holder, Bundle bundle);
+void add_pile(World& world, Zone& zone, const OnGround& holder, Bundle bundle,
+              CharacterId dropper = {});
 
 // Lays out what was stored.
 void restore_ground(World& world, const std::vector<HeldItem>& items);
@@ -16,6 +17,12 @@ void restore_ground(World& world, const std::vector<HeldItem>& items);
 // otherwise be out of everyone's reach.
 void refit_ground(World& world);
 
+// The pile that gives way if the character drops another on a ground that is full. None if the
+// character itself has as many as anyone who is here.
+ItemId pile_to_give_way(const Zone& zone, const Character& character);
+
+// Destroys those whose time is up, and those that have given way. It stops at a bound, and goes on
+// in the next tick.
 void decay_ground(World& world, Zone& zone);
 
 }  // namespace troupe

@@ -1,5 +1,9 @@
+#include <utility>
+
 #include "server/world/actions.h"
+#include "server/world/ground.h"
 #include "server/world/handlers.h"
+#include "server/world/reach.h"
 #include "shared/sheet/moves.h"
 
 namespace troupe {
@@ -46,9 +50,15 @@ Done run(const DurableOrder& order, const cmd::Drop& drop) {
       order.transaction.edit_items(order.character, release_item, drop.item, drop.count);
   TROUPE_TRY(released);
   const ZoneDef& zone = order.world.zone_def(order.character);
-  if (std::ssize(order.zone().ground) >= zone.max_ground_items) {
-    return refuse(Error::container_full, "The ground of {} holds its limit of {} items.", zone.key,
-                  zone.max_ground_items);
+  Piles& ground = order.zone().ground;
+  if (std::cmp_greater_equal(ground.size() - ground.doomed().size(), zone.max_ground_items)) {
+    const ItemId litter =
+        zone.max_ground_items > 0 ? pile_to_give_way(order.zone(), order.character) : ItemId{};
+    if (!litter) {
+      return refuse(Error::container_full, "The ground of {} holds its limit of {} items.",
+                    zone.key, zone.max_ground_items);
+    }
+    order.transaction.on_commit([&ground, litter] { ground.doom(litter); });
   }
   const ItemId dropped = released->front().id;
   order.transaction.drop(order.zone(), std::move(*released), order.presence().state.motion.position,
@@ -59,10 +69,12 @@ Done run(const DurableOrder& order, const cmd::Drop& drop) {
 Done run(const DurableOrder& order, const cmd::Take& take) {
   TROUPE_TRY(check_can_exchange(order.character));
   const auto found = order.zone().ground.find(take.item);
-  if (found == order.zone().ground.end())
+  if (found == order.zone().ground.end() ||
+      !is_in_view(order.world, order.character, found->second.thing.position)) {
     return refuse(Error::not_found, "Item {} is not on the ground here.", take.item.value);
+  }
   const Rules& rules = order.world.rules();
-  TROUPE_TRY(check_reach(order.character, found->second.thing.position, rules.reach_mm,
+  TROUPE_TRY(check_reach(order.world, order.character, found->second.thing.position, rules.reach_mm,
                          item_name(order.content(), found->second.bundle.front())));
   TROUPE_TRY(order.transaction.edit_items(order.character, receive_item,
                                           order.transaction.pick_up(order.zone(), take.item)));

@@ -91,15 +91,9 @@ bool is_drained(const World& world, const Character& character) {
   return left != vitals.end() && left->second <= 0;
 }
 
-bool is_spent(const World& world, const Character& character) {
-  TROUPE_ASSERT(character.stats.attributes.size() == world.content->attributes.size());
-  // With no maximum there is nothing to revive to, and it would die for ever.
-  return is_drained(world, character) &&
-         character.stats.maximum(world.content->vitals[world.rules().life_vital]) > 0;
-}
-
 void flinch(const World& world, Character& character) {
   if (!is_alive_in_world(character)) return;
+  character.presence->last_fight_tick = world.tick;
   emit(world, character, EventKind::hit);
   // Otherwise whoever struck first could keep the other from ever answering.
   const VerbDef* verb = verb_in_progress(world, character);
@@ -108,8 +102,8 @@ void flinch(const World& world, Character& character) {
     start_action(world, character, ActionKind::hit, no_index, world.rules().hit_ticks);
 }
 
-bool die_if_spent(World& world, Character& character) {
-  if (!is_alive_in_world(character) || !is_spent(world, character)) return false;
+bool die_if_drained(World& world, Character& character) {
+  if (!is_alive_in_world(character) || !is_drained(world, character)) return false;
   Presence& presence = *character.presence;
   cancel_trade(character, fmt::format("{} has died.", character.name()));
   const Motion& motion = presence.state.motion;

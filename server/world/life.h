@@ -7,13 +7,11 @@ namespace troupe {
 
 // Whether its life vital is at 0. This needs no stats, which lag the sheet during a transaction.
 bool is_drained(const World& world, const Character& character);
-// Whether it is drained, and has a life to return to.
-bool is_spent(const World& world, const Character& character);
 
 // Each does nothing for a character that is dead or not in the world.
 void flinch(const World& world, Character& character);
 // Gives whether it died now.
-bool die_if_spent(World& world, Character& character);
+bool die_if_drained(World& world, Character& character);
 
 // One tick of regeneration, of the effects' time and of the wait for revival.
 void step_life(World& world, Character& character);

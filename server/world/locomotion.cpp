@@ -39,15 +39,6 @@ void apply_input(World& world, Character& character, const Input& input) {
   }
 }
 
-void apply_due_inputs(World& world, Character& character) {
-  std::vector<Input>& queued = character.presence->controls.queued;
-  while (!queued.empty() && queued.front().tick <= world.tick) {
-    const Input input = queued.front();
-    queued.erase(queued.begin());
-    apply_input(world, character, input);
-  }
-}
-
 void stand_still(Controls& controls) {
   controls.destination.reset();
   controls.intent.speed_mm_s = 0;
@@ -136,6 +127,15 @@ Done run(const Order& order, const cmd::Face& face) {
   TROUPE_TRY(check_not_seated(order.pose(), "turn"));
   order.presence().controls.intent.facing = face.yaw;
   return {};
+}
+
+void apply_due_inputs(World& world, Character& character) {
+  std::vector<Input>& queued = character.presence->controls.queued;
+  while (!queued.empty() && queued.front().tick <= world.tick) {
+    const Input input = queued.front();
+    queued.erase(queued.begin());
+    apply_input(world, character, input);
+  }
 }
 
 Result<> accept_input(World& world, Character& character, const Input& input) {

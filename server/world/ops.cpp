@@ -1,5 +1,7 @@
 #include "server/world/ops.h"
 
+#include <algorithm>
+
 #include "server/world/placement.h"
 #include "shared/core/utf8.h"
 #include "shared/sheet/effects.h"
@@ -87,8 +89,10 @@ struct Stager {
     const std::string_view key = content.current_key(AliasKind::effect, apply.effect);
     TROUPE_TRY(transaction.edit_sheet(
         character, [&](Sheet& sheet) { return apply_effect(content, sheet, key, apply.ticks); }));
-    const Tick ticks = apply.ticks.value_or(content.effects.get(key)->duration_ticks);
-    return reporting("seconds", OpResult::Decimal{ticks * tick_ms});
+    const std::vector<Effect>& effects = character.record.sheet.effects;
+    const auto applied = std::find_if(effects.begin(), effects.end(),
+                                      [&](const Effect& effect) { return effect.key == key; });
+    return reporting("seconds", OpResult::Decimal{applied->ticks_left * tick_ms});
   }
 
   Result<OpResult> operator()(const op::RemoveEffect& remove) const {

@@ -48,10 +48,12 @@ void enter_world(World& world, Character& character) {
                                           .name = character.name(),
                                           .figure = figure_of(*world.content, character.outfit())},
                                 .entered = world.tick};
+  if (const auto busy = world.left_busy_until.extract(character.record.id))
+    character.presence->busy_until = busy.mapped();
   world.present.insert(entity, &character);
   set_place(world, character, stored_place(world, character));
   // Leaving is no way to skip the wait for revival.
-  if (is_spent(world, character)) character.presence->state.pose.death_tick = world.tick;
+  if (is_drained(world, character)) character.presence->state.pose.death_tick = world.tick;
 }
 
 void leave_world(World& world, Character& character) {
@@ -59,6 +61,9 @@ void leave_world(World& world, Character& character) {
   cancel_trade(character, fmt::format("{} has left.", character.name()));
   release_seat(world, character);
   release_prop(world, character);
+  std::erase_if(world.left_busy_until, [&](const auto& busy) { return busy.second <= world.tick; });
+  if (!character.resident && character.presence->busy_until > world.tick)
+    world.left_busy_until[character.record.id] = character.presence->busy_until;
   record_whereabouts(world, character);
   mark_unsaved(world, character);
   character.presence->zone->characters.erase(character.presence->state.entity);

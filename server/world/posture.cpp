@@ -3,6 +3,7 @@
 #include "server/world/actions.h"
 #include "server/world/handlers.h"
 #include "server/world/placement.h"
+#include "server/world/reach.h"
 #include "shared/core/utf8.h"
 
 namespace troupe {
@@ -102,7 +103,8 @@ Done run(const Order& order, const cmd::Sit& sit) {
   TROUPE_TRY(seat);
   const FixtureDef& fixture = *order.content().fixture(*seat);
   TROUPE_TRY(check_standing(order.pose(), "take a seat"));
-  TROUPE_TRY(check_reach(order.character, fixture.position, world.rules().reach_mm, fixture.key));
+  TROUPE_TRY(
+      check_reach(world, order.character, fixture.position, world.rules().reach_mm, fixture.key));
   const auto [place, was_free] = order.zone().seat_occupants.emplace(*seat, &order.character);
   if (!was_free)
     return refuse(Error::seat_taken, "{} is sitting on {}.", place->second->name(), fixture.key);
@@ -132,9 +134,14 @@ Done run(const Order& order, const cmd::Lift& lift) {
                   order.zone().props.at(carried).thing.key);
   }
   Prop& prop = order.zone().props.at(*entity);
+  const Vec3& place =
+      prop.carrier ? order.zone().characters.at(prop.carrier)->presence->state.motion.position
+                   : prop.thing.position;
+  if (!is_in_view(world, order.character, place))
+    return refuse(Error::not_found, "There is no prop \"{}\" in view.", prop.thing.key);
   if (prop.carrier) return refuse(Error::not_yours, "Someone else is carrying {}.", prop.thing.key);
-  TROUPE_TRY(
-      check_reach(order.character, prop.thing.position, world.rules().reach_mm, prop.thing.key));
+  TROUPE_TRY(check_reach(world, order.character, prop.thing.position, world.rules().reach_mm,
+                         prop.thing.key));
 
   interrupt(world, order.character);
   prop.carrier = order.presence().state.entity;

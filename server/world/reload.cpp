@@ -1,5 +1,6 @@
 #include "server/world/reload.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "server/world/actions.h"
@@ -128,7 +129,8 @@ void carry_over(World& world, const Translation& next, Character& character) {
 // All but the characters. Piles go wherever their zone does, since nothing may be destroyed.
 void carry_over(World& world, const Translation& next, Zone& old) {
   Zone& zone = world.zone_for(next.to.zone_or_default(next.from.zones[old.definition].key));
-  zone.ground.merge(old.ground);
+  if (zone.ground.empty()) std::swap(zone.ground, old.ground);
+  for (const auto& [item, pile] : old.ground) zone.ground.add(pile);
   if (!next.zone(old.definition)) return;
   for (const auto& [old_entity, was] : old.props) {
     const EntityId entity = next.fixture(old_entity);
@@ -146,21 +148,41 @@ void carry_over(World& world, const Translation& next, Zone& old) {
   }
 }
 
+// This also brings the character's stats and figure up to the content.
+void follow_aliases(World& world, Character& character, bool of_items) {
+  const Content& content = *world.content;
+  std::vector<Item> renamed;
+  if (of_items) {
+    character.inventory.each_item([&](const Item& item) {
+      if (has_aliased_keys(content, item)) apply_aliases(content, renamed.emplace_back(item));
+    });
+  }
+  transact(world, "content", [&](Transaction& renaming) {
+    renaming.allow_new_and_lost_units();
+    renaming.edit_items(character, [&](Edit& edit) {
+      for (Item& item : renamed) edit.put(std::move(item));
+      return Result<>();
+    });
+    renaming.edit_sheet(character, [&](Sheet& sheet) {
+      apply_aliases(content, sheet);
+      return Result<>();
+    });
+  });
+}
+
+bool have_same_aliases(const Content& one, const Content& other) {
+  return std::equal(one.aliases.begin(), one.aliases.end(), other.aliases.begin(),
+                    other.aliases.end(), [](const Alias& a, const Alias& b) {
+                      return a.kind == b.kind && a.from == b.from && a.to == b.to;
+                    });
+}
+
 }  // namespace
 
 void reconcile(World& world, Character& character) {
-  // One that has just been loaded still has its items in its sheet.
-  std::vector<Item> items = std::exchange(character.record.sheet.items, {});
-  TROUPE_ASSERT(items.empty() || character.inventory.size() == 0);
-  if (items.empty()) items = character.inventory.items();
-  character.inventory = Inventory(*world.content, items);
-
-  transact(world, "content", [&](Transaction& renaming) {
-    Sheet sheet = character.record.sheet;
-    sheet.items = std::move(items);
-    apply_aliases(*world.content, sheet);
-    renaming.replace_sheet(character, std::move(sheet));
-  });
+  TROUPE_ASSERT(character.inventory.size() == 0);
+  character.inventory = Inventory(*world.content, std::exchange(character.record.sheet.items, {}));
+  follow_aliases(world, character, true);
 }
 
 Character preview(const Content& content, CharacterRecord record) {
@@ -191,7 +213,11 @@ void switch_content(World& world, std::shared_ptr<const Content> content,
   for (auto& [id, zone] : old_zones) carry_over(world, next, zone);
   refit_ground(world);
   for (const auto& [entity, character] : world.present) carry_over(world, next, *character);
-  for (Character* character : characters) reconcile(world, *character);
+  const bool renames = !have_same_aliases(*old, *world.content);
+  for (Character* character : characters) {
+    character->inventory.refit(*old, *world.content);
+    follow_aliases(world, *character, renames);
+  }
 }
 
 }  // namespace troupe

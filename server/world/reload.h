@@ -7,7 +7,7 @@
 
 namespace troupe {
 
-// Brings a sheet in line with the content in force, after a load or a reload. It destroys nothing.
+// Brings a sheet that has just been loaded in line with the content in force. It destroys nothing.
 void reconcile(World& world, Character& character);
 
 // What reconcile() would make of a stored character, with nothing stored or announced.

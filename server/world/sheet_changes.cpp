@@ -75,8 +75,7 @@ void refresh_from_sheet(World& world, Character& character) {
   review_offer(world, character);
 }
 
-SheetUpdate sheet_update_for(const Character& character, Tick tick) {
-  const OwnerNews& news = character.presence->news;
+SheetUpdate sheet_update_for(const Character& character, const OwnerNews& news, Tick tick) {
   if (news.whole_sheet) return {.tick = tick, .whole = true, .sheet = character.sheet()};
   const Sheet& sheet = character.record.sheet;
   SheetUpdate update{.tick = tick, .sheet = {.vitals = sheet.vitals, .effects = sheet.effects}};

@@ -15,8 +15,8 @@ void append_sheet_changes(CharacterId character, const Sheet& before, const Shee
 // trade, and notices of items that fall dormant or wake.
 void refresh_from_sheet(World& world, Character& character);
 
-// What takes the owner's copy from the end of the last tick to now.
-SheetUpdate sheet_update_for(const Character& character, Tick tick);
+// What brings the owner's copy up to date, if that lacks only the news.
+SheetUpdate sheet_update_for(const Character& character, const OwnerNews& news, Tick tick);
 
 Notice dormant_notice(const Content& content, const Item& item, const Refusal& why);
 

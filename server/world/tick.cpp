@@ -63,12 +63,12 @@ void finish_tick(World& world) {
   for (const auto& [entity, character] : world.present) {
     step_verb(world, *character);
     step_action(world, *character);
-    cancel_trade_if_apart(world, *character);
+    review_trade(world, *character);
     if (is_due_a_save(world, *character)) mark_unsaved(world, *character);
   }
   for (auto& [id, zone] : world.zones) {
     remove_old_corpses(world, zone);
-    if (world.tick % ticks_per_second == 0) decay_ground(world, zone);
+    decay_ground(world, zone);
   }
 }
 

@@ -1,13 +1,18 @@
 #include "server/world/trade.h"
 
 #include <algorithm>
+#include <set>
 
 #include "server/world/handlers.h"
+#include "server/world/reach.h"
 #include "shared/core/geometry.h"
 #include "shared/sheet/moves.h"
 
 namespace troupe {
 namespace {
+
+// Of one side's items and their modifiers together, so that a view always fits a packet.
+constexpr size_t max_offer_size = 10'000;
 
 TradeSide& side_of(const Character& character) {
   auto& sides = character.presence->trade->sides;
@@ -22,6 +27,35 @@ TradeSide& side_opposite(const Character& character) {
 Result<> check_trading(const Character& character) {
   if (character.presence->trade) return {};
   return refuse(Error::bad_request, "You are not trading with anyone.");
+}
+
+bool is_asked(const Character& character) {
+  const std::shared_ptr<Trade>& trade = character.presence->trade;
+  return trade && !trade->answered && trade->sides[1].character == &character;
+}
+
+void mark_answered(Trade& trade) {
+  trade.answered = true;
+  for (const TradeSide& side : trade.sides) side.character->presence->asked = {};
+}
+
+void take_part(const Character& character) {
+  if (is_asked(character)) mark_answered(*character.presence->trade);
+}
+
+// Whom it has lately asked for a trade in vain.
+EntityId last_asked(const World& world, const Presence& presence) {
+  return world.tick - presence.asked_tick < world.rules().trade_lapse_ticks ? presence.asked
+                                                                            : EntityId{};
+}
+
+// A request takes the place of another that is unanswered, or a stranger could keep anyone from
+// trading. One who keeps asking in vain loses that right, or it could do the same the other way.
+bool may_ask(const World& world, const Character& asker, const Character& partner) {
+  if (!partner.presence->trade) return true;
+  return is_asked(partner) &&
+         (!last_asked(world, *asker.presence) ||
+          last_asked(world, *partner.presence) == asker.presence->state.entity);
 }
 
 std::vector<ItemId> offered_ids(const TradeSide& side) {
@@ -44,27 +78,35 @@ void revise(World& world, Trade& trade) {
 }
 
 // Ids that have left the sheet, or that are inside another offered item, fall out of the offer.
-void set_offer(World& world, const Character& character, const std::vector<ItemId>& ids) {
+Result<> set_offer(World& world, const Character& character, const std::vector<ItemId>& ids) {
   const Inventory& items = character.inventory;
+  const std::set<ItemId> listed(ids.begin(), ids.end());
   const auto inside_another = [&](const Item* item) {
     while ((item = items.find(item->location.container)) != nullptr) {
-      if (std::find(ids.begin(), ids.end(), item->id) != ids.end()) return true;
+      if (listed.contains(item->id)) return true;
     }
     return false;
   };
   std::vector<Item> offered;
   std::vector<Bundle> bundles;
+  size_t size = 0;
   for (const ItemId id : ids) {
     const Item* item = items.find(id);
     if (item == nullptr || inside_another(item)) continue;
     offered.push_back(*item);
-    bundles.push_back(items.bundle(id));
+    for (const Item& each : bundles.emplace_back(items.bundle(id)))
+      size += 1 + each.modifiers.size();
+  }
+  if (size > max_offer_size) {
+    return refuse(Error::too_large, "An offer may hold {} items and modifiers together, not {}.",
+                  max_offer_size, size);
   }
   TradeSide& side = side_of(character);
-  if (offered == side.offered && bundles == side.bundles) return;
+  if (offered == side.offered && bundles == side.bundles) return {};
   side.offered = std::move(offered);
   side.bundles = std::move(bundles);
   revise(world, *character.presence->trade);
+  return {};
 }
 
 void close(const Character& character, const Notice& notice) {
@@ -114,17 +156,26 @@ Done run(const DurableOrder& order, const cmd::Trade& trade) {
   TROUPE_TRY(check_can_exchange(order.character));
   TROUPE_TRY(check_can_exchange(partner));
   if (theirs.state.pose.dead()) return refuse(Error::dead, "{} is dead.", partner.name());
-  TROUPE_TRY(check_reach(order.character, theirs.state.motion.position,
+  TROUPE_TRY(check_reach(order.world, order.character, theirs.state.motion.position,
                          order.world.rules().trade_reach_mm, partner.name()));
-  if (theirs.trade && theirs.trade == order.presence().trade) return {};
-  if (theirs.trade)
+  Presence& mine = order.presence();
+  if (theirs.trade && theirs.trade == mine.trade) {
+    take_part(order.character);
+    return {};
+  }
+  if (!may_ask(order.world, order.character, partner))
     return refuse(Error::bad_request, "{} is trading with someone else.", partner.name());
 
   cancel_trade(order.character, fmt::format("{} began another trade.", order.character.name()));
-  theirs.trade = std::make_shared<Trade>();
+  cancel_trade(partner, fmt::format("{} was asked for another trade.", partner.name()));
+  theirs.trade = std::make_shared<Trade>(Trade{.asked_tick = order.world.tick});
   theirs.trade->sides[0].character = &order.character;
   theirs.trade->sides[1].character = &partner;
-  order.presence().trade = theirs.trade;
+  mine.trade = theirs.trade;
+  mine.asked = trade.partner;
+  mine.asked_tick = order.world.tick;
+  // Two who have asked each other cannot be parted by a third.
+  if (last_asked(order.world, theirs) == mine.state.entity) mark_answered(*theirs.trade);
   revise(order.world, *theirs.trade);
   return {};
 }
@@ -141,18 +192,20 @@ Done run(const DurableOrder& order, const cmd::Offer& offer) {
   } else if (listed == ids.end()) {
     ids.push_back(offer.item);
   }
-  set_offer(order.world, order.character, ids);
+  TROUPE_TRY(set_offer(order.world, order.character, ids));
+  take_part(order.character);
   return offer.item;
 }
 
 Done run(const DurableOrder& order, const cmd::Accept& accept) {
   // A step earlier in this tick may have parted them.
-  cancel_trade_if_apart(order.world, order.character);
+  review_trade(order.world, order.character);
   TROUPE_TRY(check_trading(order.character));
   const Trade& trade = *order.presence().trade;
   if (accept.revision != 0 && accept.revision != trade.revision) {
     return refuse(Error::bad_request, "The offers changed while you were accepting. Look again.");
   }
+  take_part(order.character);
   if (side_opposite(order.character).accepted) {
     TROUPE_TRY(complete(order));
   } else {
@@ -180,24 +233,42 @@ TradeView trade_view(const Character& character) {
           .they_accepted = theirs.accepted};
 }
 
+size_t items_on_offer(const Character& character) {
+  if (!character.presence->trade) return 0;
+  size_t count = 0;
+  for (const TradeSide& side : character.presence->trade->sides) {
+    for (const Bundle& bundle : side.bundles) count += bundle.size();
+  }
+  return count;
+}
+
 void cancel_trade(Character& character, const std::string& why) {
   if (character.presence->trade) close(character, {.kind = "trade_cancelled", .message = why});
 }
 
 void review_offer(World& world, Character& character) {
-  if (character.presence->trade) set_offer(world, character, offered_ids(side_of(character)));
+  if (!character.presence->trade) return;
+  if (const Result<> fits = set_offer(world, character, offered_ids(side_of(character))); !fits)
+    cancel_trade(character, "The trade ended. " + fits.error().message);
 }
 
-void cancel_trade_if_apart(const World& world, Character& character) {
+void review_trade(const World& world, Character& character) {
   const Presence& mine = *character.presence;
   if (!mine.trade) return;
   const Presence& theirs = *side_opposite(character).character->presence;
-  const int32_t reach_mm = world.rules().trade_reach_mm;
-  if (mine.zone == theirs.zone &&
-      distance_mm(mine.state.motion.position, theirs.state.motion.position) <= reach_mm)
-    return;
-  cancel_trade(character, fmt::format("The trade ended: you are more than {} m apart.",
-                                      format_milli(reach_mm)));
+  const Vec3& here = mine.state.motion.position;
+  const Vec3& there = theirs.state.motion.position;
+  const Rules& rules = world.rules();
+  if (mine.zone != theirs.zone || distance_mm(here, there) > rules.trade_reach_mm) {
+    cancel_trade(character, fmt::format("The trade ended: you are more than {} m apart.",
+                                        format_milli(rules.trade_reach_mm)));
+  } else if (is_walled_off(world.zone_def(character), here, there)) {
+    cancel_trade(character, "The trade ended: there is a wall between you.");
+  } else if (!mine.trade->answered && rules.trade_lapse_ticks > 0 &&
+             world.tick - mine.trade->asked_tick >= rules.trade_lapse_ticks) {
+    cancel_trade(character, fmt::format("The trade lapsed: {} did not answer.",
+                                        mine.trade->sides[1].character->name()));
+  }
 }
 
 }  // namespace troupe

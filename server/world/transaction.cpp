@@ -143,17 +143,20 @@ void Transaction::wound(Character& character, int32_t amount) {
 void Transaction::drop(Zone& zone, Bundle bundle, const Vec3& position, int64_t dropped_ms) {
   const OnGround holder{world_.content->zones[zone.definition].key, position, dropped_ms};
   for (const Item& item : bundle) record({.after = HeldItem{holder, item}});
-  undo_.emplace_back([&zone, id = bundle.front().id] { zone.ground.erase(id); });
-  add_pile(world_, zone, holder, std::move(bundle));
+  undo_.emplace_back([&zone, id = bundle.front().id] { zone.ground.remove(id); });
+  add_pile(world_, zone, holder, std::move(bundle),
+           asker_ != nullptr ? asker_->record.id : CharacterId{});
 }
 
 Bundle Transaction::pick_up(Zone& zone, ItemId pile) {
-  const auto taken = zone.ground.extract(pile);
-  TROUPE_ASSERT(!taken.empty());
-  const Pile& was = taken.mapped();
+  const bool was_doomed = zone.ground.doomed().contains(pile);
+  Pile was = zone.ground.remove(pile);
   for (const Item& item : was.bundle) record({.before = HeldItem{was.holder, item}});
-  undo_.emplace_back([&zone, pile, was] { zone.ground.emplace(pile, was); });
-  return std::move(taken.mapped().bundle);
+  undo_.emplace_back([&zone, was, was_doomed] {
+    zone.ground.add(was);
+    if (was_doomed) zone.ground.doom(was.thing.item);
+  });
+  return std::move(was.bundle);
 }
 
 void Transaction::teleport(Character& character, const Place& place) {
@@ -177,8 +180,8 @@ void Transaction::settle(Character& character) {
   if (touched.changed) mark_unsaved(world_, character);
   if (touched.wounded) flinch(world_, character);
   // One who is away is found dead on entering.
-  const bool died = character.presence ? die_if_spent(world_, character)
-                                       : !touched.was_drained && is_spent(world_, character);
+  const bool died = character.presence ? die_if_drained(world_, character)
+                                       : !touched.was_drained && is_drained(world_, character);
   if (!died || character.resident) return;
   mark_unsaved(world_, character);
   deed_.sheets.push_back({.character = character.record.id,

@@ -26,6 +26,7 @@ class Transaction {
   Transaction& operator=(const Transaction&) = delete;
 
   World& world() const { return world_; }
+  size_t changed_items() const { return deed_.items.size(); }
   Cause& cause() { return deed_.cause; }
 
   // Without this, the ledger promises that no unit was made or destroyed, and an audit checks it.

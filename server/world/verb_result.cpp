@@ -4,6 +4,7 @@
 
 #include "server/world/actions.h"
 #include "server/world/ops.h"
+#include "server/world/reach.h"
 #include "shared/sheet/moves.h"
 
 namespace troupe {
@@ -14,7 +15,7 @@ Result<Character*> find_recipient(World& world, Character& doer, const VerbDef& 
                                   EntityId target) {
   if (!target) return &doer;
   if (const FixtureDef* fixture = world.content->fixture(target)) {
-    TROUPE_TRY(check_reach(doer, fixture->position, verb.reach_mm, fixture->key));
+    TROUPE_TRY(check_reach(world, doer, fixture->position, verb.reach_mm, fixture->key));
     return &doer;
   }
   const Result<Character*> found = find_in_view(world, doer, target);
@@ -22,11 +23,13 @@ Result<Character*> find_recipient(World& world, Character& doer, const VerbDef& 
   Character& other = **found;
   if (&other == &doer) return &doer;
   const ZoneDef& zone = world.zone_def(doer);
-  if ((verb.hostile || verb.kind == VerbKind::attack) && other.is_player() && !zone.pvp) {
+  if ((verb.hostile || verb.kind == VerbKind::attack) && doer.is_player() && other.is_player() &&
+      !zone.pvp) {
     return refuse(Error::unauthorized, "Players cannot be harmed in {}.", zone.key);
   }
   if (other.presence->state.pose.dead()) return refuse(Error::dead, "{} is dead.", other.name());
-  TROUPE_TRY(check_reach(doer, other.presence->state.motion.position, verb.reach_mm, other.name()));
+  TROUPE_TRY(
+      check_reach(world, doer, other.presence->state.motion.position, verb.reach_mm, other.name()));
   return &other;
 }
 
@@ -86,6 +89,16 @@ int32_t damage_dealt(const World& world, const Character& victim, Milli force) {
 
 }  // namespace
 
+void note_fight(const World& world, Character& doer, const PendingVerb& pending) {
+  const VerbDef& verb = world.content->verbs[pending.verb];
+  if (!verb.hostile && verb.kind != VerbKind::attack && verb.damage == 0) return;
+  const CharacterList& here = doer.presence->zone->characters;
+  const auto target = here.find(pending.target);
+  if (target == here.end() || target->second == &doer) return;
+  doer.presence->last_fight_tick = world.tick;
+  target->second->presence->last_fight_tick = world.tick;
+}
+
 const ItemDef* find_tool(const Content& content, const Character& character,
                          std::string_view tool) {
   const ItemDef* best = nullptr;
@@ -123,7 +136,9 @@ Result<> stage_verb_result(Transaction& transaction, Character& doer, const Pend
 
 void step_verb(World& world, Character& character) {
   std::optional<PendingVerb>& waiting = character.presence->verb;
-  if (!waiting || world.tick < waiting->due) return;
+  if (!waiting) return;
+  note_fight(world, character, *waiting);
+  if (world.tick < waiting->due) return;
   const PendingVerb pending = std::move(*waiting);
   waiting.reset();
   const VerbDef& verb = world.content->verbs[pending.verb];

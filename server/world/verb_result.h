@@ -6,6 +6,9 @@
 
 namespace troupe {
 
+// While a harmful verb is aimed at another, both are in a fight, whether it lands or not.
+void note_fight(const World& world, Character& doer, const PendingVerb& pending);
+
 // The worn, active item that serves best as this tool, or null.
 const ItemDef* find_tool(const Content& content, const Character& character, std::string_view tool);
 

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "server/world/actions.h"
 #include "server/world/handlers.h"
 #include "server/world/locomotion.h"
 #include "server/world/posture.h"
+#include "server/world/reach.h"
 #include "server/world/verb_result.h"
 #include "shared/core/geometry.h"
 #include "shared/core/utf8.h"
@@ -19,9 +21,13 @@ constexpr std::array event_of_kind = {EventKind::gather, EventKind::craft,  Even
                                       EventKind::cast,   EventKind::attack, EventKind::block,
                                       EventKind::perform};
 
-// A block protects from its first tick, so that is when it is paid for.
-bool is_instant(const VerbDef& verb) {
-  return verb.at_once || verb.kind == VerbKind::block;
+bool is_productive(const VerbDef& verb) {
+  return verb.kind == VerbKind::attack || verb.damage > 0 || !verb.gives.empty();
+}
+
+// Any other verb gives its result only if it lasts its whole duration.
+bool keeps_busy(const VerbDef& verb) {
+  return verb.kind == VerbKind::attack || (verb.is_instant() && is_productive(verb));
 }
 
 Result<> check_posture(const Order& order, const VerbDef& verb) {
@@ -35,9 +41,9 @@ Result<> check_posture(const Order& order, const VerbDef& verb) {
   if (!verb.at_once && wants_to_move(order.character)) {
     return refuse(Error::wrong_posture, "You must stand still for {}.", verb.name);
   }
-  const Tick wait = order.presence().next_attack - order.world.tick;
-  if (verb.kind == VerbKind::attack && wait > 0) {
-    return refuse(Error::wrong_posture, "Your last blow takes {} s more.",
+  const Tick wait = order.presence().busy_until - order.world.tick;
+  if (is_productive(verb) && wait > 0) {
+    return refuse(Error::wrong_posture, "You are busy for {} s more.",
                   format_milli(wait * tick_ms));
   }
   return {};
@@ -69,16 +75,16 @@ Done start(const Order& order, const VerbDef& verb, EntityId target = {}, ItemId
   TROUPE_TRY(check_posture(order, verb));
   // A result that is due later is tried now as well, so that nobody waits for a refusal.
   TROUPE_TRY(stage_verb_result(order.transaction, order.character, pending));
-  if (!is_instant(verb)) order.transaction.roll_back();
+  if (!verb.is_instant()) order.transaction.roll_back();
   order.transaction.on_commit([order, &world, &verb, pending] {
+    if (keeps_busy(verb)) order.presence().busy_until = world.tick + verb.duration_ticks;
+    note_fight(world, order.character, pending);
     if (order.pose().dead()) return;
     const uint16_t key = pending.verb.index;
     if (pending.target) turn_towards(order, pending.target);
     start_action(world, order.character, ActionKind::verb, key, verb.duration_ticks);
     emit(world, order.character, event_of_kind.at(static_cast<size_t>(verb.kind)), key);
-    if (verb.kind == VerbKind::attack)
-      order.presence().next_attack = world.tick + verb.duration_ticks;
-    if (!is_instant(verb)) order.presence().verb = pending;
+    if (!verb.is_instant()) order.presence().verb = pending;
   });
   return item;
 }
@@ -109,16 +115,20 @@ Result<EntityId> nearest_station(const Order& order, const VerbDef& verb) {
   if (verb.station.empty()) return EntityId{};
   const Vec3& here = order.presence().state.motion.position;
   EntityId nearest;
-  int64_t nearest_mm = 0;
+  std::pair<bool, int64_t> nearest_way;  // whether it is out of reach, and how far
   for (EntityId entity{1}; const FixtureDef* fixture = order.content().fixture(entity);
        ++entity.value) {
     if (fixture->zone != order.zone().definition || fixture->kind != FixtureKind::station ||
         fixture->role != verb.station)
       continue;
     const int64_t away_mm = distance_mm(here, fixture->position);
-    if (nearest && away_mm >= nearest_mm) continue;
+    const std::pair way{
+        away_mm > verb.reach_mm ||
+            is_walled_off(order.world.zone_def(order.character), here, fixture->position),
+        away_mm};
+    if (nearest && way >= nearest_way) continue;
     nearest = entity;
-    nearest_mm = away_mm;
+    nearest_way = way;
   }
   if (!nearest)
     return refuse(Error::out_of_reach, "{} needs a {} station, and there is none here.", verb.name,

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "shared/core/geometry.h"
 #include "shared/core/utf8.h"
 
 namespace troupe {
@@ -71,18 +70,6 @@ void notify(Character& character, Notice notice) {
   if (character.presence) character.presence->notices.push_back(std::move(notice));
 }
 
-Result<Character*> find_in_view(const World& world, const Character& viewer, EntityId entity) {
-  const Presence& own = *viewer.presence;
-  const auto found = own.zone->characters.find(entity);
-  if (found != own.zone->characters.end() &&
-      ground_distance_mm(own.state.motion.position,
-                         found->second->presence->state.motion.position) <=
-          world.zone_def(viewer).view_radius_mm) {
-    return found->second;
-  }
-  return refuse(Error::not_found, "There is no such character in view.");
-}
-
 Result<EntityId> find_fixture(const World& world, const Character& character, std::string_view key,
                               FixtureKind kind) {
   constexpr auto kind_names = std::to_array<std::string_view>({"seat", "prop", "node", "station"});
@@ -91,14 +78,6 @@ Result<EntityId> find_fixture(const World& world, const Character& character, st
   return refuse(Error::not_found, "There is no {} \"{}\" in {}.",
                 kind_names.at(static_cast<size_t>(kind)), printable(key),
                 world.zone_def(character).key);
-}
-
-Result<> check_reach(const Character& character, const Vec3& place, int32_t reach_mm,
-                     std::string_view what) {
-  const int64_t away_mm = distance_mm(character.presence->state.motion.position, place);
-  if (away_mm <= reach_mm) return {};
-  return refuse(Error::out_of_reach, "{} is {} m away; you reach {} m.", what,
-                format_milli(away_mm), format_milli(reach_mm));
 }
 
 }  // namespace troupe

@@ -16,6 +16,11 @@ namespace troupe {
 struct Clocks {
   int64_t steady_ms = 0;  // for durations
   int64_t wall_ms = 0;    // for what is stored
+  // While the wall clock is in doubt, a time that has surely come.
+  std::optional<int64_t> settled_ms;
+
+  // Whatever is destroyed or forgotten for its age goes by this.
+  int64_t expiry_ms() const { return settled_ms.value_or(wall_ms); }
 };
 
 // What the next batch must store.
@@ -42,6 +47,8 @@ struct World {
   uint64_t next_entity = first_dynamic_entity;
   uint32_t last_trade_revision = 0;
   Random random;
+  // Of those who left while a verb kept them busy, so that leaving is no way to cut that short.
+  std::map<CharacterId, Tick> left_busy_until;
 
   Unsaved unsaved;
   bool in_transaction = false;
@@ -69,16 +76,9 @@ void emit(const World& world, Character& character, EventKind kind, uint16_t key
 // Does nothing for a character that is not in the world.
 void notify(Character& character, Notice notice);
 
-// Gives `not_found` unless the entity is a character within the view of `viewer`.
-Result<Character*> find_in_view(const World& world, const Character& viewer, EntityId entity);
-
 // Gives `not_found` unless the zone has a fixture of this key and kind.
 Result<EntityId> find_fixture(const World& world, const Character& character, std::string_view key,
                               FixtureKind kind);
-
-// Gives `out_of_reach`, with the distance.
-Result<> check_reach(const Character& character, const Vec3& place, int32_t reach_mm,
-                     std::string_view what);
 
 inline uint16_t fixture_index(EntityId fixture) {
   return static_cast<uint16_t>(fixture.value - 1);

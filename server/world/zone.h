@@ -5,6 +5,7 @@
 
 #include "server/world/character.h"
 #include "server/world/character_list.h"
+#include "server/world/piles.h"
 
 namespace troupe {
 
@@ -14,13 +15,6 @@ using ZoneId = Id<struct ZoneTag>;
 struct Corpse {
   PublicState state;
   Sheet outfit;  // by key, so that the look outlives a reload
-};
-
-// An item on the ground, with its contents.
-struct Pile {
-  Thing thing;
-  OnGround holder;
-  Bundle bundle;
 };
 
 struct Prop {
@@ -36,7 +30,7 @@ struct Zone {
 
   CharacterList characters;
   std::vector<Corpse> corpses;
-  std::map<ItemId, Pile> ground;
+  Piles ground;
   // Both by fixture.
   std::map<EntityId, Prop> props;
   std::map<EntityId, Character*> seat_occupants;

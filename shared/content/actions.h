@@ -57,6 +57,9 @@ struct VerbDef {
   Milli damage = 0;  // an attack adds its tool's
   int32_t absorb_percent = 0;
 
+  // A block protects from its first tick, so that is when it is paid for.
+  bool is_instant() const { return at_once || kind == VerbKind::block; }
+
   TROUPE_FIELDS(field(self.key, as::key), field(self.name, as::label, "name"), self.kind,
                 self.state, field(self.event, as::word, "perform.event"),
                 field(self.duration_ticks, as::ticks(1), "duration"),

@@ -18,6 +18,10 @@ struct Name {
 // Gives `name_invalid` with the rule that is broken.
 Result<Name> parse_name(std::string_view text);
 
+// Name::skeleton, of any text. Stored ones are stale once the rules differ, as with a newer ICU.
+std::string skeleton_of(std::string_view text);
+std::string skeleton_rules();
+
 // The look-up form of any text, valid or not.
 std::string fold_name(std::string_view text);
 

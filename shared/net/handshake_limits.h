@@ -18,9 +18,9 @@ class HandshakeLimits {
   bool admit(const Peer& peer) {
     if (total_ >= max_total_) return false;
     if (!peer.loopback) {
-      const auto found = per_address_.find(peer.address);
+      const auto found = per_address_.find(peer.network());
       if ((found == per_address_.end() ? 0 : found->second) >= max_per_address_) return false;
-      ++per_address_[peer.address];
+      ++per_address_[peer.network()];
     }
     ++total_;
     return true;
@@ -28,7 +28,8 @@ class HandshakeLimits {
 
   void release(const Peer& peer) {
     --total_;
-    if (!peer.loopback && --per_address_.at(peer.address) == 0) per_address_.erase(peer.address);
+    if (!peer.loopback && --per_address_.at(peer.network()) == 0)
+      per_address_.erase(peer.network());
   }
 
  private:

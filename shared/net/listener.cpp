@@ -47,6 +47,8 @@ class SocketListener final : public Listener {
                  std::unique_ptr<Reactor> reactor, std::unique_ptr<Acceptor> acceptor)
       : handshake_time_(options.handshake_ms),
         limits_(options.max_handshakes, options.max_handshakes_per_address),
+        max_sockets_(options.max_sockets),
+        on_failed_handshake_(options.on_failed_handshake),
         origins_(std::move(origins)),
         tls_(std::move(tls)),
         reactor_(std::move(reactor)),
@@ -123,7 +125,8 @@ class SocketListener final : public Listener {
 
   void accept_all(Handler& handler) {
     if (!acceptor_ || Clock::now() < accept_again_at_) return;
-    for (size_t count = 0; count < max_accepts_per_poll; ++count) {
+    for (size_t count = 0; count < max_accepts_per_poll && connections_.size() < max_sockets_;
+         ++count) {
       Accepted accepted = acceptor_->accept(next_id_);
       if (accepted.error) {
         // Those who are waiting stay in the backlog until descriptors or memory come free.
@@ -138,6 +141,7 @@ class SocketListener final : public Listener {
   void admit(uint64_t id, Accepted accepted, Handler& handler) {
     if (!limits_.admit(accepted.peer)) {
       ++counts_.handshakes_over_limit;
+      tell_of_failure(accepted.peer, "too many connections are opening at once");
       return;
     }
     Channel channel(std::move(accepted.socket), tls_ ? server_tls(tls_) : nullptr,
@@ -179,7 +183,14 @@ class SocketListener final : public Listener {
       handler.on_close({id});
     } else {
       ++counts_.handshakes_failed;
+      const std::string& why = connection.channel.failure();
+      if (why != closed_by_peer || connection.channel.has_spoken())
+        tell_of_failure(connection.peer, why);
     }
+  }
+
+  void tell_of_failure(const Peer& peer, std::string_view why) const {
+    if (on_failed_handshake_) on_failed_handshake_(peer, why);
   }
 
   void start_lingering(uint64_t id, Connection& connection) {
@@ -216,6 +227,7 @@ class SocketListener final : public Listener {
       if (connection == nullptr || connection->announced || connection->lingering) continue;
       if (at > now) break;
       ++counts_.handshakes_timed_out;
+      tell_of_failure(connection->peer, "its handshake took too long");
       drop(id, *connection);
     }
     for (; !linger_deadlines_.empty(); linger_deadlines_.pop_front()) {
@@ -229,6 +241,8 @@ class SocketListener final : public Listener {
 
   milliseconds handshake_time_;
   HandshakeLimits limits_;
+  size_t max_sockets_;
+  std::function<void(const Peer&, std::string_view)> on_failed_handshake_;
   Origins origins_;
   TlsContext tls_;
   std::unique_ptr<Reactor> reactor_;

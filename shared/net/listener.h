@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -21,6 +22,9 @@ struct ListenOptions {
   int32_t handshake_ms = 5000;
   size_t max_handshakes = 10'000;
   size_t max_handshakes_per_address = 256;  // loopback is exempt
+  size_t max_sockets = SIZE_MAX;            // of any kind; further connections wait in the backlog
+  // Not for a peer that only connects and hangs up, as a probe does. It may be empty.
+  std::function<void(const Peer&, std::string_view why)> on_failed_handshake;
 };
 
 // What a Handler never hears of, for metrics. All but `sockets` only grow.

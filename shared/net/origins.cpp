@@ -50,6 +50,15 @@ Result<Origins> Origins::parse(const std::vector<std::string>& allowed) {
   return origins;
 }
 
+bool names_own_target(std::string_view origin, std::string_view host) {
+  const size_t mark = origin.find("://");
+  const std::string named = lower_case(origin.substr(mark == origin.npos ? 0 : mark + 3));
+  const std::string target = lower_case(host);
+  // Some leave out a port that the other has.
+  return target == named || target.starts_with(named + ':') || named == target + ":80" ||
+         named == target + ":443";
+}
+
 bool Origins::allows(std::string_view origin) const {
   const std::string page = normalised(origin);
   if (allowed_.empty()) return is_loopback(host_of(page).value_or(""));

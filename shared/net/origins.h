@@ -20,4 +20,7 @@ class Origins {
   std::vector<std::string> allowed_;
 };
 
+// Whether an Origin header names the same host as a Host header.
+bool names_own_target(std::string_view origin, std::string_view host);
+
 }  // namespace troupe::net

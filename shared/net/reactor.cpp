@@ -2,13 +2,18 @@
 
 #include <asio/executor_work_guard.hpp>
 #include <asio/io_context.hpp>
+#include <asio/ip/network_v6.hpp>
 #include <asio/ip/tcp.hpp>
 #include <asio/ip/v6_only.hpp>
 #include <asio/posix/stream_descriptor.hpp>
+#include <asio/steady_timer.hpp>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/epoll.h>
 
+#include <algorithm>
+#include <list>
+#include <optional>
 #include <tuple>
 
 namespace troupe::net {
@@ -19,6 +24,7 @@ using asio::ip::tcp;
 // Small, so that a client that stops reading is noticed before megabytes have piled up.
 constexpr int send_buffer_bytes = 64 * 1024;
 constexpr int backlog = 65535;  // the kernel lowers it to net.core.somaxconn
+constexpr std::chrono::milliseconds head_start{250};
 
 struct Context {
   asio::io_context io{1};
@@ -52,6 +58,13 @@ Transfer transfer_of(size_t size, std::error_code error) {
 asio::ip::address unmapped(const asio::ip::address& address) {
   if (!address.is_v6() || !address.to_v6().is_v4_mapped()) return address;
   return asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6());
+}
+
+Peer peer_of(const asio::ip::address& address) {
+  Peer peer{address.to_string(), address.is_loopback()};
+  if (address.is_v6())
+    peer.prefix = asio::ip::network_v6(address.to_v6(), 64).canonical().to_string();
+  return peer;
 }
 
 class TcpSocket : public Socket {
@@ -96,10 +109,12 @@ class TcpSocket : public Socket {
   uint64_t tag_;
 };
 
+// Races the host's addresses as RFC 8305 has it, so that a family whose packets vanish costs only a
+// moment.
 class DialingSocket final : public TcpSocket {
  public:
   DialingSocket(Context& shared, const Endpoint& endpoint, uint64_t own_tag)
-      : TcpSocket(shared, own_tag) {
+      : TcpSocket(shared, own_tag), head_start_(shared.io) {
     std::error_code not_numeric;
     const asio::ip::address address = asio::ip::make_address(endpoint.host, not_numeric);
     if (not_numeric) {
@@ -111,6 +126,8 @@ class DialingSocket final : public TcpSocket {
   }
 
  private:
+  using Attempt = std::list<tcp::socket>::iterator;
+
   void look_up(const Endpoint& endpoint) {
     context().resolver.async_resolve(
         endpoint.host, std::to_string(endpoint.port), tcp::resolver::numeric_service,
@@ -122,31 +139,60 @@ class DialingSocket final : public TcpSocket {
         });
   }
 
+  // The families take turns.
+  tcp::endpoint take_untried() {
+    auto next = std::find_if(untried_.begin(), untried_.end(), [&](const tcp::endpoint& each) {
+      return each.protocol() != last_family_;
+    });
+    if (next == untried_.end()) next = untried_.begin();
+    tcp::endpoint target = *next;
+    untried_.erase(next);
+    last_family_ = target.protocol();
+    return target;
+  }
+
   void try_next(std::error_code error) {
     while (!untried_.empty()) {
-      const tcp::endpoint target = untried_.front();
-      untried_.erase(untried_.begin());
-      std::ignore = socket().close(error);
-      if (!socket().open(target.protocol(), error)) error = prepare(socket());
+      const tcp::endpoint target = take_untried();
+      tcp::socket fresh(context().io);
+      if (!fresh.open(target.protocol(), error)) error = prepare(fresh);
       if (error) continue;
-      socket().async_connect(target,
-                             [this, target, alive = std::weak_ptr(alive_)](std::error_code result) {
-                               if (!alive.expired()) finish(target, result);
-                             });
+      const auto attempt = attempts_.insert(attempts_.end(), std::move(fresh));
+      const std::weak_ptr alive(alive_);
+      attempt->async_connect(target, [this, attempt, target, alive](std::error_code result) {
+        if (!alive.expired()) finish(attempt, target, result);
+      });
+      if (untried_.empty()) return;
+      head_start_.expires_after(head_start);
+      head_start_.async_wait([this, alive](std::error_code cancelled) {
+        if (!cancelled && !alive.expired()) try_next({});
+      });
       return;
     }
+    if (!attempts_.empty()) return;
+    alive_.reset();
     context().events.push_back({tag(), Readiness::connected, error});
   }
 
-  void finish(const tcp::endpoint& target, std::error_code error) {
+  void finish(Attempt attempt, const tcp::endpoint& target, std::error_code error) {
     // Dialling a free local port can be given that very port, and so reach itself.
-    if (!error && socket().local_endpoint(error) == target) error = asio::error::connection_refused;
-    if (error) return try_next(error);
+    if (!error && attempt->local_endpoint(error) == target) error = asio::error::connection_refused;
+    if (error) {
+      attempts_.erase(attempt);
+      return try_next(error);
+    }
+    alive_.reset();
+    socket() = std::move(*attempt);
+    attempts_.clear();
     context().events.push_back({tag(), Readiness::connected});
   }
 
   std::vector<tcp::endpoint> untried_;
-  std::shared_ptr<bool> alive_ = std::make_shared<bool>();  // handlers may run after our end
+  std::optional<tcp> last_family_;
+  std::list<tcp::socket> attempts_;
+  asio::steady_timer head_start_;
+  // Handlers may run after the race is over, or after our end.
+  std::shared_ptr<bool> alive_ = std::make_shared<bool>();
 };
 
 class TcpAcceptor final : public Acceptor {
@@ -180,9 +226,8 @@ class TcpAcceptor final : public Acceptor {
     if (!error) error = prepare(socket);
     if (error) return {.error = error};
     keep_backlog_out_of_kernel(socket.native_handle());
-    const asio::ip::address address = unmapped(remote.address());
     return {.socket = std::make_unique<TcpSocket>(context_, std::move(socket), tag),
-            .peer = {address.to_string(), address.is_loopback()}};
+            .peer = peer_of(unmapped(remote.address()))};
   }
 
   Endpoint endpoint() const override { return {bound_.address().to_string(), bound_.port()}; }
@@ -269,6 +314,10 @@ class AsioReactor final : public Reactor {
 
 std::unique_ptr<Reactor> make_reactor() {
   return std::make_unique<AsioReactor>();
+}
+
+Peer peer_at(const std::string& address) {
+  return peer_of(unmapped(asio::ip::make_address(address)));
 }
 
 bool can_read(int fd) {

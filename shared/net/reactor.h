@@ -65,7 +65,7 @@ class Reactor {
   virtual ~Reactor() = default;
 
   virtual Result<std::unique_ptr<Acceptor>> listen(const Endpoint& endpoint) = 0;
-  // Tries each address of the host in turn, then reports `connected`.
+  // Tries every address of the host, then reports `connected`.
   virtual std::unique_ptr<Socket> connect(const Endpoint& endpoint, uint64_t tag) = 0;
 
   // All the events there are, valid until the next call. With none, it waits for one until the
@@ -74,6 +74,9 @@ class Reactor {
 };
 
 std::unique_ptr<Reactor> make_reactor();
+
+// For a numeric address.
+Peer peer_at(const std::string& address);
 
 // True if one read() would not block.
 bool can_read(int fd);

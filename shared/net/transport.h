@@ -12,6 +12,10 @@ namespace troupe {
 struct Peer {
   std::string address;  // without the port
   bool loopback = false;
+  std::string prefix;  // of an IPv6 address, its /64
+
+  // What limits by address count. One IPv6 subscriber has a whole /64.
+  const std::string& network() const { return prefix.empty() ? address : prefix; }
 };
 
 // The server's view of the network: a byte stream a connection, whatever carries it.

@@ -86,7 +86,7 @@ Refused reject(std::string_view status, std::string_view why, Bytes& down) {
                                           "Connection: Upgrade, close"
                                         : "Connection: close",
                            why.size() + 1, why));
-  return refuse(Error::bad_request, "the request was answered with {}", status);
+  return refuse(Error::bad_request, "the request was answered with {}: {}", status, why);
 }
 
 Result<> answer(const std::optional<HttpHead>& request, const Origins& origins, Bytes& down) {
@@ -105,8 +105,13 @@ Result<> answer(const std::optional<HttpHead>& request, const Origins& origins, 
     return reject("400 Bad Request",
                   "An upgrade needs HTTP/1.1, a Host, and a Sec-WebSocket-Key of 16 bytes.", down);
   }
-  // Browsers always send an origin. Other programs could send any, so they need none.
-  if (const auto origin = request->header("origin"); origin && !origins.allows(*origin)) {
+  // Browsers always send an origin. Other programs could send any, so they need none, and some
+  // libraries send their target. A page can do that too, by DNS rebinding, but cannot hide its
+  // browser.
+  const auto origin = request->header("origin");
+  const bool is_browser = request->header("user-agent").value_or("").starts_with("Mozilla/");
+  if (origin && !origins.allows(*origin) &&
+      (is_browser || !names_own_target(*origin, *request->header("host")))) {
     return reject("403 Forbidden",
                   fmt::format("Pages from {} may not connect. The server's --allow-origin lists "
                               "those that may.",

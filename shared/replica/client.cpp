@@ -18,6 +18,7 @@ void Client::on_connected(int64_t now_ms) {
   state_.now_ms = now_ms;
   state_.connection = replica::ClientState::Connection{
       .opened_ms = now_ms, .heard_ms = now_ms, .pinged_ms = now_ms, .ended = state_.closed};
+  state_.draft.reset();
   state_.timing.on_new_connection();
   state_.requests.on_new_connection();
   state_.send(
@@ -106,13 +107,21 @@ Result<> Client::join(std::string name, std::optional<Creation> create) {
 
 Result<uint64_t> Client::request(Command command) {
   if (state_.closed) return refuse(Error::disconnected, "The client is closed.");
+  if (state_.draft && !std::exchange(state_.draft_sent, true)) send_input(*state_.draft);
+  const bool jumps = std::holds_alternative<cmd::Jump>(command);
   Result<uint64_t> seq = state_.requests.add(std::move(command));
+  if (seq && jumps) state_.jump = {*seq};
   state_.send_requests();
   return seq;
 }
 
 void Client::send_input(const Input& input) {
   if (status() == ClientStatus::playing) state_.send(input);
+}
+
+bool Client::draft_input(const std::optional<Input>& input) {
+  state_.draft = input;
+  return std::exchange(state_.draft_sent, false);
 }
 
 uint64_t Client::ping(int64_t now_ms) {

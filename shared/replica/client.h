@@ -66,6 +66,10 @@ class Client {
   size_t unanswered() const { return state_.requests.unanswered(); }
   // Dropped unless playing.
   void send_input(const Input& input);
+  // For an input whose tick is still open. It is sent only if a request is made before the next
+  // call, and then ahead of it. Gives whether the last one was.
+  bool draft_input(const std::optional<Input>& input);
+  const replica::JumpRequest& last_jump() const { return state_.jump; }
 
   // Once `answered_ping()` reaches the number returned, the replica has confirmed a tick that began
   // after this call. A ping that a reconnect swallowed is made good by the next.

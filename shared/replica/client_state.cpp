@@ -37,7 +37,8 @@ void ClientState::send_join() {
                  .create = options.create,
                  .nonce = options.nonce,
                  .sent_through = requests.sent_through(),
-                 .content_hash = options.pack ? options.pack->hash : 0});
+                 .content_hash = options.pack ? options.pack->hash : 0,
+                 .next_notice = next_notice});
 }
 
 void ClientState::send_requests() {
@@ -63,6 +64,7 @@ void ClientState::end(std::optional<Refusal> why, bool retry) {
   retry_at_ms = retry && !quit ? back_off.on_failure(options, now_ms) : std::nullopt;
   if (retry_at_ms) return;
   closed = true;
+  raise(verbs.on_forgotten());
   requests.fail_all(std::max<Tick>(view.tick(), 0),
                     close_refusal.value_or(Refusal{Error::disconnected, "The client has left."}));
 }
@@ -87,6 +89,10 @@ void ClientState::on_playing() {
   back_off.on_success();
   send_requests();
   connection->first_playing_ping = send_ping();
+}
+
+void ClientState::raise(std::optional<Notice> notice) {
+  if (notice) notices.push(std::move(*notice), counters.notices_dropped);
 }
 
 Result<> ClientState::on_frame(std::span<const uint8_t> payload) {
@@ -146,6 +152,7 @@ Result<> ClientState::on(msg::JoinRefused& message) {
   requests.fail_all(std::max<Tick>(view.tick(), 0), message.refusal);
   join_refusal = std::move(message.refusal);
   options.name.clear();
+  next_notice = 0;
   back_off.on_success();
   return {};
 }
@@ -174,6 +181,10 @@ Result<> ClientState::on(const msg::Welcome& message) {
   if (boot_id && boot_id != message.boot_id)
     requests.on_server_restart(std::max<Tick>(view.tick(), 0));
   boot_id = message.boot_id;
+  if (std::exchange(next_notice, message.next_notice) != message.next_notice) {
+    raise(verbs.on_forgotten());
+    forgotten_through = requests.sent_through();
+  }
   return {};
 }
 
@@ -192,13 +203,19 @@ Result<> ClientState::on(const SheetUpdate& message) {
 }
 
 Result<> ClientState::on(Reply& message) {
+  const Command* command = requests.find(message.seq);
+  if (command != nullptr && !message.refusal && connection->has_snapshot)
+    raise(verbs.on_started(*command, message, view, sheet, message.seq <= forgotten_through));
+  if (message.seq == jump.seq) jump = {jump.seq, message.refusal.has_value(), message.tick};
   requests.on_reply(std::move(message));
   send_requests();
   return {};
 }
 
 Result<> ClientState::on(Notice& message) {
-  notices.push(std::move(message), counters.notices_dropped);
+  if (next_notice != 0) ++next_notice;
+  verbs.on_notice(message);
+  raise(std::move(message));
   return {};
 }
 

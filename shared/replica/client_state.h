@@ -8,10 +8,18 @@
 #include "shared/replica/client_options.h"
 #include "shared/replica/content_download.h"
 #include "shared/replica/link_timing.h"
+#include "shared/replica/open_verbs.h"
 #include "shared/replica/requests.h"
 #include "shared/wire/framing.h"
 
 namespace troupe::replica {
+
+// The latest, for a Predictor to draw before the server has seen it.
+struct JumpRequest {
+  uint64_t seq = 0;
+  bool refused = false;
+  Tick tick = no_tick;  // in which the server ran it, once that is known
+};
 
 // The inside of a Client. client.cpp has what its user calls, client_state.cpp what the server
 // does.
@@ -60,6 +68,7 @@ struct ClientState {
   Result<> on(const msg::Pong& message);
   Result<> on(msg::Closed& message);
   void on_playing();
+  void raise(std::optional<Notice> notice);
 
   ClientOptions options;  // its pack is the newest held, and its name the character wanted
   std::optional<Connection> connection;
@@ -77,8 +86,14 @@ struct ClientState {
   std::optional<Refusal> join_refusal;
   bool created = false;
   std::optional<uint64_t> boot_id;
+  uint64_t next_notice = 0;  // by the server's count, so that a resume loses none
 
   Requests requests;
+  OpenVerbs verbs;
+  uint64_t forgotten_through = 0;  // the last seq that went to a server which has since forgotten
+  JumpRequest jump;
+  std::optional<Input> draft;
+  bool draft_sent = false;
   std::optional<Pack> pack;  // that the replica's indices are into
   Replica view;
   Sheet sheet;

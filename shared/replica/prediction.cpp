@@ -64,10 +64,12 @@ std::optional<Prediction> Predictor::update(Client& client, const PlayerControls
   const int64_t time_ms = clock_.follow(now_ms, leading_time_ms(client, now_ms));
   const bool snapped = placement_ != placement_of(client);
   placement_ = placement_of(client);
+  if (client.draft_input(std::nullopt) && draft_) pending_.push_back(*draft_);
   if (snapped) restart(replica);
   weigh(client);
   reconcile(replica);
   close_tick(client, controls, divide_floor(time_ms, tick_ms));
+  draft_open_tick(client, controls);
 
   // Whatever has changed our idea of where the last frame was is faded in, not jumped to.
   const Vec3 revised = replay(replica, controls, last_time_ms_).motion.position;
@@ -76,6 +78,7 @@ std::optional<Prediction> Predictor::update(Client& client, const PlayerControls
   if (snapped || elapsed_ms < 0 || distance_mm({}, error_) > max_smoothed_mm) error_ = {};
 
   Prediction prediction{replay(replica, controls, time_ms), time_ms, snapped};
+  draw_own_jump(client, time_ms, prediction.moment.pose);
   last_time_ms_ = time_ms;
   last_position_ = prediction.moment.motion.position;
   const int64_t kept_ms = std::clamp<int64_t>(fade_ms - elapsed_ms, 0, fade_ms);
@@ -93,6 +96,7 @@ void Predictor::restart(const Replica& replica) {
            .head_yaw = own.pose.head_yaw};
   pending_.clear();
   path_.clear();
+  jump_.reset();
   must_send_ = true;
 }
 
@@ -140,6 +144,52 @@ void Predictor::close_tick(Client& client, const PlayerControls& controls, Tick 
   client.send_input(input_for(client, controls, tick));
 }
 
+// What a command may do depends on whether the character moves. So a start or a stop must reach the
+// server before a command that came after it, though its tick has not closed.
+void Predictor::draft_open_tick(Client& client, const PlayerControls& controls) {
+  draft_.reset();
+  if (!pending_.empty() && pending_.back().tick > closed_tick_) return;
+  const PlayerControls& latest = pending_.empty() ? held_ : pending_.back().controls;
+  if ((controls.intent.speed_mm_s > 0) == (latest.intent.speed_mm_s > 0)) return;
+  draft_ = {closed_tick_ + 1, controls};
+  client.draft_input(input_for(client, controls, draft_->tick));
+}
+
+void Predictor::draw_own_jump(const Client& client, int64_t time_ms, Pose& pose) {
+  const Rules& rules = client.replica().content()->rules;
+  const replica::JumpRequest& asked = client.last_jump();
+  const auto is_airborne = [&] {
+    return jump_ && time_ms - jump_->start_ms < int64_t{rules.jump_ticks} * tick_ms;
+  };
+  if (jump_ && jump_->seq == asked.seq) jump_->server_tick = asked.tick;
+  // The server's own showing of it would draw it a second time.
+  if (jump_ && pose.jump_tick == jump_->server_tick) pose.jump_tick = no_tick;
+  const bool can_jump = !pose.dead() && !pose.seat && pose.stance == Stance::stand;
+  if (std::exchange(seen_jump_seq_, asked.seq) != asked.seq && asked.tick == no_tick && can_jump &&
+      !pose.swimming && !pose.airborne() && !is_airborne()) {
+    jump_ = {asked.seq, time_ms};
+  }
+  if (jump_ && (!can_jump || (jump_->seq == asked.seq && asked.refused))) jump_.reset();
+  if (!jump_) return;
+
+  const Tick start = divide_floor(jump_->start_ms, tick_ms);
+  const Tick landed = start + rules.jump_ticks;
+  // A jump ends any action, so only one that the server began after it still stands.
+  const bool acts = pose.action.kind != ActionKind::none && pose.action.kind != ActionKind::land &&
+                    jump_->server_tick != no_tick && pose.action.start >= jump_->server_tick;
+  if (is_airborne()) {
+    pose.jump_tick = start;
+    pose.swimming = false;
+    if (!acts) pose.action = {};
+  } else if (time_ms >= (landed + rules.land_ticks) * tick_ms) {
+    if (jump_->server_tick != no_tick &&
+        client.replica().tick() > jump_->server_tick + rules.jump_ticks)
+      jump_.reset();
+  } else if (!acts && !pose.airborne()) {
+    pose.action = {ActionKind::land, no_index, Phase::main, landed, landed + rules.land_ticks};
+  }
+}
+
 // The tick that is still open takes the controls as they are now, so they show at once.
 Moment Predictor::replay(const Replica& replica, const PlayerControls& controls, int64_t time_ms) {
   const Tick confirmed = replica.tick();
@@ -176,7 +226,13 @@ std::optional<Vec3> Reporter::update(Client& client, const PlayerControls& contr
   Input input = input_for(client, controls, sent_ ? sent_->tick : tick);
   input.report = report;
   const bool at_rest = input == sent_ && report.velocity_mm_s == Vec3{};
-  if (at_rest || (sent_ && sent_->tick == tick)) return std::nullopt;
+  const bool too_soon = sent_ && sent_->tick == tick;
+  // As in Predictor::draft_open_tick.
+  const bool stops =
+      too_soon && report.velocity_mm_s == Vec3{} && sent_->report->velocity_mm_s != Vec3{};
+  input.tick = tick + 1;
+  client.draft_input(stops ? std::optional(input) : std::nullopt);
+  if (at_rest || too_soon) return std::nullopt;
   input.tick = tick;
   client.send_input(input);
   sent_ = input;

@@ -50,9 +50,18 @@ class Predictor {
     PlayerControls controls;
   };
 
+  // One that is drawn from when it was asked for, and not from when the server confirms it.
+  struct OwnJump {
+    uint64_t seq = 0;
+    int64_t start_ms = 0;
+    Tick server_tick = no_tick;
+  };
+
   void restart(const Replica& replica);
   void reconcile(const Replica& replica);
   void close_tick(Client& client, const PlayerControls& controls, Tick tick);
+  void draft_open_tick(Client& client, const PlayerControls& controls);
+  void draw_own_jump(const Client& client, int64_t time_ms, Pose& pose);
   void weigh(const Client& client);
   Moment replay(const Replica& replica, const PlayerControls& controls, int64_t time_ms);
 
@@ -62,6 +71,10 @@ class Predictor {
   std::vector<SentInput> pending_;  // sent, and not yet applied by then
   bool must_send_ = false;          // the server may have let go of the controls
   Tick closed_tick_ = no_tick;      // the last whose input is settled
+  std::optional<SentInput> draft_;
+
+  uint64_t seen_jump_seq_ = 0;
+  std::optional<OwnJump> jump_;
 
   Tick path_start_ = no_tick;
   std::vector<Vec3> path_;  // predicted, a tick each, up to the closed tick

@@ -49,6 +49,11 @@ size_t Requests::send(Bytes& out) {
   return resent;
 }
 
+const Command* Requests::find(uint64_t seq) const {
+  const auto found = waiting_.find(seq);
+  return found == waiting_.end() || seq > sent_through_ ? nullptr : &found->second;
+}
+
 void Requests::on_reply(Reply reply) {
   const auto found = waiting_.find(reply.seq);
   if (found == waiting_.end() || reply.seq > sent_through_) return;

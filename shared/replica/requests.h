@@ -17,6 +17,8 @@ class Requests {
   // Appends those that this connection has not carried, as far as the server's memory of replies
   // allows. Gives how many of them an earlier connection had.
   size_t send(Bytes& out);
+  // Null unless it waits for a reply.
+  const Command* find(uint64_t seq) const;
   // Ignores a reply that nothing waits for.
   void on_reply(Reply reply);
 

@@ -44,6 +44,18 @@ void apply_aliases(const Content& content, Sheet& sheet) {
   for (Item& item : sheet.items) apply_aliases(content, item);
 }
 
+bool has_aliased_keys(const Content& content, const Item& item) {
+  if (content.aliases.empty()) return false;
+  const auto is_old = [&](AliasKind kind, const std::string& key) {
+    return content.current_key(kind, key) != key;
+  };
+  return is_old(AliasKind::item, item.key) ||
+         (item.location.worn() && is_old(AliasKind::slot, item.location.slot)) ||
+         std::any_of(item.modifiers.begin(), item.modifiers.end(), [&](const Modifier& modifier) {
+           return is_old(AliasKind::attribute, modifier.attribute);
+         });
+}
+
 void apply_aliases(const Content& content, Item& item) {
   rename(content, AliasKind::item, item.key);
   if (item.location.worn()) rename(content, AliasKind::slot, item.location.slot);

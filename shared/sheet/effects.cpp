@@ -28,7 +28,7 @@ Result<> apply_effect(const Content& content, Sheet& sheet, std::string_view key
   const auto place = std::partition_point(effects.begin(), effects.end(),
                                           [&](const Effect& effect) { return effect.key < key; });
   if (place != effects.end() && place->key == key) {
-    place->ticks_left = duration;
+    place->ticks_left = ticks ? duration : std::max(place->ticks_left, duration);
   } else {
     effects.insert(place, {def->key, duration});
   }

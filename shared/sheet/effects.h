@@ -9,7 +9,8 @@
 // Each changes the sheet only if it succeeds.
 namespace troupe {
 
-// Applying an effect again refreshes it. Without `ticks`, it lasts as its definition says.
+// `ticks` sets how long it lasts. Without that it lasts as its definition says, or as long as it
+// would have if that is longer.
 Result<> apply_effect(const Content& content, Sheet& sheet, std::string_view key,
                       std::optional<int64_t> ticks = {});
 Result<> remove_effect(Sheet& sheet, std::string_view key);

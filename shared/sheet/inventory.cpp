@@ -148,6 +148,22 @@ void Inventory::put(const Content& content, Item item) {
   if (def != nullptr && held.count < stack_cap(*def)) open_stacks_.emplace(held.key, 0, id);
 }
 
+void Inventory::refit(const Content& old, const Content& content) {
+  const auto measures = [](const ItemDef* def) {
+    return def != nullptr ? std::pair(def->weight, stack_cap(*def)) : std::pair<Milli, int32_t>();
+  };
+  std::vector<ItemId> changed;
+  for (auto next = by_dearness_.begin(); next != by_dearness_.end();) {
+    const std::string_view key = std::get<0>(*next);
+    const auto end = by_dearness_.upper_bound({key, INT32_MAX, {}});
+    if (measures(old.items.get(key)) != measures(content.items.get(key))) {
+      for (; next != end; ++next) changed.push_back(std::get<ItemId>(*next));
+    }
+    next = end;
+  }
+  for (const ItemId id : changed) put(content, *find(id));
+}
+
 void Inventory::erase(ItemId id) {
   const auto node = entries_.extract(id);
   TROUPE_ASSERT(!node.empty());

@@ -24,7 +24,7 @@ struct Load {
 //
 // Loads and indexes are kept up to date as items come and go, so that no question and no change
 // costs more for the items that it does not concern. They depend on the content's weights and stack
-// sizes, so new content needs a new Inventory. It checks no rule: see Edit.
+// sizes, so new content needs a `refit`. It checks no rule: see Edit.
 class Inventory {
  public:
   Inventory() = default;
@@ -38,6 +38,10 @@ class Inventory {
   size_t size() const { return entries_.size(); }
   // A copy of them all, by id.
   std::vector<Item> items() const;
+  template <class Visit>
+  void each_item(const Visit& visit) const {
+    for (const auto& [id, entry] : entries_) visit(entry.item);
+  }
   const std::set<ItemId>& worn() const { return worn_; }
 
   Load load(ItemId container) const;
@@ -60,6 +64,8 @@ class Inventory {
   // Adds the item, or replaces the one with its id. Contents may come before their container.
   void put(const Content& content, Item item);
   void erase(ItemId id);
+  // Costs a look at each key that is held, and the items whose weight or stack size has changed.
+  void refit(const Content& old, const Content& content);
 
  private:
   // Weights may add up to more than 64 bits, and a sum that saturated could not be taken back.

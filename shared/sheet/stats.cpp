@@ -158,6 +158,8 @@ Stats evaluate_outfit(const Content& content, const Sheet& sheet, std::span<cons
   std::sort(stats.dormant.begin(), stats.dormant.end(),
             [](const Dormancy& first, const Dormancy& second) { return first.item < second.item; });
   stats.weight = weight;
+  if (const Ref<VitalDef> life = content.rules.life_vital)
+    stats.life_vital = content.vitals[life].key;
   const Ref<AttributeDef> capacity = content.rules.carry_attribute;
   stats.overloaded = capacity && stats.weight > stats.effective(capacity);
   return stats;

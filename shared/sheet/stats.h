@@ -44,12 +44,15 @@ struct Stats {
   Milli weight = 0;
   bool overloaded = false;
   std::string title;
+  std::string life_vital;  // its key
 
   Milli effective(Ref<AttributeDef> attribute) const {
     return attributes[attribute.index].effective;
   }
+  // The life vital's is at least 1, so that no change of it can kill.
   int32_t maximum(const VitalDef& vital) const {
-    return static_cast<int32_t>(effective(vital.maximum) / milli_one);
+    const auto whole = static_cast<int32_t>(effective(vital.maximum) / milli_one);
+    return whole < 1 && vital.key == life_vital ? 1 : whole;
   }
   bool is_dormant(ItemId item) const;
   bool operator==(const Stats&) const = default;

@@ -192,8 +192,11 @@ constexpr auto forms = std::to_array<Form>({
     {{"Trade", "trade NAME", "Open a trade"}, on_character<cmd::Trade>},
     {{"Trade", "offer ITEM", "Add an item to your side"}, offer<false>},
     {{"Trade", "withdraw ITEM", "Take an item off your side"}, offer<true>},
-    {{"Trade", "accept", "Agree to both sides as they stand"},
-     [](Arguments& a) -> Statement { return cmd::Accept{a.scope().trade_revision}; }},
+    {{"Trade", "accept [REVISION]", "Agree to both sides as they stand, or as in that revision"},
+     [](Arguments& a) -> Statement {
+       if (a.left() == 0) return cmd::Accept{a.scope().trade_revision};
+       return cmd::Accept{static_cast<uint32_t>(a.whole("REVISION", 1, UINT32_MAX))};
+     }},
     {{"Trade", "cancel", "End the trade"}, bare<cmd::Cancel>},
 
     {{"Other", "wait TICKS", "Let time pass, at 20 ticks a second"},

@@ -48,8 +48,9 @@ struct Join {
   uint64_t nonce = 0;              // random, and kept across reconnects
   uint64_t sent_through = 0;       // the last seq sent with this nonce before
   uint64_t content_hash = 0;       // of the content that the client holds
+  uint64_t next_notice = 0;        // that it expects; 0 unless it has been welcomed before
   TROUPE_FIELDS(field(self.name, as::character_name), self.create, self.nonce, self.sent_through,
-                self.content_hash);
+                self.content_hash, self.next_notice);
   bool operator==(const Join&) const = default;
 };
 
@@ -115,7 +116,8 @@ struct Welcome {
   uint64_t boot_id = 0;  // differs after a server restart
   uint64_t content_hash = 0;
   bool created = false;
-  TROUPE_FIELDS(self.boot_id, self.content_hash, self.created);
+  uint64_t next_notice = 0;  // the number of the first Notice to follow
+  TROUPE_FIELDS(self.boot_id, self.content_hash, self.created, self.next_notice);
   bool operator==(const Welcome&) const = default;
 };
 

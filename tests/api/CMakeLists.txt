@@ -1,11 +1,19 @@
 # Debian's own Python comes first, since it has the packages of packages.txt.
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 
+add_library(hung_disk MODULE hung_disk.c)
+set_target_properties(hung_disk PROPERTIES C_VISIBILITY_PRESET default)
+target_compile_definitions(hung_disk PRIVATE _GNU_SOURCE)
+# It is loaded before any sanitizer's runtime.
+target_compile_options(hung_disk PRIVATE -fno-sanitize=all)
+target_link_options(hung_disk PRIVATE -fno-sanitize=all)
+
 file(GLOB suites CONFIGURE_DEPENDS *_test.py)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)
   string(REGEX REPLACE "_test$" "" name ${name})
   add_test(NAME api_${name} COMMAND ${SYSTEM_PYTHON} -B ${suite} --verbose)
   set_tests_properties(api_${name} PROPERTIES TIMEOUT 900
-    ENVIRONMENT TROUPE_TEST_BIN=${PROJECT_BINARY_DIR}/bin)
+    ENVIRONMENT
+    "TROUPE_TEST_BIN=${PROJECT_BINARY_DIR}/bin;TROUPE_TEST_HUNG_DISK=$<TARGET_FILE:hung_disk>")
 endforeach()

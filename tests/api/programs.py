@@ -53,10 +53,11 @@ def transfer(item_id, to, **more):
 
 
 class Process:
-    def __init__(self, command, errors, environment):
+    def __init__(self, command, errors, environment, prepare=None):
         with open(errors, "ab") as sink:
             self.popen = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                          stderr=sink, encoding="utf-8", env=environment)
+                                          stderr=sink, encoding="utf-8", env=environment,
+                                          preexec_fn=prepare)
         self.errors = errors
         self.lines = queue.Queue()
         threading.Thread(target=self.pump, daemon=True).start()
@@ -143,13 +144,15 @@ class Server:
         self.data = home / "data"
         self.flags = flags
         self.environment = {**CLEAN_ENVIRONMENT, **environment}
+        self.prepare = None  # runs in the server's process, before the program
         self.process = None
         self.clients = []
 
     def start(self):
         self.process = Process(
             [BIN / "troupe", "serve", "--data", self.data, "--listen", "127.0.0.1:0",
-             "--admin", "127.0.0.1:0", *self.flags], self.home / "server.log", self.environment)
+             "--admin", "127.0.0.1:0", *self.flags], self.home / "server.log", self.environment,
+            self.prepare)
         self.banner = self.process.read_line() + self.process.read_line()
         found = re.match(r"admin API on http://127\.0\.0\.1:(\d+)\n.*listening on (\S+)",
                          self.banner)

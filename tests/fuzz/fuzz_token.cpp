@@ -17,7 +17,7 @@ constexpr int64_t login_ms = 1'000'000;
 JwtKey public_key(std::string_view pem) {
   const test::TempDir folder;
   test::write_file(folder / "key", pem);
-  return read_jwt_public_key(folder / "key").value();
+  return read_jwt_public_keys(folder / "key").value().front();
 }
 
 // A refusal goes into the log as one line.

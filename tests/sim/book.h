@@ -28,6 +28,8 @@ class Book {
   // Null if there is none.
   const HeldItem* find(ItemId item) const;
 
+  bool has_stored(ItemId item) const { return used_ids_.contains(item); }
+
   // Versions count the stored changes of one character's items.
   size_t latest_version(const std::string& name) const;
   // The first version from `least` on that has exactly these items.

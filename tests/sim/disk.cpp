@@ -45,6 +45,7 @@ auto Disk::call_directory(Call call) {
 }
 
 Written<> Disk::commit(std::span<const Batch> batches) {
+  if (run_.now_ms < slow_until_ms_) stall_until(run_.now_ms + run_.random.between(100, 300));
   return unreliably("commit", [&] {
     return writer_->commit(batches).map([&] {
       run_.trace("disk: stores through batch {}", batches.back().number);
@@ -65,8 +66,9 @@ Written<Claimed<CharacterRecord>> Disk::claim_character(std::string_view folded_
   return call_directory([&] { return writer_->claim_character(folded_name); });
 }
 
-Written<Claimed<KeptAnswer>> Disk::claim_key(std::string_view key, int64_t now_ms) {
-  return call_directory([&] { return writer_->claim_key(key, now_ms); });
+Written<Claimed<KeptAnswer>> Disk::claim_key(std::string_view key, std::string_view digest,
+                                             int64_t now_ms) {
+  return call_directory([&] { return writer_->claim_key(key, digest, now_ms); });
 }
 
 Written<> Disk::release(std::span<const Claim> claims) {

@@ -19,8 +19,9 @@ class ForwardingWriter : public Writer {
   Written<Claimed<CharacterRecord>> claim_character(std::string_view folded_name) override {
     return inner_.claim_character(folded_name);
   }
-  Written<Claimed<KeptAnswer>> claim_key(std::string_view key, int64_t now_ms) override {
-    return inner_.claim_key(key, now_ms);
+  Written<Claimed<KeptAnswer>> claim_key(std::string_view key, std::string_view digest,
+                                         int64_t now_ms) override {
+    return inner_.claim_key(key, digest, now_ms);
   }
   Written<> release(std::span<const Claim> claims) override { return inner_.release(claims); }
 
@@ -44,6 +45,8 @@ class Disk final : public Writer {
   void mend() { mended_ = true; }
   // Until then the store's threads get nothing done.
   void stall_until(int64_t at_ms) { stalled_until_ms_ = at_ms; }
+  // Until then each flush takes several ticks.
+  void slow_until(int64_t at_ms) { slow_until_ms_ = at_ms; }
   bool is_stalled() const { return run_.now_ms < stalled_until_ms_; }
 
   Written<> commit(std::span<const Batch> batches) override;
@@ -51,7 +54,8 @@ class Disk final : public Writer {
   Written<uint64_t> reserve_ids(uint64_t count) override;
   Written<NameClaim> claim_name(const Name& name, std::string_view account, size_t limit) override;
   Written<Claimed<CharacterRecord>> claim_character(std::string_view folded_name) override;
-  Written<Claimed<KeptAnswer>> claim_key(std::string_view key, int64_t now_ms) override;
+  Written<Claimed<KeptAnswer>> claim_key(std::string_view key, std::string_view digest,
+                                         int64_t now_ms) override;
   Written<> release(std::span<const Claim> claims) override;
 
  private:
@@ -71,6 +75,7 @@ class Disk final : public Writer {
   bool mended_ = false;
   int64_t failing_until_ms_ = 0;
   int64_t stalled_until_ms_ = 0;
+  int64_t slow_until_ms_ = 0;
 };
 
 }  // namespace troupe::sim

@@ -56,6 +56,9 @@ void Model::on_commit(std::span<const Batch> batches) {
       for (const Outcome& outcome : record.outcomes) on_outcome(outcome);
     }
     for (const Deed& deed : batch.deeds) on_deed(deed);
+    for (const KeptAnswer& answer : batch.answers) on_answer(answer);
+    if (unanswered_backend_deeds_ != 0)
+      run_.fail("once", "a change by the backend and its answer are not in one batch");
     items_changed = items_changed || !batch.deeds.empty();
   }
   if (items_changed) book_.check_nesting();
@@ -71,6 +74,32 @@ void Model::on_outcome(const Outcome& outcome) {
   request->second.stored = outcome;
 }
 
+void Model::on_answer(const KeptAnswer& answer) {
+  const std::string key = answer.key.substr(0, answer.key.find('\n'));
+  if (!answers_.emplace(key, answer.body).second)
+    run_.fail("once", "the backend's {} ran twice", key);
+  // A kick has no deed, and nor has a command that moves a single log to where it is.
+  const bool is_kick = answer.key.find("/kick") != std::string::npos;
+  const bool may_be_idle = answer.key.find("/commands") != std::string::npos;
+  if (answer.status < 300 && !is_kick && (!may_be_idle || unanswered_backend_deeds_ > 0))
+    --unanswered_backend_deeds_;
+}
+
+std::optional<std::string> Model::stored_answer(const std::string& key) const {
+  const auto found = answers_.find(key);
+  return found == answers_.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Model::on_backend_deed(const Deed& deed) {
+  const Cause& cause = deed.cause;
+  if (cause.actor != "api" && cause.request != "api") return false;
+  ++unanswered_backend_deeds_;
+  const Units promised = cause.reason == "gift" ? Units{{"wheat", 2}} : Units{};
+  if (cause.reason != "create" && units_made(deed) != promised)
+    run_.fail("conserved", "the backend's {} made the wrong units", cause.reason);
+  return true;
+}
+
 void Model::on_deed(const Deed& deed) {
   const Cause& cause = deed.cause;
   run_.trace("disk: {} {} {}, {} item rows", cause.actor, cause.reason, cause.request,
@@ -78,12 +107,14 @@ void Model::on_deed(const Deed& deed) {
   if (!deed.items.empty()) run_.count("stored: " + cause.reason);
   const auto found = requests_.find(cause.request);
   if (found == requests_.end()) {
-    check_unasked(deed);
+    if (!on_backend_deed(deed)) check_unasked(deed);
     book_.apply(deed);
     return;
   }
   Request& request = found->second;
-  if (request.done_in || request.refused || !request.stored || request.stored->refusal) {
+  // A blow may kill after its transient command, whose outcome is not stored, has been answered.
+  const bool is_stored = request.stored ? !request.stored->refusal : !is_durable(request.command);
+  if (request.done_in || request.refused || !is_stored) {
     run_.fail("once", "{} {} took effect twice, after a refusal, or with no outcome stored",
               cause.reason, cause.request);
   }
@@ -97,11 +128,14 @@ void Model::on_deed(const Deed& deed) {
 void Model::check_unasked(const Deed& deed) {
   const bool creates = deed.cause.reason == "create" && created_.insert(deed.cause.actor).second;
   const int64_t lifetime_ms = int64_t{recipes_.rules.ground_decay_ticks} * tick_ms;
+  const auto has_lain = [&](int64_t dropped_ms) {
+    return dropped_ms >= start_ms_ && start_ms_ + run_.now_ms - dropped_ms >= lifetime_ms;
+  };
   for (const auto& [before, after, merged_into] : deed.items) {
     const bool given =
         creates && !before && after && book_.name_of(after->holder) == deed.cause.actor;
     const bool decayed = before && !after && !character_of(before->holder) &&
-                         deed.at_ms - std::get<OnGround>(before->holder).dropped_ms >= lifetime_ms;
+                         has_lain(std::get<OnGround>(before->holder).dropped_ms);
     if (!given && !decayed)
       run_.fail("conserved", "{} changed an item, and nobody asked for it", deed.cause.reason);
   }

@@ -28,6 +28,11 @@ class Model {
   void on_new_writer() { last_batch_ = 0; }
   uint64_t last_batch() const { return last_batch_; }
 
+  // Of the backend's request with this key.
+  std::optional<std::string> stored_answer(const std::string& key) const;
+  // The right time when the run began, whatever the server's clock says.
+  void set_start_time(int64_t wall_ms) { start_ms_ = wall_ms; }
+
   Book& book() { return book_; }
 
  private:
@@ -51,6 +56,9 @@ class Model {
   using Units = std::map<std::string, int64_t>;
 
   void on_outcome(const Outcome& outcome);
+  void on_answer(const KeptAnswer& answer);
+  // Gives whether the backend asked for it.
+  bool on_backend_deed(const Deed& deed);
   void on_deed(const Deed& deed);
   void check_unasked(const Deed& deed);
   void check_asked(const Deed& deed, const Request& request);
@@ -66,6 +74,9 @@ class Model {
   uint64_t last_batch_ = 0;
   std::map<std::string, Request> requests_;  // by the ledger's name for each
   std::set<std::string> created_;
+  std::map<std::string, std::string> answers_;
+  int64_t unanswered_backend_deeds_ = 0;
+  int64_t start_ms_ = 0;
 };
 
 }  // namespace troupe::sim

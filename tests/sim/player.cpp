@@ -119,8 +119,9 @@ void Player::check_refusal() {
   run_.trace("{}: {:016x} is disconnected: {}", name_, nonce_, why ? why->message : "it left");
   if (!why) return;
   run_.count(fmt::format("closed: {}", name_of(why->code)));
-  constexpr std::array expected = {Error::disconnected, Error::timed_out, Error::replaced,
-                                   Error::shutting_down, Error::storage_unavailable};
+  constexpr std::array expected = {
+      Error::disconnected,  Error::timed_out,           Error::replaced,
+      Error::shutting_down, Error::storage_unavailable, Error::kicked};
   if (std::find(expected.begin(), expected.end(), why->code) == expected.end())
     run_.fail("protocol", "{} was disconnected: {}", name_, why->message);
 }

@@ -23,7 +23,8 @@ Server::Server(Run& run, Machine& machine, const StartingState& start)
               *this, queue_, guests()) {}
 
 Clocks Server::now() const {
-  return {machine_.steady_start_ms + run_.now_ms, machine_.wall_start_ms + run_.now_ms};
+  const int64_t error_ms = run_.now_ms < machine_.wall_wrong_until_ms ? machine_.wall_error_ms : 0;
+  return {machine_.steady_start_ms + run_.now_ms, machine_.wall_start_ms + run_.now_ms + error_ms};
 }
 
 void Server::tick() {
@@ -40,7 +41,8 @@ void Server::tick() {
 void Server::work() {
   if (machine_.disk.is_stalled()) return;
   // Often too few steps to finish, so that reads and commits straddle ticks.
-  for (int steps = run_.random.between(0, 4); steps > 0; --steps) queue_.write(now().wall_ms);
+  for (int steps = run_.random.between(0, 4); steps > 0 && !machine_.disk.is_stalled(); --steps)
+    queue_.write(now().wall_ms);
   for (int steps = run_.random.between(0, 2); steps > 0; --steps) queue_.read();
 }
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "server/engine/engine.h"
+#include "server/api/api.h"
 #include "tests/sim/disk.h"
 #include "tests/sim/network.h"
 #include "tests/sim/witness.h"
@@ -19,6 +19,9 @@ struct Machine {
   // The clocks, when the run began.
   int64_t steady_start_ms = 0;
   int64_t wall_start_ms = 0;
+  // The wall clock is out by this much until then.
+  int64_t wall_error_ms = 0;
+  int64_t wall_wrong_until_ms = 0;
 };
 
 // One life of the server's process. Destroying it is kill -9.
@@ -31,6 +34,7 @@ class Server final : private Transport {
   void work();
 
   Engine& engine() { return engine_; }
+  api::Api& api() { return api_; }
   Network& network() { return network_; }
   const std::shared_ptr<Chronicle>& chronicle() const { return chronicle_; }
 
@@ -50,6 +54,8 @@ class Server final : private Transport {
   std::unique_ptr<Writer> writer_;
   StoreQueue queue_;
   Engine engine_;
+  api::Reloader reloader_{nullptr};  // content is reloaded without HTTP, since that needs a thread
+  api::Api api_{engine_, reloader_};
   World& world_ = engine_.world();
   std::shared_ptr<Chronicle> chronicle_ = std::make_shared<Chronicle>();
 };

@@ -5,6 +5,7 @@
 
 #include "server/store/sqlite/sqlite_store.h"
 #include "shared/frames/frame.h"
+#include "tests/sim/backend.h"
 #include "tests/sim/editions.h"
 #include "tests/sim/player.h"
 #include "tests/sim/server.h"
@@ -35,7 +36,9 @@ class Simulation {
                  .steady_start_ms = (int64_t{1} << 32) - run_.random.below(10'000),
                  // In the year 2026, and also about to carry into bit 32.
                  .wall_start_ms = (int64_t{414} << 32) - run_.random.below(10'000)},
-        steps_between_faults_(run_.pick(std::array{8, 16, 40})) {}
+        steps_between_faults_(run_.pick(std::array{8, 16, 40})) {
+    model_.set_start_time(machine_.wall_start_ms);
+  }
 
   RunReport play() {
     for (int step = 0; step < stormy_steps && !run_.has_failed(); ++step) {
@@ -61,6 +64,8 @@ class Simulation {
       if (busy) player.play();
       player.send(machine_.max_lag_ms);
     }
+    if (busy && run_.random.one_in(12)) backend_.start_call(run_.pick(names));
+    backend_.send_due(server_ ? &server_->api() : nullptr);
     if (!server_ || run_.now_ms < frozen_until_ms_) return;
     server_->tick();
     if (crash_before_disk_) return crash_now();
@@ -131,8 +136,10 @@ class Simulation {
          {"frozen server", &Simulation::freeze},
          {"failing disk", &Simulation::fail_disk},
          {"failing disk", &Simulation::fail_disk},
-         {"slow disk", &Simulation::stall_disk},
-         {"slow disk", &Simulation::stall_disk},
+         {"stalled disk", &Simulation::stall_disk},
+         {"stalled disk", &Simulation::stall_disk},
+         {"slow disk", &Simulation::slow_disk},
+         {"jumping clock", &Simulation::jump_clock},
          {"stalled connection", &Simulation::stall_link},
          {"stalled connection", &Simulation::stall_link},
          {"dropped connection", &Simulation::drop_link},
@@ -166,7 +173,16 @@ class Simulation {
   void restart() { server_->engine().begin_shutdown(); }
   void freeze() { frozen_until_ms_ = soon_ms(1800); }
   void fail_disk() { disk_.fail_until(soon_ms(800)); }
-  void stall_disk() { disk_.stall_until(soon_ms(1200)); }
+  // Now and then for so long that the server takes it for hung.
+  void stall_disk() {
+    disk_.stall_until(run_.random.one_in(12) ? soon_ms(500) + 4200 : soon_ms(1200));
+  }
+  void slow_disk() { disk_.slow_until(soon_ms(3000)); }
+  void jump_clock() {
+    constexpr int64_t hour_ms = 3'600'000;
+    machine_.wall_error_ms = hour_ms * run_.pick(std::array{1, -1, 100'000, -100'000});
+    machine_.wall_wrong_until_ms = soon_ms(3000);
+  }
 
   void stall_link() {
     Link* link = server_->network().any_link();
@@ -195,7 +211,8 @@ class Simulation {
 
   bool is_at_rest() {
     return server_ && !server_->engine().is_stopping() && !disk_.is_stalled() &&
-           run_.now_ms >= frozen_until_ms_ && players_.size() == names.size() &&
+           run_.now_ms >= frozen_until_ms_ && backend_.is_at_rest() &&
+           players_.size() == names.size() &&
            std::all_of(players_.begin(), players_.end(), [&](const Player& player) {
              return player.is_at_rest() && players_named(player.name()) == 1 &&
                     player.client().replica().tick() + max_silent_ticks + 2 >=
@@ -238,6 +255,7 @@ class Simulation {
   std::unique_ptr<Store> database_;
   Model model_;
   Disk disk_;
+  Backend backend_{run_, model_};
   Machine machine_;
   int steps_between_faults_;
   std::unique_ptr<Server> server_;  // null while it is down

@@ -7,10 +7,11 @@
 #include <array>
 #include <cerrno>
 #include <fstream>
-#include <random>
 #include <system_error>
 
+#include "server/store/sqlite/commit_count.h"
 #include "server/store/sqlite/data_folder.h"
+#include "server/store/sqlite/epoch.h"
 #include "server/store/sqlite/readers.h"
 #include "server/store/sqlite/schema.h"
 
@@ -22,13 +23,6 @@ namespace fs = std::filesystem;
 // The database comes first, so that an interrupted move never leaves it without its WAL.
 constexpr std::array database_suffixes = {"", "-wal", "-shm", "-journal"};
 
-// An epoch's first id follows the clock, since a restore into an empty folder can know nothing
-// else of earlier ones. No server uses ids this fast, and they stay below 2^53 until 2094.
-constexpr int64_t epochs_begin_ms = 1'735'689'600'000;  // 2025
-constexpr uint64_t ids_per_ms = 4096;
-constexpr uint64_t min_blind_leap = uint64_t{1} << 32;
-constexpr uint64_t max_blind_leap = uint64_t{1} << 40;
-
 bool is_same_file(const fs::path& one, const fs::path& other) {
   std::error_code missing;
   return fs::equivalent(one, other, missing) ||
@@ -39,7 +33,8 @@ void refuse_live_file(const fs::path& folder, const fs::path& file) {
   const bool live = std::ranges::any_of(database_suffixes, [&](const char* suffix) {
     return is_same_file(file, with_suffix(folder / database_name, suffix));
   });
-  if (live || is_same_file(file, folder / lock_name)) {
+  if (live || is_same_file(file, folder / lock_name) ||
+      is_same_file(file, folder / commit_count_name)) {
     fail("that file is part of the live database");
   }
 }
@@ -54,7 +49,7 @@ bool is_absent_or_database(const fs::path& file) {
 
 uint64_t make_backup(const fs::path& folder, const fs::path& file,
                      const std::atomic<bool>* abandon) {
-  Database live = open_for_reading(folder / database_name);
+  Reader live(folder / database_name);
   refuse_live_file(folder, file);
   if (fs::exists(file) && !fs::is_regular_file(file)) fail("the target is not a file");
   const fs::path parent = fs::absolute(file).parent_path();
@@ -65,42 +60,32 @@ uint64_t make_backup(const fs::path& folder, const fs::path& file,
       !no_wal && bytes > 0) {
     fail("the target is another live database: it has a -wal file");
   }
-  copy_database(live, file, abandon);
+  const ScratchFile copy = copy_database(live.db, file, abandon);
+  live.check_undisturbed();
+  const AuditReport report = [&] {
+    Database written(copy.path(), Database::Access::read);
+    written.interrupt_when(abandon);
+    return audit_database(written);
+  }();
+  if (abandon != nullptr && *abandon) fail("it was abandoned");
+  // It cannot be restored, so it must replace no backup that can. But it may be all there is.
+  const fs::path target = report.ok() ? file : with_suffix(file, unsound_suffix);
+  copy.move_to(target);
+  if (!report.ok()) {
+    fail(
+        "the database fails its audit with {} problem(s), so the copy is {} instead. The first: {}",
+        report.problems.size(), target.string(), report.problems.front());
+  }
   return fs::file_size(file);
-}
-
-uint64_t next_free_id(const Progress& progress) {
-  return std::max(progress.next_id, progress.next_ledger_id);
 }
 
 // 0 if there is no database, or it is too damaged to say, which may be why it is being replaced.
 uint64_t next_free_id_of(const fs::path& file) {
   const Result<Progress> progress = guarded("", [&] {
-    Database db = open_for_reading(file);
-    return read_progress(db);
+    Reader reader(file);
+    return read_progress(reader.db);
   });
   return progress ? next_free_id(*progress) : 0;
-}
-
-uint64_t first_id_of_epoch(uint64_t known_free_id, int64_t now_ms) {
-  const uint64_t by_clock = (std::max(now_ms, epochs_begin_ms) - epochs_begin_ms) * ids_per_ms;
-  if (by_clock > known_free_id) return by_clock;
-  // The clock is behind the data, so only chance can keep this epoch apart from others.
-  std::random_device entropy;
-  return known_free_id + std::uniform_int_distribution(min_blind_leap, max_blind_leap)(entropy);
-}
-
-void begin_epoch(Database& db, uint64_t replaced_free_id, int64_t now_ms) {
-  Transaction transaction(db, Database::Access::write);
-  Progress progress = read_progress(db);
-  const uint64_t first =
-      first_id_of_epoch(std::max(next_free_id(progress), replaced_free_id), now_ms);
-  db.run("INSERT INTO restores (resumed_at, skipped_from, at_ms) VALUES (?, ?, ?)", first,
-         progress.next_ledger_id, now_ms);
-  progress.next_id = first;
-  progress.next_ledger_id = first;
-  write_progress(db, progress);
-  transaction.commit();
 }
 
 AuditReport verify_and_renumber(const fs::path& copy, const fs::path& live, int64_t now_ms) {
@@ -144,8 +129,8 @@ void hand_to_owner_of(const fs::path& folder, const fs::path& file) {
 Restored restore_backup(const fs::path& folder, const fs::path& file,
                         const RestoreOptions& options) {
   refuse_live_file(folder, file);
-  Database backup = open_for_reading(file);
-  check_integrity(backup);
+  Reader backup(file);
+  check_integrity(backup.db);
 
   const FolderLock lock(folder);
   const fs::path live = folder / database_name;
@@ -153,12 +138,13 @@ Restored restore_backup(const fs::path& folder, const fs::path& file,
     fail("{} exists; --force replaces it, and keeps it aside", live.string());
   }
   ScratchFile copy(fs::absolute(folder / restoring_name));
-  backup.run("VACUUM INTO ?", copy.path().string());
+  backup.db.run("VACUUM INTO ?", copy.path().string());
   Restored restored{verify_and_renumber(copy.path(), live, options.now_ms)};
   hand_to_owner_of(folder, copy.path());
   // From here a failure leaves the copy behind, and that stops a server from starting empty.
   copy.keep();
   restored.replaced = set_aside(live);
+  fs::remove(folder / commit_count_name);
   copy.move_to(live);
   return restored;
 }

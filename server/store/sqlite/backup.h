@@ -4,12 +4,16 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string_view>
 
 #include "server/store/store.h"
 
 namespace troupe {
 
-// Copies one snapshot to `file`, which is replaced only by a whole, verified copy. It only reads
+// After the name of a backup, for a copy that failed its audit.
+inline constexpr std::string_view unsound_suffix = ".unsound";
+
+// Copies one snapshot to `file`, which is replaced only by a whole, audited copy. It only reads
 // the database, so it may run beside a server, in its process or another. Gives the copy's bytes.
 // Setting `abandon` makes it fail soon.
 Result<uint64_t> back_up(const std::filesystem::path& data_folder,

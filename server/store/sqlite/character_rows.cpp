@@ -74,8 +74,14 @@ void read_sheet(Database& db, CharacterId id, Sheet& sheet) {
 
 std::vector<NonceMark> read_marks(Database& db, CharacterId id) {
   std::vector<NonceMark> marks;
-  Query row = db.query("SELECT nonce, seq FROM nonces WHERE character = ? ORDER BY position", id);
-  while (row.next_row()) marks.push_back({row.natural(), row.natural()});
+  Query row = db.query(
+      "SELECT nonce, seq, forgotten_through, kicked FROM nonces"
+      " WHERE character = ? ORDER BY position",
+      id);
+  while (row.next_row()) {
+    marks.push_back({row.natural(), row.natural(), row.natural()});
+    if (!row.next_is_null()) marks.back().kicked = row.text();
+  }
   return marks;
 }
 
@@ -83,8 +89,11 @@ void write_marks(Database& db, CharacterId id, const std::vector<NonceMark>& mar
                  const std::vector<NonceMark>& stored) {
   for (size_t position = 0; position < marks.size(); ++position) {
     if (position < stored.size() && stored[position] == marks[position]) continue;
-    db.run("REPLACE INTO nonces (character, position, nonce, seq) VALUES (?, ?, ?, ?)", id,
-           position, marks[position].nonce, marks[position].seq);
+    const auto& [nonce, seq, forgotten_through, kicked] = marks[position];
+    db.run(
+        "REPLACE INTO nonces (character, position, nonce, seq, forgotten_through, kicked)"
+        " VALUES (?, ?, ?, ?, ?, ?)",
+        id, position, nonce, seq, forgotten_through, kicked);
   }
   if (stored.size() > marks.size()) {
     db.run("DELETE FROM nonces WHERE character = ? AND position >= ?", id, marks.size());

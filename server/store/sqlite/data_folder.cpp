@@ -8,6 +8,7 @@
 #include <system_error>
 #include <utility>
 
+#include "server/store/sqlite/commit_count.h"
 #include "server/store/sqlite/schema.h"
 #include "shared/core/utf8.h"
 
@@ -38,6 +39,25 @@ void flush_to_disk(const fs::path& path) {
   const int error = descriptor < 0 || ::fsync(descriptor) != 0 ? errno : 0;
   if (descriptor >= 0) ::close(descriptor);
   if (error != 0) fail("cannot flush {} ({})", path.string(), cause_of(error));
+}
+
+std::optional<fs::file_time_type> unlocked_time_of(const fs::path& file) {
+  if (!fs::exists(file)) fail("there is no such database");
+  if (!fs::is_regular_file(file)) fail("it is not a file");
+  const fs::path real = fs::canonical(file);
+  if (fs::exists(with_suffix(real, "-shm")) || fs::exists(with_suffix(real, "-journal")))
+    return std::nullopt;
+  return fs::last_write_time(file);
+}
+
+std::string uri_for_reading(const fs::path& file, bool unlocked, Reader::Wal wal) {
+  const fs::path real = fs::canonical(file);
+  std::string uri = "file://";
+  for (const char byte : real.string())
+    uri += byte == '/' ? "/" : fmt::format("%{:02x}", static_cast<uint8_t>(byte));
+  if (wal == Reader::Wal::ignore) return uri + "?immutable=1";
+  if (!unlocked) return uri;
+  return uri + (fs::exists(with_suffix(real, "-wal")) ? "?vfs=unix-none" : "?immutable=1");
 }
 
 }  // namespace
@@ -72,14 +92,45 @@ FolderLock::~FolderLock() {
   ::close(descriptor_);
 }
 
-Database open_for_reading(const fs::path& file) {
-  if (!fs::exists(file)) fail("there is no such database");
-  if (!fs::is_regular_file(file)) fail("it is not a file");
-  // SQLite reads a relative name that starts with "file:" as a URI.
-  Database db(fs::absolute(file), Database::Access::read);
+Reader::Reader(const fs::path& file, Wal wal)
+    : unlocked_at_(unlocked_time_of(file)),
+      file_(file),
+      db(uri_for_reading(file, unlocked_at_.has_value(), wal), Database::Access::read) {
+  db.checkpoint_on_close(false);
+  // This keeps the index of the WAL in memory, and not in a -shm file.
+  if (unlocked_at_) db.run_script("PRAGMA locking_mode = EXCLUSIVE");
   db.wait_for_locks(reader_patience_ms);
   if (format_of(db) == 0) fail("it is empty, not a Troupe database");
-  return db;
+}
+
+void Reader::check_undisturbed() const {
+  if (unlocked_at_ && fs::last_write_time(file_) != *unlocked_at_)
+    fail("a server started and changed it meanwhile; run this again");
+}
+
+void check_no_world_is_lost(const fs::path& folder) {
+  std::error_code absent;
+  const fs::path file = folder / database_name;
+  const uintmax_t bytes = fs::file_size(file, absent);
+  // SQLite takes a file of one byte for an empty one, and would overwrite it.
+  if (!absent && bytes == 1) fail("file is not a database");
+  if (absent ? fs::exists(file, absent) : bytes > 0) return;
+  if (fs::exists(folder / restoring_name, absent))
+    fail("a restore was interrupted; run `troupe restore` again");
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+    const std::string name = entry.path().filename();
+    const bool is_trace = name == "troupe.db-wal" || name == "troupe.db-shm" ||
+                          name == commit_count_name || name.starts_with("troupe.db.format-") ||
+                          name.starts_with("replaced-") ||
+                          (name == "backups" && !fs::is_empty(entry, absent) && !absent) ||
+                          // Either alone can come before a first start.
+                          (name == lock_name && fs::exists(folder / "admin.token", absent));
+    if (!is_trace) continue;
+    fail(
+        "it is missing or empty, but {} shows that this folder held a world. Put the database "
+        "back, or run `troupe restore`. For a new world, use an empty folder",
+        printable(name));
+  }
 }
 
 void check_integrity(Database& db) {
@@ -108,16 +159,17 @@ void ScratchFile::move_to(const fs::path& target) const {
   flush_to_disk(fs::absolute(target).parent_path());
 }
 
-void copy_database(Database& source, const fs::path& target, const std::atomic<bool>* abandon) {
+ScratchFile copy_database(Database& source, const fs::path& target,
+                          const std::atomic<bool>* abandon) {
   source.interrupt_when(abandon);
-  const ScratchFile copy(with_suffix(fs::absolute(target), fmt::format(".{}.partial", ::gettid())));
+  ScratchFile copy(with_suffix(fs::absolute(target), fmt::format(".{}.partial", ::gettid())));
   source.run("VACUUM INTO ?", copy.path().string());
   {
     Database written(copy.path(), Database::Access::read);
     written.interrupt_when(abandon);
     check_integrity(written);
   }
-  copy.move_to(target);
+  return copy;
 }
 
 }  // namespace troupe::sqlite

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
+#include <utility>
 
 #include "server/store/sqlite/sql.h"
 
@@ -28,8 +30,27 @@ class FolderLock {
   int descriptor_ = -1;
 };
 
-// A connection that can neither write nor checkpoint. Fails unless the file is a Troupe database.
-Database open_for_reading(const std::filesystem::path& file);
+// A connection that changes no file and makes none, whoever runs it. SQLite's locks need files of
+// their own, so a database that nobody has open is read without them.
+class Reader {
+  // When the database was last written, if it is read without locks.
+  std::optional<std::filesystem::file_time_type> unlocked_at_;
+  std::filesystem::path file_;
+
+ public:
+  enum class Wal : uint8_t { read, ignore };
+
+  // Fails unless the file is a Troupe database.
+  explicit Reader(const std::filesystem::path& file, Wal wal = Wal::read);
+  // After reading. Fails if a server has written to it meanwhile, unseen.
+  void check_undisturbed() const;
+
+  Database db;
+};
+
+// Fails if the folder has no database, but shows that it had one: starting a blank world there
+// would look like the loss of every player, and overwrite what could save them.
+void check_no_world_is_lost(const std::filesystem::path& folder);
 
 // Fails with the first fault that SQLite finds.
 void check_integrity(Database& db);
@@ -39,7 +60,8 @@ class ScratchFile {
  public:
   explicit ScratchFile(std::filesystem::path file);
   ~ScratchFile();
-  ScratchFile(const ScratchFile&) = delete;
+  ScratchFile(ScratchFile&& other) noexcept
+      : file_(std::move(other.file_)), kept_(std::exchange(other.kept_, true)) {}
   ScratchFile& operator=(const ScratchFile&) = delete;
 
   const std::filesystem::path& path() const { return file_; }
@@ -54,8 +76,8 @@ class ScratchFile {
   bool kept_ = false;
 };
 
-// Replaces `target` only with a whole, verified copy of one snapshot.
-void copy_database(Database& source, const std::filesystem::path& target,
-                   const std::atomic<bool>* abandon = nullptr);
+// A whole, verified copy of one snapshot, beside `target`.
+ScratchFile copy_database(Database& source, const std::filesystem::path& target,
+                          const std::atomic<bool>* abandon = nullptr);
 
 }  // namespace troupe::sqlite

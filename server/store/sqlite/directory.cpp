@@ -77,15 +77,18 @@ Written<Claimed<CharacterRecord>> SqliteWriter::claim_character(std::string_view
   return claimed.map([&] { return Claimed<CharacterRecord>{rival, std::move(*loaded)}; });
 }
 
-Written<Claimed<KeptAnswer>> SqliteWriter::claim_key(std::string_view key, int64_t now_ms) {
+Written<Claimed<KeptAnswer>> SqliteWriter::claim_key(std::string_view key, std::string_view digest,
+                                                     int64_t now_ms) {
   const int64_t expiry_ms = now_ms - kept_answer_ms;
   const auto kept = [&]() -> std::optional<KeptAnswer> {
     Query row = db_.query(
-        "SELECT key, request_digest, status, body, at_ms FROM answers WHERE key = ? AND at_ms > ?",
-        key, expiry_ms);
+        R"(SELECT ?1, request_digest, status, body, at_ms, location FROM answers
+           WHERE key IN (?1, '"' || replace(replace(?1, '\', '\\'), '"', '\"') || '"')
+           AND at_ms > ?2 ORDER BY request_digest <> ?3)",
+        key, expiry_ms, digest);
     if (!row.next_row()) return std::nullopt;
-    return KeptAnswer{row.text(), row.text(), clamp_to<int32_t>(row.integer()), row.text(),
-                      row.integer()};
+    return KeptAnswer{row.text(), row.text(),    clamp_to<int32_t>(row.integer()),
+                      row.text(), row.integer(), row.text()};
   };
   // A replay claims nothing, so it need not wait for the write lock.
   if (const auto answer = guarded("cannot read the database", kept); answer && *answer)

@@ -24,7 +24,11 @@ class SqliteQueries final : public Queries {
   Result<> in_snapshot(const std::function<void()>& work) override { return read(work); }
 
   Result<StartingState> starting_state() override {
-    return read([&] { return read_starting_state(db_); });
+    return read([&] {
+      StartingState state = read_starting_state(db_);
+      state.saved_ms = db_.integer("SELECT saved_ms FROM progress");
+      return state;
+    });
   }
 
   Result<std::optional<CharacterRecord>> load_character(std::string_view folded_name) override {

@@ -182,6 +182,19 @@ CREATE TABLE bans (
 constexpr std::string_view format_2 = R"sql(
 ALTER TABLE progress DROP COLUMN last_batch;
 
+ALTER TABLE progress ADD COLUMN commits INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE progress ADD COLUMN saved_ms INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE progress ADD COLUMN skeleton_rules TEXT NOT NULL DEFAULT '';
+UPDATE progress SET saved_ms = coalesce((SELECT at_ms FROM ledger ORDER BY id DESC LIMIT 1), 0);
+
+ALTER TABLE answers ADD COLUMN location TEXT;
+
+ALTER TABLE nonces ADD COLUMN forgotten_through INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE nonces ADD COLUMN kicked TEXT;
+UPDATE nonces SET forgotten_through = coalesce(
+  (SELECT min(seq) - 1 FROM outcomes WHERE character = nonces.character AND nonce = nonces.nonce),
+  seq);
+
 CREATE TABLE writers (
   name TEXT NOT NULL PRIMARY KEY,
   incarnation INTEGER NOT NULL,  -- random, and new at each start; any other is fenced

@@ -1,6 +1,8 @@
 #include "server/store/sqlite/sqlite_store.h"
 
 #include "server/store/sqlite/data_folder.h"
+#include "server/store/sqlite/epoch.h"
+#include "server/store/sqlite/lost_commits.h"
 #include "server/store/sqlite/readers.h"
 #include "server/store/sqlite/writer.h"
 
@@ -9,29 +11,52 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path database_in(const fs::path& folder) {
-  fs::path file = fs::absolute(folder / database_name);
-  // Starting empty in the middle of a restore would look like the loss of every player.
-  if (!fs::exists(file) && fs::exists(folder / restoring_name)) {
-    fail("a restore was interrupted; run `troupe restore` again");
+// Before the lock, which makes a file.
+const fs::path& checked(const fs::path& folder) {
+  check_no_world_is_lost(folder);
+  return folder;
+}
+
+// A skeleton depends on Unicode's tables. With stale ones, a new name could pass for a stored one.
+void refresh_skeletons(Database& db) {
+  const std::string rules = skeleton_rules();
+  if (db.integer("SELECT skeleton_rules = ? FROM progress", rules) != 0) return;
+  Transaction transaction(db, Database::Access::write);
+  std::vector<std::pair<int64_t, std::string>> stale;
+  for (Query row = db.query("SELECT id, name, skeleton FROM characters"); row.next_row();) {
+    const int64_t id = row.integer();
+    if (std::string skeleton = skeleton_of(row.text()); skeleton != row.text())
+      stale.emplace_back(id, std::move(skeleton));
   }
-  // SQLite takes a file of one byte for an empty one, and would overwrite it.
-  if (fs::is_regular_file(file) && fs::file_size(file) == 1) fail("file is not a database");
-  return file;
+  for (const auto& [id, skeleton] : stale)
+    db.run("UPDATE characters SET skeleton = ? WHERE id = ?", skeleton, id);
+  db.run("UPDATE progress SET skeleton_rules = ?", rules);
+  transaction.commit();
 }
 
 // Its own connection migrates, and then serves the queries. Each writer has another.
 class SqliteStore final : public Store {
  public:
   SqliteStore(const fs::path& folder, const StoreOptions& options)
-      : options_(options), lock_(std::in_place, folder), file_(database_in(folder)) {
+      : options_(options),
+        lock_(std::in_place, checked(folder)),
+        file_(fs::absolute(folder / database_name)),
+        lost_commits_(count_lost_commits(file_, options.now_ms)) {
     // Nothing is written, not even by closing, until the database is known to be ours and readable.
     db_.checkpoint_on_close(false);
     db_.wait_for_locks(lock_patience_ms);
     const size_t format = format_of(db_);
     if (format > 0) read_starting_state(db_);
-    if (format > 0 && format < current_format)
-      copy_database(db_, with_suffix(file_, fmt::format(".format-{}", format)));
+    if (format == 0 && CommitCount::read(folder) > 0) {
+      fail(
+          "it is blank, but {} shows that it held a world. Put its -wal file back, or run "
+          "`troupe restore --force`",
+          commit_count_name);
+    }
+    if (format > 0 && format < current_format) {
+      const fs::path before = with_suffix(file_, fmt::format(".format-{}", format));
+      copy_database(db_, before).move_to(before);
+    }
     db_.checkpoint_on_close(true);
     if (Query mode = db_.query("PRAGMA journal_mode = WAL");
         !mode.next_row() || mode.text() != "wal") {
@@ -56,15 +81,30 @@ class SqliteStore final : public Store {
   }
 
  private:
+  void go_on_without(uint64_t lost) {
+    if (options_.warn) {
+      options_.warn(fmt::format(
+          "DATA WAS LOST: {} has gone back in time, and lacks the last {} commits, which were "
+          "acknowledged. Its -wal file was damaged or removed, or it was replaced by an older "
+          "copy. The server goes on without them",
+          file_.string(), lost));
+    }
+    begin_epoch(db_, 0, options_.now_ms);
+    CommitCount(file_.parent_path()).write(db_.integer("SELECT commits FROM progress"));
+  }
+
   void prepare() {
     db_.run_script("PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY");
     migrate(db_);
+    if (lost_commits_ > 0) go_on_without(lost_commits_);
+    refresh_skeletons(db_);
     db_.run_script("PRAGMA query_only = ON");
   }
 
   StoreOptions options_;
   std::optional<FolderLock> lock_;  // before the connection, so that it is let go after it
   fs::path file_;
+  uint64_t lost_commits_ = 0;
   Database db_{file_, Database::Access::write};
   std::unique_ptr<Queries> queries_ = make_queries(db_);
 };
@@ -89,8 +129,10 @@ Result<std::unique_ptr<Store>> open_memory_store() {
 Result<AuditReport> audit_folder(const std::filesystem::path& data_folder) {
   const std::filesystem::path file = data_folder / sqlite::database_name;
   return sqlite::guarded("cannot audit " + file.string(), [&] {
-    sqlite::Database db = sqlite::open_for_reading(file);
-    return sqlite::audit_database(db);
+    sqlite::Reader reader(file);
+    AuditReport report = sqlite::audit_database(reader.db);
+    reader.check_undisturbed();
+    return report;
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "server/store/store.h"
 
@@ -9,6 +10,8 @@ namespace troupe {
 struct StoreOptions {
   int64_t ledger_retention_ms = 0;  // 0 keeps it for good
   uint64_t max_bytes = 0;           // past this the database acts as a full disk; 0 is no limit
+  int64_t now_ms = 0;               // the wall clock, for a database that has gone back in time
+  std::function<void(const std::string&)> warn;  // of that
 };
 
 // Makes the folder and the database if need be, locks the folder and migrates. The refusal is one

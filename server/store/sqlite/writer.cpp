@@ -9,6 +9,7 @@ namespace {
 
 constexpr int64_t expired_answers_per_step = 10'000;
 constexpr size_t max_remembered_characters = 4096;
+constexpr uintmax_t nearly_full_bytes = uintmax_t{16} << 20;
 
 void write_ban(Database& db, const Ban& ban) {
   if (ban.until_ms && *ban.until_ms <= ban.at_ms) {
@@ -23,7 +24,11 @@ void write_ban(Database& db, const Ban& ban) {
 
 SqliteWriter::SqliteWriter(const std::filesystem::path& file, std::string name,
                            const StoreOptions& options)
-    : file_(file), name_(std::move(name)), options_(options), db_(file, Database::Access::write) {
+    : file_(file),
+      name_(std::move(name)),
+      options_(options),
+      db_(file, Database::Access::write),
+      commit_count_(file.parent_path()) {
   db_.wait_for_locks(lock_patience_ms);
   db_.run_script(
       "PRAGMA foreign_keys = ON;"
@@ -35,10 +40,26 @@ SqliteWriter::SqliteWriter(const std::filesystem::path& file, std::string name,
   // Not a count: two writers that opened at once would pick the same next number. 0 is for none.
   incarnation_ = db_.integer("SELECT random() | 1");
   predecessor_ = read_row();
+  limit_size(options_.max_bytes);
+}
+
+void SqliteWriter::limit_size(uint64_t bytes) {
   if (options_.max_bytes == 0) return;
-  const uint64_t pages = options_.max_bytes / db_.integer("PRAGMA page_size");
+  const uint64_t pages = bytes / db_.integer("PRAGMA page_size");
   db_.run_script(
       fmt::format("PRAGMA max_page_count = {}", std::clamp<uint64_t>(pages, 1, INT32_MAX)));
+}
+
+// SQLite has one error for the limit and for a disk that is full.
+std::string SqliteWriter::explain(const Failure& failure) const {
+  std::error_code unknown;
+  if (options_.max_bytes == 0 || !std::string_view(failure.what()).ends_with("is full") ||
+      std::filesystem::space(file_, unknown).available < nearly_full_bytes) {
+    return failure.what();
+  }
+  return fmt::format(
+      "it is full, at the {} MiB of max-database-mb; raise that, or lower ledger-days",
+      options_.max_bytes >> 20);
 }
 
 SqliteWriter::Row SqliteWriter::read_row() {
@@ -74,7 +95,7 @@ Written<> SqliteWriter::write(Flush flush, const std::function<void()>& work) {
   } catch (const Failure& failure) {
     last_saved_.clear();
     return tl::unexpected(WriteFailure{
-        failure.kind, fmt::format("cannot write to the database: {}", failure.what())});
+        failure.kind, fmt::format("cannot write to the database: {}", explain(failure))});
   }
 }
 
@@ -103,14 +124,17 @@ void SqliteWriter::write_batch(const Batch& batch, Progress& progress) {
     reject_if_contested(claim);
     drop(claim);
     db_.run(
-        "REPLACE INTO answers (key, request_digest, status, body, at_ms) VALUES (?, ?, ?, ?, ?)",
-        answer.key, answer.request_digest, answer.status, answer.body, answer.at_ms);
+        "REPLACE INTO answers (key, request_digest, status, body, at_ms, location)"
+        " VALUES (?, ?, ?, ?, ?, ?)",
+        answer.key, answer.request_digest, answer.status, answer.body, answer.at_ms,
+        null_if_empty(answer.location));
   }
   for (const Ban& ban : batch.bans) write_ban(db_, ban);
 }
 
 Written<> SqliteWriter::commit(std::span<const Batch> batches) {
-  return write(Flush::now, [&] {
+  uint64_t commits = 0;
+  Written<> stored = write(Flush::now, [&] {
     uint64_t last = read_row().last_batch;
     while (!batches.empty() && batches.front().number <= last) batches = batches.subspan(1);
     Progress progress = read_progress(db_);
@@ -122,7 +146,12 @@ Written<> SqliteWriter::commit(std::span<const Batch> batches) {
     }
     write_progress(db_, progress);
     db_.run("UPDATE writers SET last_batch = ? WHERE name = ?", last, name_);
+    if (!batches.empty())
+      db_.run("UPDATE progress SET commits = commits + 1, saved_ms = ?", batches.back().at_ms);
+    commits = db_.integer("SELECT commits FROM progress");
   });
+  if (stored) commit_count_.write(commits);
+  return stored;
 }
 
 void SqliteWriter::prune(int64_t now_ms) {
@@ -149,10 +178,17 @@ void SqliteWriter::checkpoint() {
 Result<uint64_t> SqliteWriter::maintain(int64_t now_ms) {
   db_.wait_for_locks(0);
   // Each is tried whatever became of the other: on a full disk either may make room.
-  const Result<> pruned = guarded("cannot prune the database", [&] { prune(now_ms); });
+  const Result<> pruned = guarded("cannot prune the database", [&] {
+    // Pruning fills the checkpoint tables before it frees anything, so it may pass the limit.
+    limit_size(UINT64_MAX);
+    prune(now_ms);
+  });
+  const Result<> limited =
+      guarded("cannot limit the database", [&] { limit_size(options_.max_bytes); });
   const Result<> copied = guarded("cannot checkpoint the database", [&] { checkpoint(); });
   db_.wait_for_locks(lock_patience_ms);
   TROUPE_TRY(pruned);
+  TROUPE_TRY(limited);
   TROUPE_TRY(copied);
   std::error_code missing;
   const uint64_t bytes = std::filesystem::file_size(with_suffix(file_, "-wal"), missing);

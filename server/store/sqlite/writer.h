@@ -10,6 +10,7 @@
 // whenever another one writes.
 #pragma once
 
+#include "server/store/sqlite/commit_count.h"
 #include "server/store/sqlite/rows.h"
 #include "server/store/sqlite/sqlite_store.h"
 
@@ -26,7 +27,8 @@ class SqliteWriter final : public Writer {
   Written<NameClaim> claim_name(const Name& name, std::string_view account,
                                 size_t account_limit) override;
   Written<Claimed<CharacterRecord>> claim_character(std::string_view folded_name) override;
-  Written<Claimed<KeptAnswer>> claim_key(std::string_view key, int64_t now_ms) override;
+  Written<Claimed<KeptAnswer>> claim_key(std::string_view key, std::string_view digest,
+                                         int64_t now_ms) override;
   Written<> release(std::span<const Claim> claims) override;
 
  private:
@@ -47,6 +49,8 @@ class SqliteWriter final : public Writer {
   std::optional<std::string> rival_for(const Claim& claim);
   void reject_if_contested(const Claim& claim);
   void drop(const Claim& claim);
+  void limit_size(uint64_t bytes);
+  std::string explain(const Failure& failure) const;
   void prune(int64_t now_ms);
   void checkpoint();
 
@@ -54,6 +58,7 @@ class SqliteWriter final : public Writer {
   std::string name_;
   StoreOptions options_;
   Database db_;
+  CommitCount commit_count_;
   uint64_t incarnation_ = 0;
   Row predecessor_;
   // The characters that were saved lately, as the database has them.

@@ -5,7 +5,7 @@
 namespace troupe::sim {
 namespace {
 
-constexpr uint64_t quick_seeds = 64;
+constexpr uint64_t quick_seeds = 72;
 
 RunReport run(const RunOptions& options) {
   name_on_crash(options);
@@ -40,11 +40,13 @@ TEST(Simulator, TheQuickSeedsPassAndReachEveryCommandAndFault) {
               10);
   expect_each("fault",
               {"crash", "crash before the disk", "restart", "frozen server", "failed commit",
-               "ambiguous commit", "slow disk", "stalled connection", "dropped connection",
-               "half-open connection", "write half delivered", "double login", "killed client",
-               "reload", "zombie writer"},
+               "ambiguous commit", "slow disk", "stalled disk", "jumping clock",
+               "stalled connection", "dropped connection", "half-open connection",
+               "write half delivered", "double login", "killed client", "reload", "zombie writer"},
               15);
   expect_each("fault", {"failed directory call", "ambiguous directory call"}, 15);
+  expect_each("backend",
+              {"create", "transaction", "command", "read", "kick", "replayed", "put off"}, 15);
   expect_each("crash", {"stored, not acknowledged", "done, not stored"}, 10);
   expect_each("closed", {"replaced", "timed_out", "storage_unavailable"}, 15);
   expect_each("notice", {"dormant", "trade_cancelled"}, 20);

@@ -206,5 +206,35 @@ TEST(Errors, NoDamageToALineGoesUnplaced) {
   }
 }
 
+TEST(Warnings, SayWhenDamageCanDoNothing) {
+  const std::string club = R"([item.club]
+weight = 1
+slot = "gem"
+damage = 3
+tools = ["blunt"]
+[verb.swing]
+kind = "attack"
+state = "attack"
+duration = 1
+)";
+  const auto is_idle =
+      testing::Contains(HasSubstr("more.toml:4: item.club.damage: It does nothing"));
+  EXPECT_THAT(lines_of(tiny_with(club).warnings), is_idle);
+  EXPECT_THAT(lines_of(tiny_with(club + "tool = \"blunt\"").warnings), testing::Not(is_idle));
+}
+
+TEST(Errors, StopHintingLongBeforeThatCouldTakeLong) {
+  std::string toml;
+  for (int number = 0; number < 200; ++number) {
+    toml += fmt::format(
+        "[attribute.skill_{0}]\nkind = \"skill\"\n[item.i{0}]\nweight = 1\n"
+        "requires = {{ skil_{0} = 1 }}\n",
+        number);
+  }
+  const std::vector<std::string> errors = lines_of(tiny_with(toml).errors);
+  EXPECT_EQ(errors.size(), 200U);
+  EXPECT_THAT(errors, testing::Contains(HasSubstr("Did you mean")).Times(50));
+}
+
 }  // namespace
 }  // namespace troupe::test

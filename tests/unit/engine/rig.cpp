@@ -17,6 +17,22 @@ Pack pack_with(const std::string& toml) {
   return *loaded.pack;
 }
 
+Pack with_pebbles(const std::string& toml) {
+  std::vector<SourceFile> files = builtin_files();
+  for (SourceFile& file : files) {
+    const size_t at = file.text.find("root_container = { max_items = 125");
+    if (at != std::string::npos) file.text.replace(file.text.find("125", at), 3, "60000");
+  }
+  files.push_back({"more.toml", toml + R"(
+[item.pebble]
+weight = 0
+[item.crate]
+weight = 0
+slot = "backpack"
+container = { max_items = 60000, max_weight = 1000 })"});
+  return load_content(files).pack.value();
+}
+
 void Wires::poll(Handler& handler) {
   ConnectionId connection;
   for (Wire& wire : wires_) {
@@ -129,8 +145,13 @@ void Rig::exchange(Player& player) {
     dial(player);
   }
   Wires::Wire& wire = *player.wire;
-  if (player.reading && !wire.to_client.empty())
-    client.receive(std::exchange(wire.to_client, {}), now.steady_ms);
+  if (player.reading && !wire.to_client.empty()) {
+    // This runs twice a tick.
+    const size_t count = std::min(wire.to_client.size(), player.bytes_per_tick / 2);
+    client.receive(std::span(wire.to_client).first(count), now.steady_ms);
+    wire.to_client.erase(wire.to_client.begin(),
+                         wire.to_client.begin() + static_cast<ptrdiff_t>(count));
+  }
   const Bytes sent = client.take_outgoing();
   wire.to_server.insert(wire.to_server.end(), sent.begin(), sent.end());
   if (player.online && !wire.closed && !client.should_disconnect()) return;
@@ -180,11 +201,40 @@ ItemId Rig::does(Player& player, const Command& command) {
   return reply.item;
 }
 
+ItemId Rig::change(std::string_view name, const Op& op) {
+  ItemId made;
+  engine->post([&](Engine& inside) {
+    Transaction transaction(inside.world(), {"api", "test"});
+    made = must(stage(transaction, *in_world(name), op)).item;
+    must(transaction.commit());
+  });
+  tick();
+  return made;
+}
+
+ItemId Rig::give_crate(Player& player, int32_t pebbles, const std::vector<Modifier>& modifiers) {
+  const std::string name = player.self().name;
+  change(name, op::Unequip{player.item("backpack")});
+  const ItemId crate = change(name, op::Grant{{.key = "crate"}});
+  change(name, op::Equip{crate});
+  for (int32_t left = pebbles; left > 0; left -= 1000) {
+    change(name,
+           op::Grant{{.key = "pebble", .count = std::min(left, 1000), .modifiers = modifiers}});
+  }
+  wait_until(
+      [&] { return player.client.sheet().items.size() == in_world(name)->inventory.size(); });
+  return crate;
+}
+
 Character* Rig::in_world(std::string_view name) {
   for (const auto& [entity, character] : engine->world().present) {
     if (character->name() == name) return character;
   }
   return nullptr;
+}
+
+uint64_t Rig::ledger_rows() {
+  return must(store_->audit()).ledger_rows;
 }
 
 CharacterRecord Rig::stored(std::string_view name) {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "server/engine/engine.h"
+#include "server/world/ops.h"
 #include "shared/replica/client.h"
 #include "tests/support/matchers.h"
 #include "tests/support/paths.h"
@@ -46,6 +47,7 @@ struct Player {
   Wires::Wire* wire = nullptr;
   bool online = true;  // if not, its connection is cut and it does not dial
   bool reading = true;
+  size_t bytes_per_tick = SIZE_MAX;  // that its link carries to it
 
   const PublicState& self() const { return *client.replica().find(client.replica().self()); }
   const PublicState* sees(std::string_view name) const { return client.replica().find(name); }
@@ -84,8 +86,14 @@ class Rig : public testing::Test {
   // Throws if the command is refused.
   ItemId does(Player& player, const Command& command);
 
+  // Gives it a crate, with single pebbles in it. The pack must be `with_pebbles()`.
+  ItemId give_crate(Player& player, int32_t pebbles, const std::vector<Modifier>& modifiers = {});
+  // As a backend would, in the next tick.
+  ItemId change(std::string_view name, const Op& op);
+
   // Null if it is not in the world.
   Character* in_world(std::string_view name);
+  uint64_t ledger_rows();
   CharacterRecord stored(std::string_view name);
   // Another server on the same database. The engine's own is named "server".
   std::unique_ptr<Writer> open_writer(const std::string& name);
@@ -114,5 +122,7 @@ class Rig : public testing::Test {
 
 // The built-in pack with one more file.
 Pack pack_with(const std::string& toml);
+// With containers that hold any number of pebbles, which weigh nothing and do not stack.
+Pack with_pebbles(const std::string& toml = {});
 
 }  // namespace troupe::test

@@ -33,6 +33,18 @@ TEST(Names, AreCountedInCharactersAfterComposing) {
   EXPECT_THAT(parse_name(repeated("a", 5000)), IsRefused(Error::name_invalid, "5000 bytes"));
 }
 
+TEST(Names, TakeJoinersAndMiddleDotsOnlyWhereAScriptNeedsThem) {
+  for (const char* text :
+       {"علی\u200cرضا", "ශ්\u200dරී", "क्\u200cष", "ジョン・スミス", "Gal·la", "ג׳ון"})
+    EXPECT_EQ(must(parse_name(text)).text, text);
+  for (const char* text : {"An\u200cn", "رضا\u200cعلی", "علی\u200c", "علی\u200c\u200cرضا",
+                           "علی\u200dرضا", "Ann・Lee", "・スミス", "Ga·la", "Ann׳"}) {
+    EXPECT_THAT(parse_name(text), IsRefused(Error::name_invalid)) << text;
+  }
+  EXPECT_TRUE(clash("علی\u200cرضا", "علیرضا"));
+  EXPECT_TRUE(clash("ශ්\u200dරී", "ශ්රී"));
+}
+
 TEST(Names, RefuseInvisibleCharacters) {
   for (const char* text : {"An\u200en", "An\u200dn", "\u3164\u3164", "Ann\ufe0f", "An\u00adn",
                            "An\u034fn", "Ann\n", "A\tn"}) {

@@ -142,7 +142,7 @@ TEST(Origins, AListAllowsExactlyItsPages) {
   EXPECT_EQ(status_for(rig, "null"), "101");
   EXPECT_THAT(response_to(rig, request()), StartsWith("HTTP/1.1 101 "));
   for (const char* origin : {"http://play.example.com", "https://play.example.com:8443",
-                             "https://play.example.com.example.org", "http://localhost"}) {
+                             "https://play.example.com.example.org", "http://localhost:8080"}) {
     EXPECT_EQ(status_for(rig, origin), "403") << origin;
   }
   Rig any({.allowed_origins = {"*"}});

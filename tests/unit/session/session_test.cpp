@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "server/session/content_transfer.h"
 #include "server/session/inbox.h"
 #include "server/session/outbox.h"
-#include "server/session/replay.h"
 #include "shared/wire/message_codec.h"
 #include "tests/support/matchers.h"
 
@@ -115,9 +115,9 @@ class Outgoing : public testing::Test {
   using Stamps = std::vector<uint64_t>;
 
   // Makes one tick's write, and gives its pongs. Its content is added to `downloaded`.
-  Stamps write(size_t backlog_bytes = 0) {
+  Stamps write() {
     Bytes bytes;
-    outbox.take(backlog_bytes, bytes);
+    outbox.take(bytes);
     Stamps stamps;
     PacketReader reader(max_server_packet_bytes);
     std::span<const uint8_t> rest = bytes;
@@ -130,6 +130,11 @@ class Outgoing : public testing::Test {
       }
     }
     return stamps;
+  }
+
+  std::optional<Refusal> check_pace(size_t backlog_bytes, int64_t now_ms) {
+    outbox.set_backlog(backlog_bytes);
+    return outbox.check_pace(limits, now_ms);
   }
 
   static Pack pack_of(size_t size) {
@@ -159,71 +164,72 @@ TEST_F(Outgoing, WhatIsHeldWaitsInOrderForItsBatch) {
   EXPECT_FALSE(outbox.is_holding());
 }
 
-TEST_F(Outgoing, ContentGoesAsFastAsItIsTakenAndNothingOvertakesIt) {
+TEST_F(Outgoing, ContentGoesAsFastAsItIsTaken) {
   const Pack large = pack_of(2'000'000);
-  outbox.send(msg::Pong{1});
-  outbox.send_content(large);
-  outbox.send(msg::Pong{2});
-  EXPECT_EQ(write(100'000), Stamps{1});
+  ContentTransfer transfer;
+  outbox.set_backlog(100'000);
+  EXPECT_FALSE(transfer.send(large, SIZE_MAX, outbox));
+  write();
   EXPECT_TRUE(downloaded.empty());
-  EXPECT_FALSE(outbox.check_pace(limits, 100'000, 0));
-  int writes = 1;
-  for (; write().empty() && writes < 100; ++writes) EXPECT_TRUE(outbox.is_congested(0));
+  outbox.set_backlog(0);
+  int writes = 0;
+  for (bool done = false; !done && writes < 100; ++writes) {
+    done = transfer.send(large, SIZE_MAX, outbox);
+    write();
+  }
   EXPECT_EQ(writes, 31);  // of 64 KiB
   EXPECT_TRUE(downloaded == *large.compiled);
-  EXPECT_FALSE(outbox.is_congested(0));
+}
+
+TEST_F(Outgoing, ContentSentAheadWaitsForAClearLinkAndKeepsBackItsLastByte) {
+  const Pack large = pack_of(500'000);
+  ContentTransfer transfer;
+  outbox.set_backlog(1);
+  transfer.send_ahead(large, SIZE_MAX, outbox);
+  EXPECT_EQ(transfer.bytes_left(large), 500'000U);
+  outbox.set_backlog(0);
+  for (int tick = 0; tick < 20; ++tick) {
+    transfer.send_ahead(large, SIZE_MAX, outbox);
+    write();
+  }
+  EXPECT_EQ(downloaded.size(), 499'999U);
+  EXPECT_TRUE(transfer.send(large, SIZE_MAX, outbox));
+  write();
+  EXPECT_TRUE(downloaded == *large.compiled);
+}
+
+TEST_F(Outgoing, ALargeMessageMayTakeAnyTimeWhileItKeepsMoving) {
+  const size_t bytes =
+      outbox.hold(1, msg::ContentChunk{.total_bytes = 3'000'000, .bytes = Bytes(3'000'000)});
+  EXPECT_FALSE(check_pace(0, 0));
+  outbox.release(1);
+  write();
+  int64_t now_ms = 0;
+  size_t backlog = bytes;
+  for (; backlog > 1'500'000; backlog -= 10'000) {
+    ASSERT_FALSE(check_pace(backlog, now_ms += 1000));
+    ASSERT_TRUE(outbox.is_delivering_bulk());
+  }
+  check_pace(backlog, now_ms);
+  EXPECT_EQ(code_of(check_pace(backlog, now_ms + 10'001)), Error::too_slow);
 }
 
 TEST_F(Outgoing, AMebibyteUnsentIsTooSlowAndWhatIsHeldCounts) {
-  EXPECT_FALSE(outbox.check_pace(limits, limits.unsent_bytes, 0));
+  while (outbox.unsent_bytes() < limits.unsent_bytes) outbox.send(msg::Pong{1});
+  write();
+  EXPECT_FALSE(check_pace(limits.unsent_bytes, 0));
   outbox.hold(1, msg::Pong{});
-  EXPECT_EQ(code_of(outbox.check_pace(limits, limits.unsent_bytes, 0)), Error::too_slow);
+  EXPECT_EQ(code_of(check_pace(limits.unsent_bytes, 0)), Error::too_slow);
 }
 
 TEST_F(Outgoing, TenSecondsBehindIsTooSlowButASteadyBacklogIsNot) {
   for (int64_t now_ms = 0; now_ms < 30'000; now_ms += 1000) {
     outbox.send(msg::Pong{});
     write();
-    ASSERT_FALSE(outbox.check_pace(limits, 10, now_ms));
+    ASSERT_FALSE(check_pace(10, now_ms));
   }
-  EXPECT_FALSE(outbox.check_pace(limits, 10, 39'000));
-  EXPECT_EQ(code_of(outbox.check_pace(limits, 10, 39'001)), Error::too_slow);
-}
-
-TEST(Replay, TheLast256OutcomesAreKeptAndAnOlderRequestIsRefused) {
-  CharacterRecord record;
-  open_nonce(record, 7, 0);
-  const Refusal heavy{Error::too_heavy, "Too heavy."};
-  for (uint64_t seq = 1; seq <= 300; ++seq) {
-    ASSERT_FALSE(recall(record, 7, seq));
-    Outcome outcome{.nonce = 7, .seq = seq, .item = {seq}};
-    if (seq == 100) outcome.refusal = heavy;
-    remember(record, outcome);
-  }
-  EXPECT_EQ(record.outcomes.size(), 256U);
-  EXPECT_EQ(recall(record, 7, 45)->item, ItemId{45});
-  EXPECT_EQ(recall(record, 7, 100)->refusal, heavy);
-  EXPECT_EQ(code_of(recall(record, 7, 44)->refusal), Error::bad_request);
-}
-
-TEST(Replay, EachNonceCountsByItself) {
-  CharacterRecord record;
-  open_nonce(record, 7, 0);
-  remember(record, {.nonce = 7, .seq = 1, .item = {5}});
-  open_nonce(record, 8, 0);
-  EXPECT_FALSE(recall(record, 8, 1));
-  open_nonce(record, 7, 2);
-  EXPECT_EQ(recall(record, 7, 1)->item, ItemId{5});
-  EXPECT_FALSE(recall(record, 7, 2));  // It was sent, but never arrived.
-}
-
-TEST(Replay, UnderAForgottenNonceNothingThatWasSentBeforeRuns) {
-  CharacterRecord record;
-  for (uint64_t nonce = 1; nonce <= remembered_nonces + 1; ++nonce) open_nonce(record, nonce, 0);
-  open_nonce(record, 1, 3);
-  EXPECT_EQ(record.marks.size(), remembered_nonces);
-  EXPECT_EQ(code_of(recall(record, 1, 3)->refusal), Error::bad_request);
-  EXPECT_FALSE(recall(record, 1, 4));
+  EXPECT_FALSE(check_pace(10, 39'000));
+  EXPECT_EQ(code_of(check_pace(10, 39'001)), Error::too_slow);
 }
 
 }  // namespace

@@ -100,7 +100,7 @@ TEST_P(TwoWriters, OneThatWasSupersededIsFencedInEveryCall) {
   EXPECT_THAT(a->reserve_ids(1), is_fenced);
   EXPECT_THAT(a->claim_name(name("cy"), "x", 3), is_fenced);
   EXPECT_THAT(a->claim_character("bob"), is_fenced);
-  EXPECT_THAT(a->claim_key("order-2", sample_ms), is_fenced);
+  EXPECT_THAT(a->claim_key("order-2", "", sample_ms), is_fenced);
   EXPECT_THAT(a->release(std::vector<Claim>{{Claim::Kind::character, "ann"}}), is_fenced);
   EXPECT_FALSE(has_item(102));
   EXPECT_EQ(must(b->claim_character("ann")).rival, "a");
@@ -181,7 +181,7 @@ TEST_P(TwoWriters, ARaceGivesEachNamePlaceAndKeyToOne) {
                          })),
             300);
   const auto keys = race(200, [](Writer& writer, int, int index) {
-    return writer.claim_key(std::to_string(index), sample_ms);
+    return writer.claim_key(std::to_string(index), "", sample_ms);
   });
   for (size_t index = 0; index < 200; ++index)
     EXPECT_NE(keys.at(index).rival.has_value(), keys.at(200 + index).rival.has_value());
@@ -214,25 +214,25 @@ TEST_P(TwoWriters, LookingForACharacterThatDoesNotExistClaimsNothing) {
 
 TEST_P(TwoWriters, AKeyRunsOnOneAndThenReplaysOnBoth) {
   const KeptAnswer answer{"order-2", "digest", 200, "{}", sample_ms};
-  const Claimed<KeptAnswer> first = must(a->claim_key(answer.key, sample_ms));
+  const Claimed<KeptAnswer> first = must(a->claim_key(answer.key, "", sample_ms));
   EXPECT_FALSE(first.rival || first.stored);
-  EXPECT_EQ(must(b->claim_key(answer.key, sample_ms)).rival, "a");
+  EXPECT_EQ(must(b->claim_key(answer.key, "", sample_ms)).rival, "a");
   EXPECT_THAT(commit(*b, {.number = 1, .answers = {answer}}), FailsAs(rejected, "claimed by"));
   must(commit(*a, {.number = 1, .answers = {answer}}));
   for (Writer* writer : {a.get(), b.get(), a.get()})
-    EXPECT_EQ(must(writer->claim_key(answer.key, sample_ms)).stored, answer);
+    EXPECT_EQ(must(writer->claim_key(answer.key, "", sample_ms)).stored, answer);
 
   const int64_t expired_ms = sample_ms + kept_answer_ms;
-  EXPECT_FALSE(must(b->claim_key(answer.key, expired_ms)).stored);
-  EXPECT_EQ(must(a->claim_key(answer.key, expired_ms)).rival, "b");
+  EXPECT_FALSE(must(b->claim_key(answer.key, "", expired_ms)).stored);
+  EXPECT_EQ(must(a->claim_key(answer.key, "", expired_ms)).rival, "b");
   release(*b, Claim::Kind::idempotency_key, answer.key);
-  EXPECT_FALSE(must(a->claim_key(answer.key, expired_ms)).rival);
+  EXPECT_FALSE(must(a->claim_key(answer.key, "", expired_ms)).rival);
 }
 
 TEST_P(TwoWriters, ACrashBetweenAClaimAndItsBatchLeavesNothingStuck) {
   for (const char* each : {"cy", "di", "ed"}) ASSERT_TRUE(claim_name(*a, name(each)).granted);
   must(a->claim_character("ann"));
-  must(a->claim_key("order-2", sample_ms));
+  must(a->claim_key("order-2", "", sample_ms));
   must(b->claim_character("bob"));
   ASSERT_FALSE(claim_name(*b, name("flo")).granted);
 
@@ -240,7 +240,7 @@ TEST_P(TwoWriters, ACrashBetweenAClaimAndItsBatchLeavesNothingStuck) {
   for (const char* each : {"cy", "flo", "gus"}) EXPECT_TRUE(claim_name(*b, name(each)).granted);
   EXPECT_FALSE(claim_name(*a, name("di")).granted) << "the limit still holds";
   EXPECT_EQ(must(b->claim_character("ann")).stored, sample_ann());
-  EXPECT_FALSE(must(b->claim_key("order-2", sample_ms)).rival);
+  EXPECT_FALSE(must(b->claim_key("order-2", "", sample_ms)).rival);
   EXPECT_EQ(must(a->claim_character("bob")).rival, "b");
 }
 

@@ -133,7 +133,8 @@ CharacterRecord sample_ann() {
       .effects = {{"bless", 600}, {"curse", 1}},
       .items = {bag().item, pouch().item, ring().item, held_by(ann_id, logs_id, "log", 8).item}};
   ann.whereabouts = {"village", {INT32_MIN, -1, INT32_MAX}, 65535};
-  ann.marks = {{UINT64_MAX, UINT64_MAX - 1}, {7, 2}};
+  ann.marks = {{UINT64_MAX, UINT64_MAX - 1, UINT64_MAX - 2}, {7, 2}};
+  ann.name.skeleton = "ann";
   ann.outcomes = {{1, UINT64_MAX, UINT64_MAX - 1, Refusal{Error::too_heavy, "3 kg too heavy"}},
                   {2, 7, 1, std::nullopt, split_id}};
   return ann;
@@ -142,6 +143,7 @@ CharacterRecord sample_ann() {
 CharacterRecord sample_bob() {
   CharacterRecord bob = plain_character(bob_id.value, "bob");
   bob.name.text = bob.sheet.name = "Bob";
+  bob.name.skeleton = "bob";
   bob.npc = true;
   bob.account.clear();
   bob.sheet.items = {held_by(bob_id, bob_logs_id, "log", 5).item};
@@ -156,7 +158,7 @@ void expect_sample(Store& store) {
   EXPECT_EQ(must(store.queries().load_character("ann")), sample_ann());
   EXPECT_EQ(must(store.queries().load_character("bob")), sample_bob());
   const auto reader = must(store.open_writer("reader"));
-  EXPECT_EQ(must(reader->claim_key("order-1", sample_ms + 3000)).stored, sample_answer());
+  EXPECT_EQ(must(reader->claim_key("order-1", "", sample_ms + 3000)).stored, sample_answer());
   const StartingState state = must(store.queries().starting_state());
   EXPECT_EQ(state.ground, (std::vector{dropped(chest()), dropped(coin())}));
   EXPECT_EQ(state.bans, bans());

@@ -140,8 +140,8 @@ TEST_F(Records, ABanThatHasRunOutLiftsTheEarlierOne) {
 TEST_F(Records, AnAnswerIsKeptForSevenDays) {
   const int64_t expiry_ms = sample_ms + 2000 + kept_answer_ms;
   must(writer->maintain(expiry_ms - 1));
-  EXPECT_TRUE(must(writer->claim_key("order-1", expiry_ms - 1)).stored);
-  EXPECT_FALSE(must(writer->claim_key("order-1", expiry_ms)).stored);
+  EXPECT_TRUE(must(writer->claim_key("order-1", "", expiry_ms - 1)).stored);
+  EXPECT_FALSE(must(writer->claim_key("order-1", "", expiry_ms)).stored);
   must(writer->maintain(expiry_ms));
   EXPECT_EQ(connect().integer("SELECT count(*) FROM answers"), 0);
   EXPECT_EQ(must(store->audit()).ledger_rows, sample_ledger_rows);
@@ -266,7 +266,7 @@ TEST_F(Disk, OnlyCommitsAndReservationsAreFlushed) {
   const std::vector<Claim> claims = {{Claim::Kind::character, "ann"}};
   EXPECT_EQ(flushes_of([&] { return writer->claim_character("ann"); }), 0);
   EXPECT_EQ(flushes_of([&] { return writer->claim_name({"Cy", "cy", "~cy"}, "account", 8); }), 0);
-  EXPECT_EQ(flushes_of([&] { return writer->claim_key("order-2", sample_ms); }), 0);
+  EXPECT_EQ(flushes_of([&] { return writer->claim_key("order-2", "", sample_ms); }), 0);
   EXPECT_EQ(flushes_of([&] { return commit(grant(4, 100)); }), 1);
   EXPECT_EQ(flushes_of([&] { return writer->release(claims); }), 0);
   EXPECT_EQ(flushes_of([&] { return writer->reserve_ids(10); }), 1);
@@ -371,7 +371,8 @@ class FormatOne : public testing::Test {
     const auto writer = must(store->open_writer("server"));
     EXPECT_EQ(format_of(folder / "troupe.db"), 2);
     EXPECT_EQ(must(store->queries().starting_state()).ground.at(0).item.key, "torch");
-    EXPECT_THAT(must(writer->claim_key("order-1", 0)).stored.value().body, HasSubstr("results"));
+    EXPECT_THAT(must(writer->claim_key("order-1", "", 0)).stored.value().body,
+                HasSubstr("results"));
     CharacterRecord ann = must(writer->claim_character("ann")).stored.value();
     const ItemId apple{must(writer->reserve_ids(1))};
     EXPECT_GT(apple.value, 100'000U) << "the release had reserved those";

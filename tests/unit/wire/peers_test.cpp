@@ -23,7 +23,7 @@ std::string newer_schema() {
   insert("  Admitted = 1,", "Fly = 200,");
   insert("table Stop", "table Fly { wings: string; }\n");
   insert("  seat: string", "cushion: Fly (id: 1);\n");
-  insert("  boot_id: ulong", "region: string (id: 3);\n");
+  insert("  boot_id: ulong", "region: string (id: 4);\n");
   return schema;
 }
 

@@ -217,6 +217,7 @@ TEST_F(Trading, CancellingDistanceDeathAndLeavingEndIt) {
 
 TEST_F(Trading, ItNeedsAnotherWhoIsNearAndFree) {
   Character& cy = arrive("Cy");
+  does(bob, cmd::Trade{entity(ann)});
   EXPECT_THAT(tries(cy, cmd::Trade{entity(cy)}), IsRefused(Error::bad_request));
   EXPECT_THAT(tries(cy, cmd::Trade{entity(bob)}), IsRefused(Error::bad_request, "someone else"));
   EXPECT_THAT(tries(cy, cmd::Offer{item(cy, "log")}), IsRefused(Error::bad_request));

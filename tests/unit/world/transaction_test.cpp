@@ -101,12 +101,13 @@ TEST_F(Transactions, AnUpdateNamesOnlyItemsThatTheOwnerHasOrHadUnlessABaseChange
   tick([&] {
     must(execute(world, ann, cmd::Drop{must(execute(world, ann, cmd::Put{logs, {}, 4}))}));
     must(execute(world, ann, cmd::Drop{robe}));
-    const SheetUpdate update = sheet_update_for(ann, world.tick);
+    const SheetUpdate update = sheet_update_for(ann, ann.presence->news, world.tick);
     EXPECT_FALSE(update.whole);
     EXPECT_EQ(update.sheet.items, std::vector{*ann.inventory.find(logs)});
     EXPECT_EQ(update.removed, std::vector{robe});
     set_base(ann, "str", 60);
-    EXPECT_EQ(sheet_update_for(ann, world.tick), (SheetUpdate{world.tick, true, ann.sheet()}));
+    EXPECT_EQ(sheet_update_for(ann, ann.presence->news, world.tick),
+              (SheetUpdate{world.tick, true, ann.sheet()}));
   });
 }
 

@@ -179,7 +179,7 @@ TEST_F(Combat, AnAttackNeedsAnotherInReachAndTheLastBlowOver) {
   EXPECT_THAT(tries(ann, cmd::Attack{entity(ann)}), IsRefused(Error::bad_request));
   does(ann, cmd::Attack{entity(bob)});
   does(ann, cmd::Stop{});
-  EXPECT_THAT(tries(ann, cmd::Attack{entity(bob)}), IsRefused(Error::wrong_posture, "last blow"));
+  EXPECT_THAT(tries(ann, cmd::Attack{entity(bob)}), IsRefused(Error::wrong_posture, "busy"));
   wait(seconds(1));
   place(bob, {0, 0, 2001});
   EXPECT_THAT(tries(ann, cmd::Attack{entity(bob)}), IsRefused(Error::out_of_reach));

@@ -4,31 +4,34 @@
 #include <map>
 #include <string>
 
-#include "server/api/ops.h"
-#include "server/engine/engine.h"
+#include "server/api/call.h"
 
 namespace troupe::api {
+
+// The key in an Idempotency-Key header, which may be a quoted string. Gives `bad_request`.
+Result<std::string> read_idempotency_key(std::string_view header);
 
 // Runs each idempotency key once. The directory's claim keeps other servers off a key, and the line
 // here keeps off this server's other requests. The answer is stored in the batch of its changes, so
 // a crash leaves both or neither. For the world's thread.
-class Transactions {
+class Idempotency {
  public:
-  explicit Transactions(Engine& engine) : engine_(engine) {}
+  explicit Idempotency(Engine& engine) : engine_(engine) {}
 
-  // Responds in a later tick, once the answer is on disk with what it reports.
-  void submit(TransactionRequest request, Respond respond);
+  // The job must respond in the tick of its changes. This responds once those are on disk.
+  void run(const std::string& key, std::string digest, Job job, Respond respond);
 
  private:
   struct Waiting {
-    TransactionRequest request;
+    std::string digest;
+    Job job;
     Respond respond;
   };
 
   void claim(const std::string& key);
-  void run(const std::string& key, const Parties& parties);
+  void keep(const std::string& key, const Response& response);
   void answer_all(const KeptAnswer& answer, bool first_is_fresh);
-  void put_off(const std::string& key, const Refusal& why);
+  void put_off(const std::string& key, const Response& response);
 
   Engine& engine_;
   // A key stays here until the store has its answer. The first in line runs, and the rest wait.

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+namespace troupe::sqlite {
+
+// Before the database is opened for writing, with its folder locked. Gives how many commits it has
+// lost, by its CommitCount. If any, the WAL is copied aside, since the next write would overwrite
+// whatever lies past the damage. Fails if what is left is corrupt.
+uint64_t count_lost_commits(const std::filesystem::path& file, int64_t now_ms);
+
+}  // namespace troupe::sqlite

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/api/api.h"
+#include "tests/sim/model.h"
+
+namespace troupe::sim {
+
+// A studio's backend. It sends each request again, under the same key, until it has an answer, and
+// then once more to see that the answer stays.
+class Backend {
+ public:
+  Backend(Run& run, Model& model) : run_(run), model_(model) {}
+
+  void start_call(const std::string& player);
+  // `api` is null while the server is down.
+  void send_due(api::Api* api);
+  bool is_at_rest() const;
+
+ private:
+  struct Call {
+    std::string kind;
+    http::Request request;
+    int64_t due_ms = 0;
+    std::optional<http::Response> answer;
+    bool done = false;
+  };
+
+  void on_response(Call& call, const http::Response& response);
+  void check_shown_items(const std::string& body);
+
+  Run& run_;
+  Model& model_;
+  std::list<Call> calls_;  // never erased, since a late response may still name one
+};
+
+}  // namespace troupe::sim
