@@ -52,8 +52,7 @@ CLI::App& add_load(CLI::App& app, load::LoadOptions& options) {
         ->type_name("N")
         ->capture_default_str();
   };
-  command
-      .add_option("--scenario", options.scenario, "Also the template that the bots are made from")
+  command.add_option("--scenario", options.scenario, "What the bots do")
       ->check(CLI::IsMember(load::scenario_names()))
       ->type_name("NAME")
       ->capture_default_str();

@@ -89,6 +89,7 @@ void Bot::take_answers(Tally& tally) {
   }
   for (const Reply& reply : client.take_replies()) {
     if (reply.refusal) ++tally.refusals[std::string(name_of(reply.refusal->code))];
+    tally.commands_done += reply.refusal ? 0 : 1;
     const auto pending = std::find_if(durable_.begin(), durable_.end(),
                                       [&](const Pending& sent) { return sent.seq == reply.seq; });
     if (pending == durable_.end()) continue;

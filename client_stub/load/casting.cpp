@@ -53,7 +53,7 @@ void cast_habits(std::span<Bot> bots, const LoadOptions& options) {
   if (options.scenario == "economy") {
     cast_merchants(active, seeds);
   } else {
-    cast_wanderers(active, options.scenario, seeds);
+    cast_wanderers(active, options.template_key(), seeds);
   }
 }
 

@@ -38,6 +38,9 @@ std::unique_ptr<Habit> make_wanderer(uint64_t seed, const Square& square);
 // It first walks to `meeting`. Without a partner it does not trade.
 std::unique_ptr<Habit> make_merchant(uint64_t seed, EntityId partner, const Vec3& meeting);
 
+// Does the dearest things that the limits allow. Its number picks which.
+std::unique_ptr<Habit> make_vandal(size_t number);
+
 // The first item with this key that is not worn, or null.
 const Item* find_carried(const Sheet& sheet, std::string_view key);
 

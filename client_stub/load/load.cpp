@@ -21,6 +21,8 @@ constexpr size_t passes_per_tick = 5;
 constexpr int64_t pass_ms = tick_ms / passes_per_tick;
 constexpr size_t deriving_bots = 50;
 constexpr size_t max_joining = 250;
+// One hostile bot in so many logs in again and again. The rest are vandals.
+constexpr size_t hostile_per_churner = 6;
 constexpr uint64_t spare_descriptors = 16;
 // Without one more bot getting in.
 constexpr int64_t join_patience_ms = 30'000;
@@ -62,12 +64,17 @@ class Swarm {
       if (joined < bots_.size()) TROUPE_TRY(check_joining(joined, progressed_ms));
       if (progress_.is_due()) progress_.show(fmt::format("joined {} of {}", joined, wanted));
     }
-    cast_habits(bots_, options_);
+    cast_habits(innocents(), options_);
+    for (size_t number = innocents().size(), vandals = 0; number < wanted; ++number) {
+      if (!churns(number)) bots_[number].set_habit(make_vandal(vandals++));
+    }
+    cast_ = true;
     return {};
   }
 
   Measurement play(std::string_view phase, int32_t seconds) {
     tally_ = {.first = tally_.latest, .latest = tally_.latest};
+    hostile_ = {.latest = hostile_.latest};
     busy_ms_ = 0;
     const int64_t start_ms = Connection::now_ms();
     int64_t elapsed_ms = 0;
@@ -75,15 +82,16 @@ class Swarm {
       pass();
       if (!progress_.is_due()) continue;
       progress_.show(fmt::format("{}: {} of {} s, {} connected, tick {}", phase, elapsed_ms / 1000,
-                                 seconds, health_of(bots_).connected, tally_.latest.tick));
+                                 seconds, health_of(innocents()).connected, tally_.latest.tick));
     }
     progress_.clear();
-    return {tally_, health_of(bots_), elapsed_ms, busy_ms_};
+    return {tally_, health_of(innocents()), hostile_, elapsed_ms, busy_ms_};
   }
 
   // Or else their characters would linger, and crowd the next run.
   void leave() {
     progress_.clear();
+    cast_ = false;
     for (Bot& bot : bots_) bot.quit();
     const int64_t deadline_ms = Connection::now_ms() + leave_patience_ms;
     const auto is_playing = [](const Bot& bot) { return bot.is_playing(); };
@@ -94,10 +102,29 @@ class Swarm {
   }
 
  private:
-  Result<> add_bot() {
-    ConnectionOptions options = credentials_(bots_.size());
-    options.client.create = Creation{.template_key = options_.scenario};
+  size_t first_hostile() const { return options_.bots - options_.hostile_bots(); }
+  std::span<Bot> innocents() { return std::span(bots_).first(first_hostile()); }
+  bool churns(size_t number) const {
+    return number >= first_hostile() && (number - first_hostile() + 1) % hostile_per_churner == 0;
+  }
+
+  ConnectionOptions next_login() {
+    ConnectionOptions options = credentials_(logins_++);
+    options.client.create = Creation{.template_key = options_.template_key()};
     options.client.replica = {.history_ticks = 0, .max_events = 0, .max_changes = 0};
+    return options;
+  }
+
+  // It hangs up, leaving its character to linger, and makes another with no content cached.
+  void churn(Bot& bot) {
+    if (!bot.is_playing() && !bot.failure()) return;
+    hostile_.logins += bot.is_playing() ? 1 : 0;
+    if (Result<Bot> next = Bot::open(*loop_, next_login(), Diligence::replicates))
+      std::swap(bot, *next);
+  }
+
+  Result<> add_bot() {
+    ConnectionOptions options = next_login();
     if (!bots_.empty()) options.client.pack = bots_.front().client().pack();
     Result<Bot> bot = Bot::open(*loop_, std::move(options), diligence_of(bots_.size()));
     TROUPE_TRY(bot);
@@ -105,8 +132,9 @@ class Swarm {
     return {};
   }
 
-  // A merchant has to see its partner.
+  // A merchant has to see its partner, and a vandal its victim.
   Diligence diligence_of(size_t number) const {
+    if (number >= first_hostile()) return Diligence::replicates;
     if (number < deriving_bots) return Diligence::derives;
     const bool skims = std::cmp_greater_equal(number, options_.replicas);
     return skims && options_.scenario != "economy" ? Diligence::skims : Diligence::replicates;
@@ -128,8 +156,11 @@ class Swarm {
     const auto slice = static_cast<size_t>(start_ms / pass_ms);
     const size_t turns = slice - std::exchange(last_slice_, slice);
     loop_->wait(0);
-    for (size_t number = 0; number < bots_.size(); ++number)
-      bots_[number].service((slice + number) % passes_per_tick < turns, tally_);
+    for (size_t number = 0; number < bots_.size(); ++number) {
+      const bool turn = (slice + number) % passes_per_tick < turns;
+      bots_[number].service(turn, number < first_hostile() ? tally_ : hostile_);
+      if (cast_ && churns(number)) churn(bots_[number]);
+    }
     const int64_t end_ms = Connection::now_ms();
     busy_ms_ += end_ms - start_ms;
     const int64_t next_ms = static_cast<int64_t>(slice + 1) * pass_ms;
@@ -140,7 +171,10 @@ class Swarm {
   const LoadOptions& options_;
   std::unique_ptr<StreamLoop> loop_ = make_stream_loop();
   std::vector<Bot> bots_;
+  size_t logins_ = 0;
+  bool cast_ = false;  // from when all have joined until they leave
   Tally tally_;
+  Tally hostile_;
   size_t last_slice_ = 0;
   int64_t busy_ms_ = 0;
   Progress progress_;

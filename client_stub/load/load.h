@@ -13,7 +13,7 @@ namespace troupe::load {
 inline constexpr int32_t max_bots = 50'000;
 
 struct LoadOptions {
-  std::string scenario = "world";  // also the template that the bots are made from
+  std::string scenario = "world";
   int32_t bots = 100;
   int32_t seconds = 10;
   int32_t warm_up_seconds = 3;
@@ -21,10 +21,15 @@ struct LoadOptions {
   int32_t replicas = max_bots;   // the rest count their frames, but do not decode them
   uint64_t seed = 1;
   bool json = false;
+
+  // That the bots are made from.
+  std::string template_key() const { return scenario == "hostile" ? "world" : scenario; }
+  // They are the last of the bots.
+  int32_t hostile_bots() const { return scenario == "hostile" ? bots / 10 : 0; }
 };
 
 inline std::vector<std::string> scenario_names() {
-  return {"world", "plaza", "twitch", "economy"};
+  return {"world", "plaza", "twitch", "economy", "hostile"};
 }
 
 // How the bot with this number gets into the server.

@@ -37,11 +37,11 @@ std::vector<Line> lines_of(const LoadOptions& options, const Measurement& measur
   const Tally& tally = measurement.tally;
   const Health& health = measurement.health;
   const double seconds = ratio(measurement.elapsed_ms, 1000);
-  const double client_seconds = seconds * options.bots;
+  const double client_seconds = seconds * (options.bots - options.hostile_bots());
   const double tick_rate =
       ratio(1000 * (tally.latest.tick - tally.first.tick), tally.latest.at_ms - tally.first.at_ms);
   const double moving = ratio(tally.visible_moving, tally.views_sampled);
-  return {
+  std::vector<Line> lines = {
       {"scenario", "Scenario", options.scenario},
       {"seconds", "Seconds measured", seconds},
       {"connected", "Bots connected", health.connected},
@@ -75,6 +75,20 @@ std::vector<Line> lines_of(const LoadOptions& options, const Measurement& measur
        std::lround(ratio(100 * measurement.busy_ms, measurement.elapsed_ms))},
       {"skipped_ticks", "Ticks that a bot was too late to play", tally.skipped_ticks},
   };
+  if (options.scenario != "hostile") return lines;
+  const Tally& hostile = measurement.hostile;
+  lines.insert(lines.end(),
+               {{"hostile_bots", "Hostile bots, left out above", options.hostile_bots()},
+                {"hostile_commands_per_second", "Their commands done, a second",
+                 ratio(hostile.commands_done, seconds)},
+                {"hostile_logins_per_second", "Their new characters, a second",
+                 ratio(hostile.logins, seconds)},
+                {"hostile_command_ms_p50", "Their durable replies, median ms",
+                 percentile(hostile.durable_reply_ms, 50)},
+                {"hostile_command_ms_p99", "Their durable replies, p99 ms",
+                 percentile(hostile.durable_reply_ms, 99)},
+                {"hostile_refusals", "Their refusals", hostile.refusals}});
+  return lines;
 }
 
 std::string for_people(const Json& value) {

@@ -18,8 +18,10 @@ struct Health {
 Health health_of(std::span<const Bot> bots);
 
 struct Measurement {
+  // These two leave out the hostile bots.
   Tally tally;
   Health health;
+  Tally hostile;
   int64_t elapsed_ms = 0;
   int64_t busy_ms = 0;  // of this process; near `elapsed_ms`, it may be the bottleneck
 };

@@ -29,6 +29,8 @@ struct Tally {
   uint64_t visible_moving = 0;
   uint64_t derived = 0;  // appearances, and as many activities
 
+  uint64_t logins = 0;  // by those who keep coming back as someone new
+  uint64_t commands_done = 0;
   uint64_t item_operations = 0;
   uint64_t trades = 0;
   uint64_t skipped_ticks = 0;                    // that a bot was too late to play

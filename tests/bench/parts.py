@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from big_world import big, soak
 from rig import (LOAD_CORE, PATIENCE_S, Failure, Rig, Run, Words, output_of, prepare_peer,
                  serving, started)
 
@@ -76,6 +77,15 @@ def economy(rig: Rig, _: int) -> Runs:
     yield "economy", replace(rig, seconds=max(rig.seconds, 30)).troupe("economy", 1000)
 
 
+def hostile(rig: Rig, repeats: int) -> Runs:
+    """the others' replies when a tenth of 1,000 clients are hostile, and when none is"""
+    # Long enough for a thousand durable replies.
+    longer = replace(rig, seconds=max(rig.seconds, 35))
+    for _ in range(repeats):
+        yield "none hostile", longer.troupe("world", 1000, replicas=FEW_REPLICAS)
+        yield "a tenth hostile", longer.troupe("hostile", 1000, replicas=FEW_REPLICAS)
+
+
 def crowd(rig: Rig, _: int) -> Runs:
     """1,000 clients in one view"""
     yield "crowd", rig.troupe("plaza", 1000, replicas=50)
@@ -120,10 +130,10 @@ def stored(rig: Rig, repeats: int) -> Runs:
             for count, figures in folders.items():
                 command = [*rig.serve_command(folder / str(count)), "--jwt-secret-file", secret]
                 start = time.monotonic()
-                with serving(command, PATIENCE_S) as (_, address):
+                with serving(command, PATIENCE_S) as server:
                     start_ms = 1000 * (time.monotonic() - start)
                     numbers = range(1 + repeat, count, count // LOGINS_PER_START + 1)
-                    logins = [login_ms(rig, address, secret, number) for number in numbers]
+                    logins = [login_ms(rig, server.address, secret, number) for number in numbers]
                 yield f"stored {count}", {**figures, "start_ms": start_ms,
                                           "login_ms": statistics.median(logins)}
 
@@ -138,4 +148,7 @@ def micro(rig: Rig, repeats: int) -> Runs:
 
 
 PARTS: dict[str, Callable[[Rig, int], Runs]] = {
-    part.__name__: part for part in (compare, scale, idle, economy, crowd, stored, micro, ceiling)}
+    part.__name__: part
+    for part in (compare, scale, idle, economy, hostile, crowd, big, stored, micro, ceiling, soak)}
+# The soak takes half an hour, so it runs only when it is named.
+USUAL_PARTS = [name for name in PARTS if name != "soak"]

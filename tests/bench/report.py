@@ -70,6 +70,8 @@ def targets(series: Series) -> Iterator[list[str]]:
          "≥", 10_000),
         ("economy: ticks a second", of("economy", "ticks_per_second"), "≥", held),
         ("world: command to durable reply, p99 ms", of("troupe world", "command_ms_p99"), "≤", 150),
+        ("A tenth hostile: the others' p99, to none",
+         ratio("a tenth hostile", "none hostile", "command_ms_p99"), "≤", 2),
         ("Appearance and activity: ns", derivation("ns"), "≤", 1000),
         ("Appearance and activity: allocations", derivation("allocations"), "≤", 0),
         ("100,000 stored: start-up, to 1,000",
@@ -97,6 +99,8 @@ def report(series: Series) -> str:
         series_table(series, {"start_ms": "Start-up, ms", "login_ms": "Login, ms",
                               "load_us": "Reading the character, µs", "audit_s": "Audit, s",
                               "backup_s": "Backup, s", "backup_mb": "MB"}),
+        series_table(series, {"worst_tick_ms": "Dearest tick, at most ms of CPU"}),
+        series_table(series, {"resident_mib": "MiB"}),
         series_table(series, {"ns": "ns", "allocations": "Allocations"}),
         table(["Measure", "Target", "Figure", ""], targets(series))]
     return "\n".join(filter(None, tables))

@@ -44,15 +44,25 @@ def started(command: Words, core: int, limit_s: float,
             process.kill()
 
 
+@dataclass
+class Serving:
+    pid: int
+    address: str
+    admin: str  # empty for a server that has no admin port
+
+
 @contextmanager
-def serving(command: Words, limit_s: float) -> Iterator[tuple[int, str]]:
-    """Gives the server's process id and address, once it is listening."""
+def serving(command: Words, limit_s: float) -> Iterator[Serving]:
+    """Gives it once it is listening."""
     with tempfile.TemporaryFile("w+") as log:
         with started(command, SERVER_CORE, limit_s, log.fileno()) as server:
             assert server.stdout
+            admin = ""
             for line in server.stdout:
+                if found := re.search(r"admin API on http://(\S+)", line):
+                    admin = found[1]
                 if found := re.search(r"listening on (\S+)", line):
-                    yield server.pid, found[1]
+                    yield Serving(server.pid, found[1], admin)
                     return
         log.seek(0)
         raise Failure(f"{command[0]} did not start: {log.read()}")
@@ -113,6 +123,7 @@ class Rig:
 
     def serve_command(self, data: Path) -> list[object]:
         return [self.build / "bin/troupe", "serve", "--data", data,
+                "--new-characters-per-second", "1000",
                 "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"]
 
     def troupe(self, scenario: str, bots: int, active_percent: int = 100,
@@ -145,9 +156,10 @@ class Rig:
 
     def measure(self, name: str, server: Words, load: Words, clients: int) -> Run:
         limit_s = PATIENCE_S + 2 * self.warm_up_s + self.seconds
-        with serving(server, limit_s) as (pid, address):
+        with serving(server, limit_s) as running:
+            pid = running.pid
             empty_kib = resident_kib(pid)
-            command = [address if word == "ADDRESS" else word for word in load]
+            command = [running.address if word == "ADDRESS" else word for word in load]
             with started(command, LOAD_CORE, limit_s) as bots:
                 assert bots.stdout and bots.stderr
                 await_measuring(bots.stderr)

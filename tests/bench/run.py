@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from chart import chart
-from parts import PARTS
+from parts import PARTS, USUAL_PARTS
 from report import Series, number, report
 from rig import LOAD_CORE, SERVER_CORE, Failure, Rig
 
@@ -18,7 +18,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, epilog=f"parts:\n{listing}",
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART",
-                        help="what to measure, by default all; `report` measures nothing")
+                        help="what to measure, by default all but the soak; "
+                             "`report` measures nothing")
     parser.add_argument("--build", type=Path, default=Path("build"), help="a Release build")
     parser.add_argument("--repeats", type=int, default=3, help="of each comparison")
     parser.add_argument("--seconds", type=int, default=5, help="measured in each run")
@@ -59,7 +60,7 @@ def main() -> int:
     results.mkdir(exist_ok=True)
     files = {name: results / f"{name}.json" for name in PARTS}
     finished = [run_part(name, rig, arguments.repeats, files[name])
-                for name in arguments.parts or PARTS if name in PARTS]
+                for name in arguments.parts or USUAL_PARTS if name in PARTS]
 
     series: Series = {}
     for file in filter(Path.exists, files.values()):

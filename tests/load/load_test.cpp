@@ -66,6 +66,30 @@ TEST(Load, EconomyTradesAndLeavesTheLedgerSound) {
   EXPECT_EQ(audit.exit_code, 0) << audit.out;
 }
 
+TEST(Load, HostileBotsAreReportedApartAndTheOthersAreNotRefused) {
+  ServerProgram server;
+  json report;
+  // A loaded machine needs longer before the hostile have prepared, and the others have asked.
+  for (const char* seconds : {"4", "30"}) {
+    const Finished run = run_load(server.address(), {"--scenario", "hostile", "--bots", "60",
+                                                     "--seconds", seconds, "--json"});
+    ASSERT_EQ(run.exit_code, 0) << run.err;
+    report = json::parse(run.out);
+    if (report["hostile_commands_per_second"] > 30 && report["hostile_logins_per_second"] > 0)
+      break;
+  }
+  EXPECT_EQ(report["connected"], 54);
+  EXPECT_EQ(report["hostile_bots"], 6);
+  EXPECT_GT(report["hostile_commands_per_second"], 30);
+  EXPECT_GT(report["hostile_logins_per_second"], 0);
+  EXPECT_GT(report["hostile_command_ms_p99"], 0);
+  EXPECT_FALSE(report["refusals"].contains("rate_limited")) << report;
+  ASSERT_EQ(server.stop(), 0);
+  const Finished audit =
+      run_program({.program = "troupe", .arguments = {"audit", "--data", server.data_dir()}});
+  EXPECT_EQ(audit.exit_code, 0) << audit.out;
+}
+
 TEST(Load, BotsWithoutAReplicaStayConnected) {
   const ServerProgram server;
   const Finished run = run_load(server.address(), {"--scenario", "plaza", "--bots", "60",
