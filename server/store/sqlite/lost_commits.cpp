@@ -11,11 +11,14 @@ namespace fs = std::filesystem;
 
 // Negative if it cannot be read.
 int64_t commits_in(const fs::path& file, Reader::Wal wal) {
-  const Result<int64_t> commits = guarded("", [&] {
+  try {
     Reader reader(file, wal);
     return format_of(reader.db) >= 2 ? reader.db.integer("SELECT commits FROM progress") : 0;
-  });
-  return commits.value_or(-1);
+  } catch (const NewerFormat&) {
+    throw;
+  } catch (const std::runtime_error&) {
+    return -1;
+  }
 }
 
 }  // namespace

@@ -226,8 +226,9 @@ size_t format_of(Database& db) {
   if (owner == 0 && format == 0 && db.integer("SELECT count(*) FROM sqlite_schema") == 0) return 0;
   if (owner != application_id || format < 1) fail("it is not a Troupe database");
   if (static_cast<size_t>(format) > current_format) {
-    fail("the database has format version {}, newer than this program's {}; use a newer Troupe",
-         format, current_format);
+    throw NewerFormat(fmt::format(
+        "the database has format version {}, newer than this program's {}; use a newer Troupe",
+        format, current_format));
   }
   return static_cast<size_t>(format);
 }

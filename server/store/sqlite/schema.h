@@ -6,6 +6,12 @@ namespace troupe::sqlite {
 
 inline constexpr size_t current_format = 2;
 
+// Apart from other failures, so that it is never taken for damage and mended.
+struct NewerFormat : Failure {
+  explicit NewerFormat(const std::string& message)
+      : Failure(message, WriteFailure::Kind::rejected) {}
+};
+
 // 0 for an empty database. Fails for one that is another program's, or newer than this one.
 size_t format_of(Database& db);
 

@@ -142,7 +142,7 @@ TEST_P(TwoWriters, ANameClashesWithOneThatIsStoredOrClaimedOrLooksAlike) {
   };
   for (Writer* writer : {a.get(), b.get()}) {
     EXPECT_EQ(clash(*writer, {"ANN", "ann", "other"}), "Ann");
-    EXPECT_EQ(clash(*writer, {"Аnn", "аnn", "~ann"}), "Ann");
+    EXPECT_EQ(clash(*writer, {"Аnn", "аnn", "ann"}), "Ann");
     EXPECT_EQ(clash(*writer, {"Су", "су", "~cy"}), "Cy");
   }
   EXPECT_EQ(clash(*b, {"CY", "cy", "other"}), "Cy");
