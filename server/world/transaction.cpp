@@ -47,6 +47,9 @@ void Transaction::record_edits(Character& character, std::vector<ItemEdit> edits
   const auto held = [&](const std::optional<Item>& item) {
     return item ? std::optional(HeldItem{character.record.id, *item}) : std::nullopt;
   };
+  // Rows are large, and moving them as the list grows costs more than room that is never touched.
+  if (const size_t rows = deed_.items.size() + edits.size(); rows > deed_.items.capacity())
+    deed_.items.reserve(deed_.items.empty() ? rows : 4 * rows);
   std::vector<std::pair<ItemId, bool>> changed;
   for (const ItemEdit& edit : edits) {
     changed.emplace_back(edit.id, edit.before.has_value());

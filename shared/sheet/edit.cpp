@@ -127,6 +127,9 @@ Result<> Edit::check_limits() const {
   std::set<ItemId> suspects;
   for (const auto& [container, load] : loads_before_) suspects.insert(container);
   for (const auto& [id, edit] : touched_) {
+    if (items.find(id) == nullptr) continue;
+    // Most are no container and hold nothing, so neither limit concerns them.
+    if (items.load(id).items == 0 && limits_of(id).max_items == 0) continue;
     if (depth_of(id, false) <= depth_of(id, true)) continue;
     for (const ItemId inside : items.with_contents(id)) suspects.insert(inside);
   }
@@ -152,12 +155,15 @@ Result<> Edit::check_every_container() const {
 
 std::vector<ItemEdit> Edit::keep() {
   std::vector<ItemEdit> edits;
-  for (auto& [id, edit] : std::exchange(touched_, {})) {
-    if (const Item* item = items.find(id)) edit.after = *item;
-    if (edit.before != edit.after) edits.push_back(std::move(edit));
+  edits.reserve(touched_.size());
+  for (const bool was_held : {true, false}) {
+    for (auto& [id, edit] : touched_) {
+      if (edit.before.has_value() != was_held) continue;
+      if (const Item* item = items.find(id)) edit.after = *item;
+      if (edit.before != edit.after) edits.push_back(std::move(edit));
+    }
   }
-  std::stable_partition(edits.begin(), edits.end(),
-                        [](const ItemEdit& edit) { return edit.before.has_value(); });
+  touched_.clear();
   loads_before_.clear();
   ids_before_ = ids_;
   weight_before_ = items.weight();

@@ -16,6 +16,10 @@ int dearness(const Item& item) {
   return (item.location.worn() ? 2 : 0) + (item.modifiers.empty() ? 0 : 1);
 }
 
+bool is_open_stack(const ItemDef* def, const Item& item) {
+  return def != nullptr && !item.location.worn() && item.count < stack_cap(*def);
+}
+
 }  // namespace
 
 int32_t stack_cap(const ItemDef& def) {
@@ -94,8 +98,10 @@ std::vector<ItemId> Inventory::with_contents(ItemId id) const {
 
 Bundle Inventory::bundle(ItemId id) const {
   TROUPE_ASSERT(find(id) != nullptr);
+  const std::vector<ItemId> ids = with_contents(id);
   Bundle bundle;
-  for (const ItemId each : with_contents(id)) bundle.push_back(*find(each));
+  bundle.reserve(ids.size());
+  for (const ItemId each : ids) bundle.push_back(*find(each));
   bundle.front().location = {};
   return bundle;
 }
@@ -145,23 +151,32 @@ void Inventory::put(const Content& content, Item item) {
     return;
   }
   contents_.emplace(held.location.container, id);
-  if (def != nullptr && held.count < stack_cap(*def)) open_stacks_.emplace(held.key, 0, id);
+  if (is_open_stack(def, held)) open_stacks_.emplace(held.key, 0, id);
 }
 
 void Inventory::refit(const Content& old, const Content& content) {
   const auto measures = [](const ItemDef* def) {
     return def != nullptr ? std::pair(def->weight, stack_cap(*def)) : std::pair<Milli, int32_t>();
   };
-  std::vector<ItemId> changed;
   for (auto next = by_dearness_.begin(); next != by_dearness_.end();) {
     const std::string_view key = std::get<0>(*next);
     const auto end = by_dearness_.upper_bound({key, INT32_MAX, {}});
-    if (measures(old.items.get(key)) != measures(content.items.get(key))) {
-      for (; next != end; ++next) changed.push_back(std::get<ItemId>(*next));
+    const ItemDef* def = content.items.get(key);
+    if (measures(old.items.get(key)) == measures(def)) next = end;
+    for (; next != end; ++next) {
+      Entry& entry = entries_.at(std::get<ItemId>(*next));
+      const Item& item = entry.item;
+      const Milli weight = own_weight(def, item);
+      weigh(entry, -1);
+      entry.weight = {weight / weight_limb, weight % weight_limb};
+      weigh(entry, 1);
+      if (is_open_stack(def, item)) {
+        open_stacks_.emplace(item.key, 0, item.id);
+      } else {
+        open_stacks_.erase({item.key, 0, item.id});
+      }
     }
-    next = end;
   }
-  for (const ItemId id : changed) put(content, *find(id));
 }
 
 void Inventory::erase(ItemId id) {
