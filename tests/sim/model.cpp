@@ -57,7 +57,7 @@ void Model::on_commit(std::span<const Batch> batches) {
     }
     for (const Deed& deed : batch.deeds) on_deed(deed);
     for (const KeptAnswer& answer : batch.answers) on_answer(answer);
-    if (unanswered_backend_deeds_ != 0)
+    if (unanswered_backend_deeds_ != 0 || unanswered_npc_deeds_ != 0)
       run_.fail("once", "a change by the backend and its answer are not in one batch");
     items_changed = items_changed || !batch.deeds.empty();
   }
@@ -79,10 +79,12 @@ void Model::on_answer(const KeptAnswer& answer) {
   if (!answers_.emplace(key, answer.body).second)
     run_.fail("once", "the backend's {} ran twice", key);
   // A kick has no deed, and nor has a command that moves a single log to where it is.
-  const bool is_kick = answer.key.find("/kick") != std::string::npos;
-  const bool may_be_idle = answer.key.find("/commands") != std::string::npos;
-  if (answer.status < 300 && !is_kick && (!may_be_idle || unanswered_backend_deeds_ > 0))
+  if (answer.status >= 300 || answer.key.find("/kick") != std::string::npos) return;
+  if (answer.key.find("/commands") == std::string::npos) {
     --unanswered_backend_deeds_;
+  } else if (unanswered_npc_deeds_ > 0) {
+    --unanswered_npc_deeds_;
+  }
 }
 
 std::optional<std::string> Model::stored_answer(const std::string& key) const {
@@ -93,7 +95,7 @@ std::optional<std::string> Model::stored_answer(const std::string& key) const {
 bool Model::on_backend_deed(const Deed& deed) {
   const Cause& cause = deed.cause;
   if (cause.actor != "api" && cause.request != "api") return false;
-  ++unanswered_backend_deeds_;
+  ++(cause.actor == "api" ? unanswered_backend_deeds_ : unanswered_npc_deeds_);
   const Units promised = cause.reason == "gift" ? Units{{"wheat", 2}} : Units{};
   if (cause.reason != "create" && units_made(deed) != promised)
     run_.fail("conserved", "the backend's {} made the wrong units", cause.reason);

@@ -76,6 +76,7 @@ class Model {
   std::set<std::string> created_;
   std::map<std::string, std::string> answers_;
   int64_t unanswered_backend_deeds_ = 0;
+  int64_t unanswered_npc_deeds_ = 0;
   int64_t start_ms_ = 0;
 };
 
