@@ -75,7 +75,7 @@ def write_big_pack(rig: Rig, pack: Path) -> None:
     goods.write_text(goods.read_text().replace("max_items = 125", "max_items = 60000"))
     (pack / "extra.toml").write_text(EXTRA.format(0))
     (pack / "many.toml").write_text("".join(
-        f'[item.thing_{number}]\nname = "Thing {number}"\nweight = 1\nslot = "head"\n'
+        f'[item.thing_{number}]\nname = "Thing {number}"\nweight = 1\nslot = "ring"\n'
         f'modifiers = [{{ attribute = "dex", flat = 1 }}]\n' for number in range(DEFINITIONS)))
 
 

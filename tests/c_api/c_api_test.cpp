@@ -128,6 +128,25 @@ TEST(CProgram, TheExampleRuns) {
   EXPECT_THAT(run_c("hello", {server.address()}), HasSubstr("Hello "));
 }
 
+TEST(CApi, ALookCostsNoMoreInACrowd) {
+  const auto cost_among = [](size_t crowd) {
+    const ServerProgram server({"--crowd", std::to_string(crowd)});
+    Player ann(server.address(), newcomer("Ann"));
+    ann.await(playing);
+    ann.until([&] { return ann.read("scene").size() > crowd / 2; });
+    const std::string own = json{{"entity", ann.drawn("Ann")["entity"]}}.dump();
+    // The least of several, since the host may interrupt any one.
+    auto least = std::chrono::steady_clock::duration::max();
+    for (int look = 0; look < 200; ++look) {
+      const auto began = std::chrono::steady_clock::now();
+      EXPECT_NE(troupe_client_read(ann.handle, "look", own.c_str()), nullptr);
+      least = std::min(least, std::chrono::steady_clock::now() - began);
+    }
+    return least.count();
+  };
+  EXPECT_LT(cost_among(2000), 2 * cost_among(0));
+}
+
 TEST(CApi, SeesAnotherAsTheyLookToThemselves) {
   const ServerProgram server;
   Player ann(server.address(), newcomer("Ann"));

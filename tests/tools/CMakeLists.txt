@@ -9,3 +9,5 @@ target_link_libraries(skipping_tests PRIVATE GTest::gtest_main)
 add_test(NAME skip_check
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/skips_test.py
     $<TARGET_FILE:skipping_tests>)
+
+add_test(NAME checkout COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/checkout_test.py)

@@ -42,6 +42,8 @@ async function openPage(scene: Scene, server: Server): Promise<{ page: Page; fau
   page.on("pageerror", (error) => faults.push(String(error.stack)));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   page.on("request", (request) => request.url().startsWith(site) || faults.push(request.url()));
+  // As many pages do, for libraries that read Node's environment.
+  await page.addInitScript("window.process = { env: {} }");
   await page.goto(`${site}?server=${server.url}`);
   return { page, faults };
 }
