@@ -47,12 +47,15 @@ void Transaction::record_edits(Character& character, std::vector<ItemEdit> edits
   const auto held = [&](const std::optional<Item>& item) {
     return item ? std::optional(HeldItem{character.record.id, *item}) : std::nullopt;
   };
-  // Rows are large, and moving them as the list grows costs more than room that is never touched.
-  if (const size_t rows = deed_.items.size() + edits.size(); rows > deed_.items.capacity())
-    deed_.items.reserve(deed_.items.empty() ? rows : 4 * rows);
+  // Rows are large, and moving many as the list grows costs more than room that is never touched.
+  const size_t rows = deed_.items.size() + edits.size();
+  if (edits.size() >= 100 && rows > deed_.items.capacity())
+    deed_.items.reserve(deed_.items.empty() ? rows : 16 * rows);
+  std::vector<ItemId> added;
   std::vector<std::pair<ItemId, bool>> changed;
   for (const ItemEdit& edit : edits) {
     changed.emplace_back(edit.id, edit.before.has_value());
+    if (!edit.before) added.push_back(edit.id);
     if (!character.resident) record({held(edit.before), held(edit.after), edit.merged_into});
   }
   if (character.presence) {
@@ -60,7 +63,11 @@ void Transaction::record_edits(Character& character, std::vector<ItemEdit> edits
       character.presence->news.items.insert(changed.begin(), changed.end());
     });
   }
-  undo_.emplace_back([this, &character, edits = std::move(edits)] {
+  // An id is enough to take back a new item, and frees the memory for the next op.
+  std::erase_if(edits, [](const ItemEdit& edit) { return !edit.before; });
+  edits.shrink_to_fit();
+  undo_.emplace_back([this, &character, added = std::move(added), edits = std::move(edits)] {
+    for (const ItemId id : added) character.inventory.erase(id);
     revert(*world_.content, edits, character.inventory);
   });
 }

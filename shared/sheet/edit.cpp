@@ -35,10 +35,12 @@ void Edit::remember(ItemId id, const Location& next) {
   const Item* item = items.find(id);
   const auto [entry, is_first] = touched_.try_emplace(id, ItemEdit{id});
   if (is_first && item != nullptr) entry->second.before = *item;
-  for (const Location* place : {item != nullptr ? &item->location : &next, &next}) {
-    for (const ItemId container : items.containers_around(*place))
+  const auto remember_loads = [&](const Location& place) {
+    for (const ItemId container : items.containers_around(place))
       loads_before_.try_emplace(container, items.load(container));
-  }
+  };
+  remember_loads(next);
+  if (item != nullptr && item->location != next) remember_loads(item->location);
 }
 
 void Edit::put(Item item) {

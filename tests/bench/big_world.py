@@ -15,7 +15,7 @@ from urllib.request import Request, urlopen
 from rig import (LOAD_CORE, PATIENCE_S, Failure, Rig, Run, await_measuring, output_of,
                  resident_kib, serving, started)
 
-DEFINITIONS, SHEET_ITEMS, PILES, VIEWERS = 50_000, 10_000, 4_992, 200
+DEFINITIONS, SHEET_ITEMS, PILES = 50_000, 10_000, 5_024
 EXTRA = "[item.pebble]\nweight = {}\n[item.chip]\nweight = 0\nmax_stack = 60000\n"
 SOAK_MINUTES = 30
 # Thirty-two commands are the most that one line holds.
@@ -81,6 +81,12 @@ def write_big_pack(rig: Rig, pack: Path) -> None:
 
 def big(rig: Rig, _: int) -> Iterator[tuple[str, Run]]:
     """the dearest tick that each request causes, with a large sheet, pack and ground"""
+    for viewers in (10, 200):
+        for name, worst_ms in worst_ticks(rig, viewers):
+            yield f"{name}, {viewers} watching", {"worst_tick_ms": worst_ms}
+
+
+def worst_ticks(rig: Rig, viewers: int) -> Iterator[tuple[str, float]]:
     with rig.scratch() as folder:
         write_big_pack(rig, folder / "pack")
         with served(rig, folder, 2 * PATIENCE_S) as (_pid, address, backend):
@@ -120,12 +126,12 @@ def big(rig: Rig, _: int) -> Iterator[tuple[str, Run]]:
                 "read the zone": lambda: backend.call("/v1/zones/plaza?limit=1000"),
                 "reload, changing 10,000 weights": lambda: reload(0.001)}
             with started([rig.build / "bin/troupe-bots", "load", "--server", address, "--scenario",
-                          "plaza", "--bots", VIEWERS, "--replicas", 50, "--seconds", PATIENCE_S],
+                          "plaza", "--bots", viewers, "--replicas", 10, "--seconds", PATIENCE_S],
                          LOAD_CORE, PATIENCE_S) as bots:
                 assert bots.stderr
                 await_measuring(bots.stderr)
                 for name, request in requests.items():
-                    yield name, {"worst_tick_ms": backend.worst_tick_ms(request)}
+                    yield name, backend.worst_tick_ms(request)
 
 
 def soak(rig: Rig, _: int) -> Iterator[tuple[str, Run]]:
