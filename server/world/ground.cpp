@@ -70,7 +70,7 @@ void refit_ground(World& world) {
 }
 
 // Guests are free to make, so a count for each alone would protect nobody: those who have gone give
-// way before any who are here.
+// way before any who are here, and newer characters before older ones.
 ItemId pile_to_give_way(const Zone& zone, const Character& character) {
   std::set<CharacterId> here;
   for (const auto& [entity, other] : zone.characters) {
@@ -78,17 +78,15 @@ ItemId pile_to_give_way(const Zone& zone, const Character& character) {
   }
   const auto& by_dropper = zone.ground.by_dropper();
   const auto own = by_dropper.find(character.record.id);
-  // Whether they have gone, how many they have, and how old the oldest is.
-  std::tuple<bool, size_t, int64_t> worst{false, own == by_dropper.end() ? 0 : own->second.size(),
-                                          INT64_MAX};
+  // Whether they have gone, how many they have, and their id.
+  using Claim = std::tuple<bool, size_t, uint64_t>;
+  Claim worst{false, own == by_dropper.end() ? 0 : own->second.size(), UINT64_MAX};
   ItemId chosen;
   for (const auto& [dropper, piles] : by_dropper) {
-    const auto& [dropped_ms, oldest] = *piles.begin();
-    const std::tuple<bool, size_t, int64_t> claim{!here.contains(dropper), piles.size(),
-                                                  -dropped_ms};
+    const Claim claim{!here.contains(dropper), piles.size(), dropper.value};
     if (claim <= worst) continue;
     worst = claim;
-    chosen = oldest;
+    chosen = piles.begin()->second;
   }
   return chosen;
 }

@@ -167,7 +167,8 @@ Done run(const DurableOrder& order, const cmd::Trade& trade) {
     return refuse(Error::bad_request, "{} is trading with someone else.", partner.name());
 
   cancel_trade(order.character, fmt::format("{} began another trade.", order.character.name()));
-  cancel_trade(partner, fmt::format("{} was asked for another trade.", partner.name()));
+  cancel_trade(partner, fmt::format("{} was asked for another trade, by {}.", partner.name(),
+                                    order.character.name()));
   theirs.trade = std::make_shared<Trade>(Trade{.asked_tick = order.world.tick});
   theirs.trade->sides[0].character = &order.character;
   theirs.trade->sides[1].character = &partner;

@@ -10,6 +10,10 @@
 namespace troupe {
 namespace {
 
+bool is_harmful(const VerbDef& verb) {
+  return verb.hostile || verb.kind == VerbKind::attack || verb.damage > 0;
+}
+
 // The character that the verb's effect or blow falls on: the doer, unless it names another.
 Result<Character*> find_recipient(World& world, Character& doer, const VerbDef& verb,
                                   EntityId target) {
@@ -23,8 +27,7 @@ Result<Character*> find_recipient(World& world, Character& doer, const VerbDef& 
   Character& other = **found;
   if (&other == &doer) return &doer;
   const ZoneDef& zone = world.zone_def(doer);
-  if ((verb.hostile || verb.kind == VerbKind::attack) && doer.is_player() && other.is_player() &&
-      !zone.pvp) {
+  if (is_harmful(verb) && doer.is_player() && other.is_player() && !zone.pvp) {
     return refuse(Error::unauthorized, "Players cannot be harmed in {}.", zone.key);
   }
   if (other.presence->state.pose.dead()) return refuse(Error::dead, "{} is dead.", other.name());
@@ -91,7 +94,7 @@ int32_t damage_dealt(const World& world, const Character& victim, Milli force) {
 
 void note_fight(const World& world, Character& doer, const PendingVerb& pending) {
   const VerbDef& verb = world.content->verbs[pending.verb];
-  if (!verb.hostile && verb.kind != VerbKind::attack && verb.damage == 0) return;
+  if (!is_harmful(verb)) return;
   const CharacterList& here = doer.presence->zone->characters;
   const auto target = here.find(pending.target);
   if (target == here.end() || target->second == &doer) return;

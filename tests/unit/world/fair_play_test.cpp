@@ -26,7 +26,6 @@ kind = "cast"
 state = "cast"
 duration = 3
 at_once = true
-hostile = true
 reach = 12
 damage = 20
 [verb.conjure]
@@ -163,6 +162,7 @@ TEST_F(FairPlay, PvpIsAboutPlayersAlone) {
   place(ann, {}, "village");
   place(bob, {}, "village");
   EXPECT_THAT(tries(bob, cmd::Attack{entity(ann)}), IsRefused(Error::unauthorized));
+  EXPECT_THAT(tries(bob, cmd::Cast{"zap", entity(ann)}), IsRefused(Error::unauthorized));
   does(guard, cmd::Attack{entity(ann)});
   does(ann, cmd::Cast{"curse", entity(guard)});
   wait(seconds(1));
@@ -219,13 +219,23 @@ TEST_F(FairPlay, LitterGivesWayToADropAndAFewPilesOfAPlayerWhoIsHereDoNot) {
     litter.push_back(does(guest, cmd::Drop{item(guest, "log"), 1}));
     leave_world(world, guest);
   }
-  EXPECT_FALSE(zone("yard").ground.contains(litter[1]));
+  EXPECT_FALSE(zone("yard").ground.contains(litter[3]));
   EXPECT_EQ(deeds.back().cause.reason, "decay");
   for (int dropped = 0; dropped < 3; ++dropped) does(bob, cmd::Drop{item(bob, "log"), 1});
   EXPECT_THAT(tries(bob, cmd::Drop{item(bob, "log"), 1}), IsRefused(Error::container_full));
   does(ann, cmd::Drop{item(ann, "log"), 1});
   EXPECT_TRUE(zone("yard").ground.contains(kept));
   EXPECT_EQ(zone("yard").ground.size(), 4U);
+}
+
+TEST_F(FairPlay, GuestsWhoStayPushOutOnlyEachOthersLitter) {
+  const ItemId kept = does(ann, cmd::Drop{item(ann, "log"), 1});
+  for (const char* name : {"Cy", "Di", "Ed", "Flo", "Gus"}) {
+    Character& guest = arrive(name);
+    place(guest, {-200, 0, 0}, "yard");
+    does(guest, cmd::Drop{item(guest, "log"), 1});
+  }
+  does(ann, cmd::Take{kept});
 }
 
 }  // namespace
