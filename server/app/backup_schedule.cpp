@@ -47,6 +47,11 @@ Listing list(const fs::path& folder) {
 
 }  // namespace
 
+fs::path newest_backup(const BackupSettings& settings) {
+  const Listing found = settings.every_s > 0 ? list(settings.folder) : Listing{};
+  return found.backups.empty() ? fs::path() : found.backups.rbegin()->second;
+}
+
 BackupSchedule::BackupSchedule(fs::path data_folder, const BackupSettings& settings,
                                int64_t wall_ms)
     : data_folder_(std::move(data_folder)),

@@ -11,6 +11,9 @@
 
 namespace troupe {
 
+// In `backup-dir`. Empty if there is no schedule, or it has made none there.
+std::filesystem::path newest_backup(const BackupSettings& settings);
+
 // Backs the database up on a thread of its own, and keeps the newest few. The schedule follows the
 // files, so restarts neither skip a backup nor add one. Destroying it abandons one under way.
 class BackupSchedule {

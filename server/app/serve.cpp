@@ -202,6 +202,7 @@ Result<> run(Settings& settings) {
   const auto authenticator = make_authenticator(settings.auth);
   TROUPE_TRY(authenticator);
   settings.store.now_ms = now().wall_ms;
+  settings.store.backup = newest_backup(settings.backups);
   settings.store.warn = [](const std::string& text) { write_log(Severity::error, text); };
   const auto store = open_store(settings.data_folder, settings.store);
   TROUPE_TRY(store);

@@ -25,17 +25,16 @@ Clocks WallClock::read(const Clocks& system) {
     return saved_offset_ms_ && steady_ms - started_ms_ < settle_ms &&
            std::abs(offset_ms_ - *saved_offset_ms_) > settle_ms;
   };
-  if (is_in_doubt() || std::abs(offset_ms - offset_ms_) < least_jump_ms) {
+  const bool is_same_jump = jump_ && std::abs(offset_ms - jump_->offset_ms) < least_jump_ms;
+  if (is_in_doubt() || std::abs(offset_ms - offset_ms_) < least_jump_ms ||
+      (is_same_jump && steady_ms >= jump_->believed_at_ms)) {
     offset_ms_ = offset_ms;
     jump_.reset();
-  } else if (!jump_ || std::abs(offset_ms - jump_->offset_ms) >= least_jump_ms) {
+  } else if (!is_same_jump) {
     jump_ = {offset_ms, steady_ms + settle_ms};
     log(Severity::warning,
         "the system's clock has jumped by {} s, and is followed if that holds for {} s",
         (offset_ms - offset_ms_) / 1000, settle_ms / 1000);
-  } else if (steady_ms >= jump_->believed_at_ms) {
-    offset_ms_ = offset_ms;
-    jump_.reset();
   }
 
   if (!is_in_doubt()) return {steady_ms, steady_ms + offset_ms_};

@@ -30,7 +30,8 @@ class CommitLog {
   // rejects a gap, and a character or an idempotency key that another writer has claimed.
   virtual Written<> commit(std::span<const Batch> batches) = 0;
 
-  // A bounded step of checkpointing and pruning, about once a second. Gives the WAL's bytes.
+  // A bounded step of checkpointing and pruning, about once a second. Gives the WAL's bytes, or
+  // `not_found` if the database is gone.
   virtual Result<uint64_t> maintain(int64_t now_ms) = 0;
 };
 

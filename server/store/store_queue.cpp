@@ -158,8 +158,12 @@ bool StoreQueue::write(int64_t now_ms) {
   if (has_passed(upkeep_interval_ms, *upkeep_ms_, now_ms)) {
     upkeep_ms_ = now_ms;
     // Upkeep that fails loses nothing, and is tried again in a second.
-    if (const Result<uint64_t> wal_bytes = writer_.maintain(std::min<int64_t>(now_ms, expiry_ms_)))
+    const Result<uint64_t> wal_bytes = writer_.maintain(std::min<int64_t>(now_ms, expiry_ms_));
+    if (wal_bytes) {
       push(completions_, [this, bytes = *wal_bytes] { progress_.wal_bytes = bytes; });
+    } else if (wal_bytes.error().code == Error::not_found && !failed_ms_) {
+      release({});  // a write that fails makes even an idle server say so
+    }
     return true;
   }
   const bool due = failed_ms_ ? has_passed(retry_interval_ms, *failed_ms_, now_ms) : take_write();

@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import socket
 import sqlite3
@@ -58,10 +59,82 @@ class DamagedFiles(ServerTest):
         server.start()
         self.assertNotIn("LOST", server.log())
 
+    def test_a_link_to_a_missing_disk_is_not_given_a_blank_world(self):
+        folder = self.folder()
+        (folder / "troupe.db").symlink_to(self.folder() / "troupe.db")
+        run = troupe("serve", "--data", folder, *ANY_PORTS)
+        self.assertEqual(run.returncode, 1)
+        self.assertIn("which is missing", run.stderr)
+
+    def test_a_lost_folder_does_not_rotate_its_backups_out(self):
+        backups = self.folder()
+        schedule = ["--backup-dir", str(backups), "--backup-every", "1s"]
+        server = self.serve(*schedule)
+        eventually(lambda: list(backups.glob("*.db")))
+        server.stop()
+        shutil.rmtree(server.data)
+        run = troupe("serve", "--data", server.data, *ANY_PORTS, *schedule)
+        self.assertEqual(run.returncode, 1)
+        self.assertIn("there is a backup of a world", run.stderr)
+        troupe("restore", "--data", server.data, max(backups.glob("*.db"))).check_returncode()
+        server.start()
+
+    def test_no_tool_deletes_the_wal_of_an_emptied_database(self):
+        server, _ = self.crash_after_grants()
+        good = server.home / "good.db"
+        troupe("backup", "--data", server.data, good).check_returncode()
+        for left in [b"", b"S"]:
+            (server.data / "troupe.db").write_bytes(left)
+            before = files_in(server.data)
+            for words in [["audit", "--data", server.data],
+                          ["backup", "--data", server.data, server.home / "copy.db"],
+                          ["restore", "--data", self.folder(), server.data / "troupe.db"]]:
+                self.assertEqual(troupe(*words).returncode, 1)
+                self.assertEqual(files_in(server.data), before)
+        troupe("restore", "--force", "--data", server.data, good).check_returncode()
+        self.assertEqual(files_in(server.data / "replaced-1")["troupe.db-wal"],
+                         before["troupe.db-wal"])
+        server.start()
+
+    def test_a_backup_replaces_no_other_world(self):
+        server, other = self.serve(), self.serve()
+        other.stop()
+        before = files_in(other.data)
+        run = troupe("backup", "--data", server.data, other.data / "troupe.db")
+        self.assertIn("the database of another data folder", run.stderr)
+        self.assertEqual(files_in(other.data), before)
+        other.start()
+
+    def test_a_database_removed_under_its_server_is_noticed_and_rescued(self):
+        for name in ["troupe.db", "troupe.db-wal"]:
+            server = self.serve()
+            server.create("Ann")
+            server.do(grant("Ann", "torch"))
+            (server.data / name).rename(server.home / name)
+            eventually(lambda: server.get("/readyz").status == 503)
+            eventually(lambda: f"{name} was removed or replaced" in server.log())
+            (server.home / name).rename(server.data / name)
+            eventually(lambda: server.get("/readyz").status == 200)
+            server.do(grant("Ann", "torch"))
+
+            (server.data / name).unlink()
+            self.assertEqual(server.transact(grant("Ann", "torch")).status, 503)
+            server.stop(signal.SIGKILL)
+            rescued = server.data / "troupe.db.rescued"
+            troupe("restore", "--force", "--data", server.data, rescued).check_returncode()
+            server.start()
+            self.assertEqual(units(server.sheet("Ann"), "torch"), 3)
+
     def test_going_back_in_time_is_said_once_and_no_id_is_used_again(self):
         for harm in [lambda wal: os.truncate(wal, wal.stat().st_size // 2), os.remove]:
             server, ids = self.crash_after_grants()
             harm(server.data / "troupe.db-wal")
+            names = set(files_in(server.data))
+            for words in [["audit"], ["backup", server.home / "copy.db"]]:
+                run = troupe(*words, "--data", server.data)
+                self.assertEqual(run.returncode, 1)
+                self.assertIn("gone back in time", run.stdout + run.stderr)
+            self.assertEqual(set(files_in(server.data)), names)
             server.start()
             eventually(lambda: "DATA WAS LOST" in server.log())
             self.assertEqual(len(list(server.data.glob("*.damaged-*"))), harm is not os.remove)

@@ -12,6 +12,7 @@
 #include "server/store/sqlite/commit_count.h"
 #include "server/store/sqlite/data_folder.h"
 #include "server/store/sqlite/epoch.h"
+#include "server/store/sqlite/lost_commits.h"
 #include "server/store/sqlite/readers.h"
 #include "server/store/sqlite/schema.h"
 
@@ -49,6 +50,7 @@ bool is_absent_or_database(const fs::path& file) {
 
 uint64_t make_backup(const fs::path& folder, const fs::path& file,
                      const std::atomic<bool>* abandon) {
+  const uint64_t commits = CommitCount::read(folder);
   Reader live(folder / database_name);
   refuse_live_file(folder, file);
   if (fs::exists(file) && !fs::is_regular_file(file)) fail("the target is not a file");
@@ -60,12 +62,16 @@ uint64_t make_backup(const fs::path& folder, const fs::path& file,
       !no_wal && bytes > 0) {
     fail("the target is another live database: it has a -wal file");
   }
+  if (file.filename() == database_name && fs::exists(file) && fs::exists(parent / lock_name))
+    fail("the target is the database of another data folder; `troupe restore` replaces one");
   const ScratchFile copy = copy_database(live.db, file, abandon);
   live.check_undisturbed();
   const AuditReport report = [&] {
     Database written(copy.path(), Database::Access::read);
     written.interrupt_when(abandon);
-    return audit_database(written);
+    AuditReport audited = audit_database(written);
+    audit_commits(written, commits, audited);
+    return audited;
   }();
   if (abandon != nullptr && *abandon) fail("it was abandoned");
   // It cannot be restored, so it must replace no backup that can. But it may be all there is.

@@ -44,9 +44,12 @@ void flush_to_disk(const fs::path& path) {
 std::optional<fs::file_time_type> unlocked_time_of(const fs::path& file) {
   if (!fs::exists(file)) fail("there is no such database");
   if (!fs::is_regular_file(file)) fail("it is not a file");
+  // SQLite takes these for new databases, and even a reader then deletes their WAL.
+  if (fs::is_empty(file)) fail("it is empty, not a Troupe database");
+  if (fs::file_size(file) == 1) fail("file is not a database");
   const fs::path real = fs::canonical(file);
-  if (fs::exists(with_suffix(real, "-shm")) || fs::exists(with_suffix(real, "-journal")))
-    return std::nullopt;
+  const auto has = [&](const char* suffix) { return fs::exists(with_suffix(real, suffix)); };
+  if ((has("-shm") && has("-wal")) || has("-journal")) return std::nullopt;
   return fs::last_write_time(file);
 }
 
@@ -108,7 +111,7 @@ void Reader::check_undisturbed() const {
     fail("a server started and changed it meanwhile; run this again");
 }
 
-void check_no_world_is_lost(const fs::path& folder) {
+void check_no_world_is_lost(const fs::path& folder, const fs::path& backup) {
   std::error_code absent;
   const fs::path file = folder / database_name;
   const uintmax_t bytes = fs::file_size(file, absent);
@@ -120,8 +123,8 @@ void check_no_world_is_lost(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
     const std::string name = entry.path().filename();
     const bool is_trace = name == "troupe.db-wal" || name == "troupe.db-shm" ||
-                          name == commit_count_name || name.starts_with("troupe.db.format-") ||
-                          name.starts_with("replaced-") ||
+                          name == commit_count_name || name == rescued_name ||
+                          name.starts_with("troupe.db.format-") || name.starts_with("replaced-") ||
                           (name == "backups" && !fs::is_empty(entry, absent) && !absent) ||
                           // Either alone can come before a first start.
                           (name == lock_name && fs::exists(folder / "admin.token", absent));
@@ -131,6 +134,14 @@ void check_no_world_is_lost(const fs::path& folder) {
         "back, or run `troupe restore`. For a new world, use an empty folder",
         printable(name));
   }
+  if (!backup.empty()) {
+    fail(
+        "it is missing or empty, but there is a backup of a world, {}. Put the database back, or "
+        "run `troupe restore`. For a new world, use another backup-dir",
+        backup.string());
+  }
+  if (fs::is_symlink(file, absent) && !fs::exists(file, absent))
+    fail("it is a link to {}, which is missing", fs::read_symlink(file).string());
 }
 
 void check_integrity(Database& db) {

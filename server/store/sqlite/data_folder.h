@@ -14,6 +14,8 @@ inline constexpr std::string_view database_name = "troupe.db";
 inline constexpr std::string_view lock_name = "troupe.lock";
 // The database that a restore is about to put in place.
 inline constexpr std::string_view restoring_name = "troupe.db.restoring";
+// The copy that a server makes when its database is removed under it.
+inline constexpr std::string_view rescued_name = "troupe.db.rescued";
 
 std::filesystem::path with_suffix(std::filesystem::path file, std::string_view suffix);
 
@@ -49,8 +51,10 @@ class Reader {
 };
 
 // Fails if the folder has no database, but shows that it had one: starting a blank world there
-// would look like the loss of every player, and overwrite what could save them.
-void check_no_world_is_lost(const std::filesystem::path& folder);
+// would look like the loss of every player, and overwrite what could save them. So does a
+// `backup` of it, unless that is empty.
+void check_no_world_is_lost(const std::filesystem::path& folder,
+                            const std::filesystem::path& backup);
 
 // Fails with the first fault that SQLite finds.
 void check_integrity(Database& db);

@@ -51,4 +51,13 @@ uint64_t count_lost_commits(const fs::path& file, int64_t now_ms) {
   return static_cast<uint64_t>(std::max<int64_t>(made - kept, 0));
 }
 
+void audit_commits(Database& db, uint64_t made, AuditReport& report) {
+  if (format_of(db) < 2) return;
+  const auto kept = static_cast<uint64_t>(db.integer("SELECT commits FROM progress"));
+  if (kept >= made) return;
+  report.problems.push_back(fmt::format(
+      "it has gone back in time, and lacks the last {} commits: is its -wal file whole?",
+      made - kept));
+}
+
 }  // namespace troupe::sqlite

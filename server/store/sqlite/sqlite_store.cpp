@@ -12,8 +12,8 @@ namespace {
 namespace fs = std::filesystem;
 
 // Before the lock, which makes a file.
-const fs::path& checked(const fs::path& folder) {
-  check_no_world_is_lost(folder);
+const fs::path& checked(const fs::path& folder, const StoreOptions& options) {
+  check_no_world_is_lost(folder, options.backup);
   return folder;
 }
 
@@ -39,7 +39,7 @@ class SqliteStore final : public Store {
  public:
   SqliteStore(const fs::path& folder, const StoreOptions& options)
       : options_(options),
-        lock_(std::in_place, checked(folder)),
+        lock_(std::in_place, checked(folder, options)),
         file_(fs::absolute(folder / database_name)),
         lost_commits_(count_lost_commits(file_, options.now_ms)) {
     // Nothing is written, not even by closing, until the database is known to be ours and readable.
@@ -129,8 +129,10 @@ Result<std::unique_ptr<Store>> open_memory_store() {
 Result<AuditReport> audit_folder(const std::filesystem::path& data_folder) {
   const std::filesystem::path file = data_folder / sqlite::database_name;
   return sqlite::guarded("cannot audit " + file.string(), [&] {
+    const uint64_t commits = sqlite::CommitCount::read(data_folder);
     sqlite::Reader reader(file);
     AuditReport report = sqlite::audit_database(reader.db);
+    sqlite::audit_commits(reader.db, commits, report);
     reader.check_undisturbed();
     return report;
   });

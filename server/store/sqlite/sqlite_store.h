@@ -12,6 +12,8 @@ struct StoreOptions {
   uint64_t max_bytes = 0;           // past this the database acts as a full disk; 0 is no limit
   int64_t now_ms = 0;               // the wall clock, for a database that has gone back in time
   std::function<void(const std::string&)> warn;  // of that
+  // The newest backup on the schedule, if any. A blank world's would soon rotate the real ones out.
+  std::filesystem::path backup;
 };
 
 // Makes the folder and the database if need be, locks the folder and migrates. The refusal is one

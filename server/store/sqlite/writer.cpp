@@ -40,6 +40,7 @@ SqliteWriter::SqliteWriter(const std::filesystem::path& file, std::string name,
   // Not a count: two writers that opened at once would pick the same next number. 0 is for none.
   incarnation_ = db_.integer("SELECT random() | 1");
   predecessor_ = read_row();
+  watch_ = FileWatch(file);
   limit_size(options_.max_bytes);
 }
 
@@ -67,6 +68,23 @@ SqliteWriter::Row SqliteWriter::read_row() {
   return row.next_row() ? Row{row.natural(), row.natural()} : Row{};
 }
 
+// It does not stop the server, since this connection is then the only way to the world.
+void SqliteWriter::check_files() {
+  const std::optional<std::filesystem::path> lost = watch_.lost_file();
+  if (!lost) return rescue_.reset();
+  if (!rescue_) {
+    const std::filesystem::path target = file_.parent_path() / rescued_name;
+    const Result<> copied =
+        guarded("no copy could be made", [&] { copy_database(db_, target).move_to(target); });
+    rescue_ = copied
+                  ? "stop the server and restore the copy " + target.string()
+                  : "copy it out of this process's /proc/PID/fd, since " + copied.error().message;
+  }
+  throw Failure(
+      fmt::format("{} was removed or replaced. Move it back, or {}", lost->string(), *rescue_),
+      WriteFailure::Kind::retry);
+}
+
 void SqliteWriter::pass_fence() {
   const Row row = read_row();
   if (row.incarnation == incarnation_) return;
@@ -82,8 +100,9 @@ void SqliteWriter::pass_fence() {
 Written<> SqliteWriter::write(Flush flush, const std::function<void()>& work) {
   wrote_since_upkeep_ = true;
   try {
-    db_.roll_back();  // in case the last rollback failed, since the pragma needs no transaction
-                      // open
+    // In case the last rollback failed, since the pragma needs no transaction open.
+    db_.roll_back();
+    check_files();
     // NORMAL appends to the WAL without a flush, and a flush covers all that was appended before.
     db_.run_script(flush == Flush::now ? "PRAGMA synchronous = FULL"
                                        : "PRAGMA synchronous = NORMAL");
@@ -176,6 +195,7 @@ void SqliteWriter::checkpoint() {
 
 // Neither step needs the fence or a flush: each is right whoever does it, and can be done again.
 Result<uint64_t> SqliteWriter::maintain(int64_t now_ms) {
+  if (watch_.lost_file()) return refuse(Error::not_found, "The database is gone.");
   db_.wait_for_locks(0);
   // Each is tried whatever became of the other: on a full disk either may make room.
   const Result<> pruned = guarded("cannot prune the database", [&] {

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "server/store/sqlite/commit_count.h"
+#include "server/store/sqlite/file_watch.h"
 #include "server/store/sqlite/rows.h"
 #include "server/store/sqlite/sqlite_store.h"
 
@@ -43,6 +44,7 @@ class SqliteWriter final : public Writer {
   // One transaction, behind the fence.
   Written<> write(Flush flush, const std::function<void()>& work);
   Row read_row();
+  void check_files();
   void pass_fence();
   void write_characters(std::span<const Batch> batches, Progress& progress);
   void write_batch(const Batch& batch, Progress& progress);
@@ -59,6 +61,8 @@ class SqliteWriter final : public Writer {
   StoreOptions options_;
   Database db_;
   CommitCount commit_count_;
+  FileWatch watch_;
+  std::optional<std::string> rescue_;  // what came of it, while a file is lost
   uint64_t incarnation_ = 0;
   Row predecessor_;
   // The characters that were saved lately, as the database has them.
