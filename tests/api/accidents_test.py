@@ -133,7 +133,8 @@ class DamagedFiles(ServerTest):
             for words in [["audit"], ["backup", server.home / "copy.db"]]:
                 run = troupe(*words, "--data", server.data)
                 self.assertEqual(run.returncode, 1)
-                self.assertIn("gone back in time", run.stdout + run.stderr)
+                # Half a WAL over a checkpointed database can be corrupt as well.
+                self.assertRegex(run.stdout + run.stderr, "gone back in time|is corrupt")
             self.assertEqual(set(files_in(server.data)), names)
             server.start()
             eventually(lambda: "DATA WAS LOST" in server.log())

@@ -12,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Before the lock, which makes a file.
-const fs::path& checked(const fs::path& folder, const StoreOptions& options) {
+fs::path checked(const fs::path& folder, const StoreOptions& options) {
   check_no_world_is_lost(folder, options.backup);
   return folder;
 }
