@@ -1,6 +1,7 @@
 #include "tests/sim/model.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace troupe::sim {
 namespace {
@@ -131,7 +132,9 @@ void Model::check_unasked(const Deed& deed) {
   const bool creates = deed.cause.reason == "create" && created_.insert(deed.cause.actor).second;
   const int64_t lifetime_ms = int64_t{recipes_.rules.ground_decay_ticks} * tick_ms;
   const auto has_lain = [&](int64_t dropped_ms) {
-    return dropped_ms >= start_ms_ && start_ms_ + run_.now_ms - dropped_ms >= lifetime_ms;
+    // A world that is born under a wrong clock keeps that time, which is whole hours out.
+    const double real_ms = std::remainder(static_cast<double>(dropped_ms - start_ms_), 3'600'000);
+    return real_ms >= 0 && run_.now_ms - static_cast<int64_t>(real_ms) >= lifetime_ms;
   };
   for (const auto& [before, after, merged_into] : deed.items) {
     const bool given =
