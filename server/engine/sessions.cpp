@@ -157,8 +157,8 @@ void Sessions::detach(Session& session) {
     const int64_t stay_ms = play.quitting && !fights ? 0 : limits_.linger_ms;
     const int64_t now_ms = world_.now.steady_ms;
     lingering_until_ms_[character.record.id] = {play.character, now_ms + stay_ms};
-    if (!play.quitting)
-      absences_[character.record.id] = {play.dialogue, now_ms + stay_ms + absence_ms};
+    // Even after a quit: its reply may be lost, and the client then asks again for earlier ones.
+    absences_[character.record.id] = {play.dialogue, now_ms + stay_ms + absence_ms};
   }
   session.queue.clear();
 }

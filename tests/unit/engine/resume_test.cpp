@@ -34,6 +34,16 @@ class Resuming : public Rig {
   }
 };
 
+TEST_F(Resuming, RequestsBeforeAQuitWhoseReplyWasLostGetTheirTrueAnswers) {
+  Player& ann = join("Ann");
+  ann.reading = false;
+  const uint64_t jump = must(ann.client.request(cmd::Jump{}));
+  must(ann.client.request(cmd::Quit{}));
+  wait_until([&] { return ann.wire == nullptr; });
+  ann.reading = true;
+  EXPECT_EQ(reply_to(ann, jump).refusal, std::nullopt);
+}
+
 TEST_F(Resuming, NeverDisplacesALaterLoginNorRunsItsOldCommands) {
   for (const bool later_is_connected : {true, false}) {
     Player& tab = join("Ann");
