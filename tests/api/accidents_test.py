@@ -30,12 +30,13 @@ class DamagedFiles(ServerTest):
     def crash_after_grants(self):
         server = self.serve()
         server.create("Ann")
-        server.restart(signal.SIGTERM)
-        # A reader keeps the grants in the WAL.
+        server.stop()
+        # A reader from before the start lets no checkpoint copy anything out of the WAL.
         reader = sqlite3.connect(f"file:{server.data}/troupe.db?mode=ro", uri=True)
         with closing(reader):
             reader.execute("BEGIN")
             reader.execute("SELECT * FROM progress").fetchall()
+            server.start()
             ids = [server.do(grant("Ann", "torch"))[0]["id"] for _ in range(10)]
             server.stop(signal.SIGKILL)
         return server, ids
@@ -133,8 +134,7 @@ class DamagedFiles(ServerTest):
             for words in [["audit"], ["backup", server.home / "copy.db"]]:
                 run = troupe(*words, "--data", server.data)
                 self.assertEqual(run.returncode, 1)
-                # Half a WAL over a checkpointed database can be corrupt as well.
-                self.assertRegex(run.stdout + run.stderr, "gone back in time|is corrupt")
+                self.assertIn("gone back in time", run.stdout + run.stderr)
             self.assertEqual(set(files_in(server.data)), names)
             server.start()
             eventually(lambda: "DATA WAS LOST" in server.log())
