@@ -74,7 +74,7 @@ TEST_F(Fair, SmallCommandsAtTheFullRateAreNeverSlowed) {
   Player& ann = join("Ann");
   const std::vector<ItemId> hats = {change("Ann", op::Grant{{.key = "leather_cap"}}),
                                     ann.item("leather_cap")};
-  for (size_t sent = 0; sent < 60 * 15; ++sent) {
+  for (size_t sent = 0; sent < size_t{60} * 15; ++sent) {
     must(ann.client.request(cmd::Equip{hats[sent % 2]}));
     if (sent % 3 == 2) tick();
   }

@@ -204,7 +204,8 @@ TEST_F(Closing, QuitIsAnsweredAtOnceInAFightButTheCharacterLingers) {
 class Predicting : public Rig {
  protected:
   Prediction frame() {
-    if ((frame_ms_ += 10) == tick_ms) {
+    frame_ms_ += 10;
+    if (frame_ms_ == tick_ms) {
       frame_ms_ = 0;
       tick();
     }

@@ -35,7 +35,8 @@ TEST_F(Spending, ThirtySmallCommandsASecondStayOrdinary) {
 
 TEST_F(Spending, OneDearRequestOfAnyKindMakesAnAccountHeavyOnAllItsConnections) {
   int account = 0;
-  for (const Cost& cost : {Cost{.rows = 112}, Cost{.cpu_us = 2800}, Cost{.bytes = 112 * 2048}}) {
+  for (const Cost& cost :
+       {Cost{.rows = 112}, Cost{.cpu_us = 2800}, Cost{.bytes = int64_t{112} * 2048}}) {
     const std::string name = std::to_string(++account);
     fairness.charge(player(name), cost, 1);
     wait_ms(39'000);
