@@ -15,7 +15,7 @@ from urllib.request import Request, urlopen
 from rig import (LOAD_CORE, PATIENCE_S, Failure, Rig, Run, await_measuring, output_of,
                  resident_kib, serving, started)
 
-DEFINITIONS, SHEET_ITEMS, PILES = 50_000, 10_000, 5_024
+DEFINITIONS, SHEET_ITEMS, PILES = 50_000, 10_000, 4_992
 EXTRA = "[item.pebble]\nweight = {}\n[item.chip]\nweight = 0\nmax_stack = 60000\n"
 SOAK_MINUTES = 30
 # Thirty-two commands are the most that one line holds.
@@ -126,7 +126,7 @@ def worst_ticks(rig: Rig, viewers: int) -> Iterator[tuple[str, float]]:
                 "read the zone": lambda: backend.call("/v1/zones/plaza?limit=1000"),
                 "reload, changing 10,000 weights": lambda: reload(0.001)}
             with started([rig.build / "bin/troupe-bots", "load", "--server", address, "--scenario",
-                          "plaza", "--bots", viewers, "--replicas", 10, "--seconds", PATIENCE_S],
+                          "plaza", "--bots", viewers, "--replicas", 50, "--seconds", PATIENCE_S],
                          LOAD_CORE, PATIENCE_S) as bots:
                 assert bots.stderr
                 await_measuring(bots.stderr)
