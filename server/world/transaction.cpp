@@ -44,52 +44,45 @@ void Transaction::name_in(Refusal& refusal, const Character& character) const {
 
 void Transaction::record_edits(Character& character, std::vector<ItemEdit> edits) {
   touch(character).changed |= !edits.empty();
-  const auto held = [&](const std::optional<Item>& item) {
-    return item ? std::optional(HeldItem{character.record.id, *item}) : std::nullopt;
-  };
   // Rows are large, and moving many as the list grows costs more than room that is never touched.
   const size_t rows = deed_.items.size() + edits.size();
   if (edits.size() >= 100 && rows > deed_.items.capacity())
     deed_.items.reserve(deed_.items.empty() ? rows : 16 * rows);
-  std::vector<ItemId> added;
-  std::vector<std::pair<ItemId, bool>> changed;
-  for (const ItemEdit& edit : edits) {
-    changed.emplace_back(edit.id, edit.before.has_value());
-    if (!edit.before) added.push_back(edit.id);
-    if (!character.resident) record({held(edit.before), held(edit.after), edit.merged_into});
+  const auto kept = std::make_shared<const std::vector<ItemEdit>>(std::move(edits));
+  if (!character.resident) {
+    for (const ItemEdit& edit : *kept)
+      record(character.record.id, edit.before.get(), edit.after.get(), edit.merged_into);
   }
   if (character.presence) {
-    on_commit([&character, changed = std::move(changed)] {
-      character.presence->news.items.insert(changed.begin(), changed.end());
+    on_commit([&character, kept] {
+      std::map<ItemId, bool>& news = character.presence->news.items;
+      for (const ItemEdit& edit : *kept)
+        news.try_emplace(news.end(), edit.id, edit.before != nullptr);
     });
   }
-  // An id is enough to take back a new item, and frees the memory for the next op.
-  std::erase_if(edits, [](const ItemEdit& edit) { return !edit.before; });
-  edits.shrink_to_fit();
-  undo_.emplace_back([this, &character, added = std::move(added), edits = std::move(edits)] {
-    for (const ItemId id : added) character.inventory.erase(id);
-    revert(*world_.content, edits, character.inventory);
-  });
+  undo_.emplace_back(
+      [this, &character, kept] { revert(*world_.content, *kept, character.inventory); });
 }
 
 // A move between holders is staged as a departure and an arrival, in either order. The ledger gets
 // one row for the two.
-void Transaction::record(ItemChange change) {
-  const ItemId id = (change.before ? change.before : change.after)->item.id;
-  const auto [last, is_first] = last_change_.try_emplace(id, deed_.items.size());
-  if (!is_first) {
-    ItemChange& earlier = deed_.items[last->second];
-    if (!change.before && !earlier.after) {
-      earlier.after = std::move(change.after);
-      return;
-    }
-    if (!change.after && !earlier.before && earlier.after->holder != change.before->holder) {
-      earlier.before = std::move(change.before);
-      return;
-    }
-    last->second = deed_.items.size();
+void Transaction::record(const Holder& holder, const Item* before, const Item* after,
+                         ItemId merged_into) {
+  const size_t next = deed_.items.size();
+  size_t& last =
+      last_change_.try_emplace(last_change_.end(), (before != nullptr ? before : after)->id, next)
+          ->second;
+  const auto completes = [&](const ItemChange& earlier) {
+    if (before == nullptr) return !earlier.after;
+    return after == nullptr && !earlier.before && earlier.after->holder != holder;
+  };
+  if (last == next || !completes(deed_.items[last])) {
+    last = next;
+    deed_.items.emplace_back().merged_into = merged_into;
   }
-  deed_.items.push_back(std::move(change));
+  ItemChange& row = deed_.items[last];
+  if (before != nullptr) row.before = HeldItem{holder, *before};
+  if (after != nullptr) row.after = HeldItem{holder, *after};
 }
 
 Result<> Transaction::edit_sheet(Character& character,
@@ -152,7 +145,8 @@ void Transaction::wound(Character& character, int32_t amount) {
 
 void Transaction::drop(Zone& zone, Bundle bundle, const Vec3& position, int64_t dropped_ms) {
   const OnGround holder{world_.content->zones[zone.definition].key, position, dropped_ms};
-  for (const Item& item : bundle) record({.after = HeldItem{holder, item}});
+  const Holder ground = holder;
+  for (const Item& item : bundle) record(ground, nullptr, &item);
   undo_.emplace_back([&zone, id = bundle.front().id] { zone.ground.remove(id); });
   add_pile(world_, zone, holder, std::move(bundle),
            asker_ != nullptr ? asker_->record.id : CharacterId{});
@@ -161,7 +155,8 @@ void Transaction::drop(Zone& zone, Bundle bundle, const Vec3& position, int64_t 
 Bundle Transaction::pick_up(Zone& zone, ItemId pile) {
   const bool was_doomed = zone.ground.doomed().contains(pile);
   Pile was = zone.ground.remove(pile);
-  for (const Item& item : was.bundle) record({.before = HeldItem{was.holder, item}});
+  const Holder ground = was.holder;
+  for (const Item& item : was.bundle) record(ground, &item, nullptr);
   undo_.emplace_back([&zone, was, was_doomed] {
     zone.ground.add(was);
     if (was_doomed) zone.ground.doom(was.thing.item);

@@ -87,7 +87,7 @@ class Transaction {
   void settle(Character& character);
   void name_in(Refusal& refusal, const Character& character) const;
   void record_edits(Character& character, std::vector<ItemEdit> edits);
-  void record(ItemChange change);
+  void record(const Holder& holder, const Item* before, const Item* after, ItemId merged_into = {});
 
   World& world_;
   const Character* asker_;

@@ -31,26 +31,28 @@ ContainerLimits Edit::limits_of(ItemId container) const {
   return def != nullptr && def->container ? *def->container : ContainerLimits{};
 }
 
-void Edit::remember(ItemId id, const Location& next) {
-  const Item* item = items.find(id);
-  const auto [entry, is_first] = touched_.try_emplace(id, ItemEdit{id});
-  if (is_first && item != nullptr) entry->second.before = *item;
-  const auto remember_loads = [&](const Location& place) {
-    for (const ItemId container : items.containers_around(place))
+// Before the inventory changes.
+void Edit::remember(ItemId id, const SharedItem& was, SharedItem now) {
+  for (const Item* item : {was.get(), now.get()}) {
+    // Those around a container were remembered with it, or when it last moved.
+    if (item == nullptr || item->location.worn() ||
+        loads_before_.contains(item->location.container))
+      continue;
+    for (const ItemId container : items.containers_around(item->location))
       loads_before_.try_emplace(container, items.load(container));
-  };
-  remember_loads(next);
-  if (item != nullptr && item->location != next) remember_loads(item->location);
+  }
+  touched_.try_emplace(touched_.end(), id, ItemEdit{id, was})->second.after = std::move(now);
 }
 
 void Edit::put(Item item) {
   TROUPE_ASSERT(item.id && !items.is_within(item.location.container, item.id));
-  remember(item.id, item.location);
-  inventory_.put(content, std::move(item));
+  SharedItem shared = std::make_shared<const Item>(std::move(item));
+  remember(shared->id, items.share(shared->id), shared);
+  inventory_.put(content, std::move(shared));
 }
 
 void Edit::erase(ItemId id) {
-  remember(id, items.find(id)->location);
+  remember(id, items.share(id), nullptr);
   inventory_.erase(id);
 }
 
@@ -70,7 +72,7 @@ void Edit::add_units(ItemId id, int32_t count) {
 const Item* Edit::find_before(ItemId id) const {
   const auto touched = touched_.find(id);
   if (touched == touched_.end()) return items.find(id);
-  return touched->second.before ? &*touched->second.before : nullptr;
+  return touched->second.before.get();
 }
 
 // 1 for what is worn or in the root container, and 0 for what is not held.
@@ -129,9 +131,10 @@ Result<> Edit::check_limits() const {
   std::set<ItemId> suspects;
   for (const auto& [container, load] : loads_before_) suspects.insert(container);
   for (const auto& [id, edit] : touched_) {
-    if (items.find(id) == nullptr) continue;
+    if (!edit.after) continue;
     // Most are no container and hold nothing, so neither limit concerns them.
-    if (items.load(id).items == 0 && limits_of(id).max_items == 0) continue;
+    const ItemDef* def = content.items.get(edit.after->key);
+    if ((def == nullptr || !def->container) && items.load(id).items == 0) continue;
     if (depth_of(id, false) <= depth_of(id, true)) continue;
     for (const ItemId inside : items.with_contents(id)) suspects.insert(inside);
   }
@@ -159,10 +162,10 @@ std::vector<ItemEdit> Edit::keep() {
   std::vector<ItemEdit> edits;
   edits.reserve(touched_.size());
   for (const bool was_held : {true, false}) {
-    for (auto& [id, edit] : touched_) {
-      if (edit.before.has_value() != was_held) continue;
-      if (const Item* item = items.find(id)) edit.after = *item;
-      if (edit.before != edit.after) edits.push_back(std::move(edit));
+    for (const auto& [id, edit] : touched_) {
+      const bool is_same =
+          edit.before && edit.after ? *edit.before == *edit.after : edit.before == edit.after;
+      if ((edit.before != nullptr) == was_held && !is_same) edits.push_back(edit);
     }
   }
   touched_.clear();
@@ -184,7 +187,7 @@ void revert(const Content& content, const std::vector<ItemEdit>& edits, Inventor
     if (edit.after) inventory.erase(edit.id);
   }
   for (const ItemEdit& edit : edits) {
-    if (edit.before) inventory.put(content, *edit.before);
+    if (edit.before) inventory.put(content, edit.before);
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <vector>
 
 #include "shared/sheet/inventory.h"
@@ -13,8 +12,8 @@ namespace troupe {
 // The net change of one item.
 struct ItemEdit {
   ItemId id;
-  std::optional<Item> before;
-  std::optional<Item> after;
+  SharedItem before;   // null if it has arrived
+  SharedItem after;    // null if it has left
   ItemId merged_into;  // the stack that took its units, which a comparison could not tell
 };
 
@@ -61,7 +60,7 @@ class Edit {
   std::vector<ItemEdit> keep();
 
  private:
-  void remember(ItemId id, const Location& next);
+  void remember(ItemId id, const SharedItem& was, SharedItem now);
   const Item* find_before(ItemId id) const;
   int32_t depth_of(ItemId id, bool before) const;
   std::string_view name_of(ItemId container) const;

@@ -40,18 +40,23 @@ Milli Inventory::WeightSum::total() const {
 }
 
 Inventory::Inventory(const Content& content, std::span<const Item> items) {
-  for (const Item& item : items) put(content, item);
+  for (const Item& item : items) put(content, std::make_shared<const Item>(item));
 }
 
 const Item* Inventory::find(ItemId id) const {
   const auto found = entries_.find(id);
-  return found != entries_.end() ? &found->second.item : nullptr;
+  return found != entries_.end() ? found->second.item.get() : nullptr;
+}
+
+SharedItem Inventory::share(ItemId id) const {
+  const auto found = entries_.find(id);
+  return found != entries_.end() ? found->second.item : nullptr;
 }
 
 std::vector<Item> Inventory::items() const {
   std::vector<Item> items;
   items.reserve(size());
-  for (const auto& [id, entry] : entries_) items.push_back(entry.item);
+  for (const auto& [id, entry] : entries_) items.push_back(*entry.item);
   return items;
 }
 
@@ -61,21 +66,28 @@ Load Inventory::load(ItemId container) const {
   return {static_cast<int32_t>(found->second.items), found->second.weight.total()};
 }
 
-std::vector<ItemId> Inventory::containers_around(const Location& location) const {
-  std::vector<ItemId> around;
+template <class Visit>
+void Inventory::each_container_around(const Location& location, const Visit& visit) const {
   // Counting steps ends the walk even if a peer has sent a sheet with a cycle.
-  for (const Location* at = &location; !at->worn() && around.size() <= size();) {
-    around.push_back(at->container);
+  size_t steps = 0;
+  for (const Location* at = &location; !at->worn() && steps++ <= size();) {
+    visit(at->container);
     const Item* container = find(at->container);
     if (container == nullptr) break;
     at = &container->location;
   }
+}
+
+std::vector<ItemId> Inventory::containers_around(const Location& location) const {
+  std::vector<ItemId> around;
+  each_container_around(location, [&](ItemId container) { around.push_back(container); });
   return around;
 }
 
 bool Inventory::is_within(ItemId id, ItemId outer) const {
-  const std::vector<ItemId> around = containers_around({.container = id});
-  return std::find(around.begin(), around.end(), outer) != around.end();
+  bool within = false;
+  each_container_around({.container = id}, [&](ItemId container) { within |= container == outer; });
+  return within;
 }
 
 std::vector<ItemId> Inventory::contents(ItemId container) const {
@@ -90,6 +102,7 @@ std::vector<ItemId> Inventory::contents(ItemId container) const {
 std::vector<ItemId> Inventory::with_contents(ItemId id) const {
   std::vector<ItemId> ids = {id};
   for (size_t done = 0; done < ids.size() && ids.size() <= size(); ++done) {
+    if (!burdens_.contains(ids[done])) continue;
     for (const ItemId inside : contents(ids[done])) ids.push_back(inside);
   }
   std::sort(ids.begin() + 1, ids.end());
@@ -125,33 +138,35 @@ const Item* Inventory::next_cheapest(std::string_view key, const Item* after) co
 // kept under its id whether or not it is held, so the order in which items come and go is free.
 void Inventory::weigh(const Entry& entry, int sign) {
   weight_.add(entry.weight, sign);
-  const auto inside = burdens_.find(entry.item.id);
+  const auto inside = burdens_.find(entry.item->id);
   Burden whole = inside != burdens_.end() ? inside->second : Burden{};
   whole.weight.add(entry.weight, 1);
-  for (const ItemId container : containers_around(entry.item.location)) {
+  each_container_around(entry.item->location, [&](ItemId container) {
     Burden& burden = burdens_[container];
     burden.items += sign * (whole.items + 1);
     burden.weight.add(whole.weight, sign);
     if (burden.items == 0) burdens_.erase(container);
-  }
+  });
 }
 
-void Inventory::put(const Content& content, Item item) {
-  const ItemId id = item.id;
-  if (find(id) != nullptr) erase(id);
-  const ItemDef* def = content.items.get(item.key);
-  const Milli weight = own_weight(def, item);
+// Most items that arrive are the newest, which is what the hints expect.
+void Inventory::put(const Content& content, SharedItem item) {
+  const Item& held = *item;
+  const ItemId id = held.id;
+  if (!entries_.empty() && id <= entries_.rbegin()->first && entries_.contains(id)) erase(id);
+  const ItemDef* def = content.items.get(held.key);
+  const Milli weight = own_weight(def, held);
   Entry entry{std::move(item), {weight / weight_limb, weight % weight_limb}};
   weigh(entry, 1);
 
-  const Item& held = entries_.emplace(id, std::move(entry)).first->second.item;
-  by_dearness_.emplace(held.key, dearness(held), id);
+  entry.by_dearness = by_dearness_.emplace(held.key, dearness(held), id).first;
   if (held.location.worn()) {
     worn_.insert(id);
-    return;
+  } else {
+    entry.in_container = contents_.emplace_hint(contents_.end(), held.location.container, id);
   }
-  contents_.emplace(held.location.container, id);
   if (is_open_stack(def, held)) open_stacks_.emplace(held.key, 0, id);
+  entries_.emplace_hint(entries_.end(), id, std::move(entry));
 }
 
 void Inventory::refit(const Content& old, const Content& content) {
@@ -165,7 +180,7 @@ void Inventory::refit(const Content& old, const Content& content) {
     if (measures(old.items.get(key)) == measures(def)) next = end;
     for (; next != end; ++next) {
       Entry& entry = entries_.at(std::get<ItemId>(*next));
-      const Item& item = entry.item;
+      const Item& item = *entry.item;
       const Milli weight = own_weight(def, item);
       weigh(entry, -1);
       entry.weight = {weight / weight_limb, weight % weight_limb};
@@ -179,15 +194,19 @@ void Inventory::refit(const Content& old, const Content& content) {
   }
 }
 
-void Inventory::erase(ItemId id) {
+SharedItem Inventory::erase(ItemId id) {
   const auto node = entries_.extract(id);
   TROUPE_ASSERT(!node.empty());
-  const Item& item = node.mapped().item;
-  weigh(node.mapped(), -1);
-  by_dearness_.erase({item.key, dearness(item), id});
-  contents_.erase({item.location.container, id});
-  worn_.erase(id);
-  open_stacks_.erase({item.key, 0, id});
+  const Entry& entry = node.mapped();
+  weigh(entry, -1);
+  by_dearness_.erase(entry.by_dearness);
+  if (entry.item->location.worn()) {
+    worn_.erase(id);
+  } else {
+    contents_.erase(entry.in_container);
+    open_stacks_.erase({entry.item->key, 0, id});
+  }
+  return entry.item;
 }
 
 }  // namespace troupe

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <set>
 #include <span>
 #include <string_view>
@@ -20,6 +21,9 @@ struct Load {
   bool operator==(const Load&) const = default;
 };
 
+// An item never changes in place, so whoever must remember how it was can share it.
+using SharedItem = std::shared_ptr<const Item>;
+
 // One holder's items, as a tree of containers. The id "none" stands for the root container.
 //
 // Loads and indexes are kept up to date as items come and go, so that no question and no change
@@ -35,12 +39,13 @@ class Inventory {
 
   // Null if it is not held.
   const Item* find(ItemId id) const;
+  SharedItem share(ItemId id) const;
   size_t size() const { return entries_.size(); }
   // A copy of them all, by id.
   std::vector<Item> items() const;
   template <class Visit>
   void each_item(const Visit& visit) const {
-    for (const auto& [id, entry] : entries_) visit(entry.item);
+    for (const auto& [id, entry] : entries_) visit(*entry.item);
   }
   const std::set<ItemId>& worn() const { return worn_; }
 
@@ -62,8 +67,8 @@ class Inventory {
   const Item* next_cheapest(std::string_view key, const Item* after) const;
 
   // Adds the item, or replaces the one with its id. Contents may come before their container.
-  void put(const Content& content, Item item);
-  void erase(ItemId id);
+  void put(const Content& content, SharedItem item);
+  SharedItem erase(ItemId id);
   // Costs a look at each key that is held, and the items whose weight or stack size has changed.
   void refit(const Content& old, const Content& content);
 
@@ -76,23 +81,29 @@ class Inventory {
     void add(const WeightSum& other, int sign);
     Milli total() const;
   };
+  using Index = std::set<std::tuple<std::string_view, int, ItemId>>;  // key, rank and id
+  using Contents = std::set<std::pair<ItemId, ItemId>>;  // a container, and an item directly in it
   struct Entry {
-    Item item;
+    SharedItem item;
     WeightSum weight;  // without its contents
+    // Its places in the indexes, so that it leaves them without a search.
+    Index::iterator by_dearness;
+    Contents::iterator in_container;  // unless it is worn
   };
   struct Burden {
     int64_t items = 0;
     WeightSum weight;
   };
-  using Index = std::set<std::tuple<std::string_view, int, ItemId>>;  // key, rank and id
 
+  template <class Visit>
+  void each_container_around(const Location& location, const Visit& visit) const;
   void weigh(const Entry& entry, int sign);
   const Item* next_in(const Index& index, const Index::value_type& after) const;
 
   std::map<ItemId, Entry> entries_;
   std::set<ItemId> worn_;
-  std::set<std::pair<ItemId, ItemId>> contents_;  // a container, and an item directly in it
-  std::map<ItemId, Burden> burdens_;              // of the containers that hold something
+  Contents contents_;
+  std::map<ItemId, Burden> burdens_;  // of the containers that hold something
   Index by_dearness_;
   Index open_stacks_;
   WeightSum weight_;
