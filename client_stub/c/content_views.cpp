@@ -2,6 +2,7 @@
 
 #include "client_stub/c/json.h"
 #include "client_stub/c/views.h"
+#include "shared/text/catalog_json.h"
 #include "shared/text/json_units.h"
 #include "shared/text/look_json.h"
 #include "shared/text/state_json.h"
@@ -13,11 +14,9 @@ using json_units::decimal;
 using json_units::metres;
 
 constexpr std::array terrain_names = {"ground", "wall", "water"};
-constexpr std::array fixture_kinds = {"seat", "prop", "node", "station"};
-constexpr std::array verb_kinds = {"gather", "craft", "use", "cast", "attack", "block", "perform"};
 
 template <class Names, class Enum>
-const char* named(const Names& names, Enum value) {
+std::string_view named(const Names& names, Enum value) {
   return names.at(static_cast<size_t>(value));
 }
 
@@ -38,10 +37,11 @@ Json fixtures_json(const Content& content, Ref<ZoneDef> zone) {
     if (fixture.zone != zone) continue;
     rows.push_back({{"entity", content.find_fixture(zone, fixture.key).value},
                     {"key", fixture.key},
-                    {"kind", named(fixture_kinds, fixture.kind)},
+                    {"kind", named(fixture_kind_names, fixture.kind)},
                     {"position", metres(fixture.position)},
                     {"yaw", decimal(to_millidegrees(fixture.yaw) % 360'000)},
                     {"role", fixture.role.empty() ? Json() : Json(fixture.role)}});
+    add_fixture_details(content, fixture, rows.back());
   }
   return rows;
 }
@@ -62,44 +62,6 @@ Json zone_json(const Content& content, Ref<ZoneDef> ref) {
           {"view_radius", decimal(zone.view_radius_mm)},
           {"pvp", zone.pvp},
           {"fixtures", fixtures_json(content, ref)}};
-}
-
-Json body_json(const BodyDef& body) {
-  Json looks = Json::object();
-  for (const Choice& choice : body.choices) {
-    looks[choice.key] = list_of(choice.options, [](const ChoiceOption& one) { return one.key; });
-  }
-  return {{"key", body.key}, {"name", body.name}, {"looks", std::move(looks)}};
-}
-
-Json catalog_json(const Pack& pack) {
-  const Content& content = *pack.content;
-  const auto emote = [](const EmoteDef& def) -> Json {
-    return {{"key", def.key}, {"held", def.duration_ticks == 0}};
-  };
-  const auto verb = [](const VerbDef& def) -> Json {
-    return {{"key", def.key}, {"name", def.name}, {"kind", named(verb_kinds, def.kind)}};
-  };
-  const auto slot = [&](Ref<SlotDef> ref) { return content.slots[ref].key; };
-  const auto item = [&](const ItemDef& def) -> Json {
-    return {{"key", def.key},
-            {"name", def.name},
-            {"weight", decimal(def.weight)},
-            {"slots", list_of(def.slots, slot)}};
-  };
-  const auto pattern = [](const TemplateDef& def) -> Json {
-    return {{"key", def.key}, {"body", def.looks.body}, {"playable", def.playable}};
-  };
-  const auto zone = [](const ZoneDef& def) -> Json {
-    return {{"key", def.key}, {"name", def.name}};
-  };
-  return {{"hash", fmt::format("{:016x}", pack.hash)},
-          {"emotes", list_of(content.emotes, emote)},
-          {"verbs", list_of(content.verbs, verb)},
-          {"items", list_of(content.items, item)},
-          {"bodies", list_of(content.bodies, body_json)},
-          {"templates", list_of(content.templates, pattern)},
-          {"zones", list_of(content.zones, zone)}};
 }
 
 }  // namespace

@@ -153,6 +153,7 @@ Result<Command> Session::parse_command(std::string_view line) {
       .find_character = [&](std::string_view name) { return find_named(replica, name); },
       .trade_revision = told.read_trade_revision != 0 ? told.read_trade_revision : trade.revision,
       .offered = trade.mine,
+      .in_chest = client().chest().items,
   };
   const Result<Statement> statement = parse_statement(scope, statements->front());
   TROUPE_TRY(statement);

@@ -18,8 +18,9 @@ const Kind* command_as(const Result<Statement>& statement) {
 
 // What follows one of these has to wait for it.
 bool ends_batch(const Result<Statement>& statement) {
-  return statement && (!std::holds_alternative<Command>(*statement) ||
-                       command_as<cmd::GoTo>(statement) || command_as<cmd::Quit>(statement));
+  return statement &&
+         (!std::holds_alternative<Command>(*statement) || command_as<cmd::GoTo>(statement) ||
+          command_as<cmd::Open>(statement) || command_as<cmd::Quit>(statement));
 }
 
 // Whether its words were looked up in something that others can change.
@@ -68,6 +69,7 @@ Result<Statement> Interpreter::parse(std::string_view text) const {
       .find_character = [&](std::string_view name) { return find_living(replica, name); },
       .trade_revision = client.trade().revision,
       .offered = client.trade().mine,
+      .in_chest = client.chest().items,
   };
   return parse_statement(scope, text);
 }
@@ -120,6 +122,9 @@ void Interpreter::run_batch(std::span<const std::string> texts, std::vector<Outc
     outcomes.push_back(run_locally(*batch.back()));
   } else if (const auto* go_to = command_as<cmd::GoTo>(batch.back())) {
     if (!outcomes.back().refusal) outcomes.back() = await_arrival(*go_to);
+  } else if (command_as<cmd::Open>(batch.back()) && !outcomes.back().refusal) {
+    outcomes.back().content = link_.client().replica().content();
+    outcomes.back().reading = OpenChest{link_.client().replica().zone(), link_.client().chest()};
   }
 }
 

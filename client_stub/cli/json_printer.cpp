@@ -3,6 +3,7 @@
 #include "client_stub/cli/printer.h"
 #include "shared/core/overloaded.h"
 #include "shared/text/answers_json.h"
+#include "shared/text/catalog_json.h"
 #include "shared/text/json_units.h"
 #include "shared/text/look_json.h"
 #include "shared/text/sheet_json.h"
@@ -28,6 +29,7 @@ Json events_json(const std::vector<SeenEvent>& events) {
                     {"key", seen.key.empty() ? Json() : Json(seen.key)},
                     {"seq", seen.event.seq},
                     {"tick", seen.event.tick}});
+    add_event_details(seen.event, seen.target, rows.back());
   }
   return rows;
 }
@@ -61,6 +63,14 @@ Json outcome_json(const Outcome& outcome) {
           [&](const Ground& ground) { json["ground"] = ground_json(ground); },
           [&](const TradeView& trade) { json["offers"] = offers_json(*content, trade); },
           [&](const std::vector<Usage>& usages) { json["help"] = help_json(usages); },
+          [&](const OpenChest& open) {
+            json["chest"] = chest_json(*content, open.zone, open.view);
+          },
+          [&](const ZoneView& zone) {
+            json["zone"] = {{"key", zone.zone},
+                            {"properties", json_units::properties(zone.properties)}};
+          },
+          [&](const Pack& pack) { json["catalog"] = catalog_json(pack); },
       },
       outcome.reading);
   return json;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "shared/command/answers.h"
+#include "shared/command/sheet_update.h"
 #include "shared/replica/replica.h"
 #include "shared/text/grammar.h"
 #include "shared/text/paperdoll.h"
@@ -23,8 +24,14 @@ struct Ground {
   std::vector<PublicState> corpses;
 };
 
-using Reading = std::variant<std::monostate, Sheet, Paperdoll, Who, PublicState,
-                             std::vector<SeenEvent>, Ground, TradeView, std::vector<Usage>>;
+struct OpenChest {
+  Ref<ZoneDef> zone;
+  ChestView view;
+};
+
+using Reading =
+    std::variant<std::monostate, Sheet, Paperdoll, Who, PublicState, std::vector<SeenEvent>, Ground,
+                 TradeView, std::vector<Usage>, OpenChest, ZoneView, Pack>;
 
 struct Outcome {
   std::optional<Refusal> refusal;

@@ -82,6 +82,13 @@ Result<Reading> answer(Link& link, const Query& query) {
       return ground_of(client.replica());
     case Query::Kind::offers:
       return client.trade();
+    case Query::Kind::chest:
+      return OpenChest{client.replica().zone(), client.chest()};
+    case Query::Kind::zone:
+      return ZoneView{.zone = client.replica().content()->zones[client.replica().zone()].key,
+                      .properties = client.zone_properties()};
+    case Query::Kind::catalog:
+      return *client.pack();
     case Query::Kind::help:
       break;
   }

@@ -4,6 +4,7 @@
 #include "shared/core/overloaded.h"
 #include "shared/derive/activity.h"
 #include "shared/derive/appearance.h"
+#include "shared/sheet/properties.h"
 
 namespace troupe::cli {
 namespace {
@@ -58,6 +59,30 @@ void add_appearance(const Content& content, const Appearance& look, std::vector<
   for (const ItemDef* item : look.hidden) rows.push_back({"  (hidden)", item->key});
 }
 
+void add_status(const Content& content, const Status& status, std::vector<Row>& rows) {
+  std::vector<std::string> parts;
+  for (size_t index = 0; index < status.vitals.size(); ++index)
+    parts.push_back(fmt::format("{} {}%", content.vitals[content.public_vitals[index]].key,
+                                status.vitals[index]));
+  for (const Ref<EffectDef> effect : status.effects) parts.push_back(content.effects[effect].key);
+  for (const Ref<TagDef> tag : status.tags) parts.push_back(content.tags[tag].key);
+  if (!parts.empty()) rows.push_back({"Status", joined(parts)});
+  Properties own;
+  for (const PublicProperty& entry : status.properties)
+    own[content.properties[entry.property].key] = entry.value;
+  own = readable_properties(content, PropertyOwner::character, Audience::everyone, own);
+  if (!own.empty()) rows.push_back({"Properties", properties_text(own)});
+}
+
+void add_piece_properties(const Content& content, const PublicState& state,
+                          std::vector<Row>& rows) {
+  for (const auto& [piece, property, value] : state.status.piece_properties) {
+    if (piece >= state.figure.worn.size()) continue;
+    rows.push_back({"  " + content.items[state.figure.worn[piece].item].key,
+                    properties_text({{content.properties[property].key, value}})});
+  }
+}
+
 std::string look_text(const Content& content, const PublicState& state, Tick tick) {
   const Activity doing = activity(content, state, tick);
   std::vector<Row> rows = {
@@ -68,7 +93,9 @@ std::string look_text(const Content& content, const PublicState& state, Tick tic
       {"Activity", fmt::format("{}: {} at rate {}, {}", content.states[doing.state].key, doing.clip,
                                format_milli(doing.rate), doing.loop ? "looping" : "once")},
   };
+  add_status(content, state.status, rows);
   add_appearance(content, appearance(content, state.figure), rows);
+  add_piece_properties(content, state, rows);
   return format_table(rows);
 }
 
@@ -80,10 +107,12 @@ std::string who_text(const Who& who) {
 
 std::string events_text(const std::vector<SeenEvent>& events) {
   if (events.empty()) return "No new events.\n";
-  std::vector<Row> rows = {{"TICK", "WHO", "SEQ", "KIND", "KEY"}};
+  std::vector<Row> rows = {{"TICK", "WHO", "SEQ", "KIND", "KEY", "OTHER"}};
   for (const SeenEvent& seen : events) {
-    rows.push_back({std::to_string(seen.event.tick), seen.who, std::to_string(seen.event.seq),
-                    seen.kind, seen.key});
+    rows.push_back(
+        {std::to_string(seen.event.tick), seen.who, std::to_string(seen.event.seq), seen.kind,
+         seen.event.kind == EventKind::hit ? std::to_string(seen.event.amount) : seen.key,
+         seen.target});
   }
   return format_table(rows);
 }
@@ -99,6 +128,23 @@ std::string ground_text(const Ground& ground) {
     rows.push_back({"corpse of " + corpse.name, "", "", place_text(corpse.motion.position)});
   }
   return format_table(rows);
+}
+
+std::string catalog_text(const Content& content) {
+  std::vector<Row> rows = {{"KIND", "KEY", "NAME"}};
+  const auto add = [&](const char* kind, const auto& table) {
+    for (const auto& def : table) rows.push_back({kind, def.key, def.name});
+  };
+  add("attribute", content.attributes);
+  add("currency", content.currencies);
+  add("effect", content.effects);
+  add("item", content.items);
+  add("property", content.properties);
+  add("set", content.sets);
+  add("tag", content.tags);
+  add("verb", content.verbs);
+  add("vital", content.vitals);
+  return format_table(rows) + "\nWith --json it has every detail.\n";
 }
 
 std::string help_text(const std::vector<Usage>& usages) {
@@ -133,6 +179,11 @@ std::string outcome_text(const Outcome& outcome) {
           [](const std::vector<SeenEvent>& events) { return events_text(events); },
           [](const Ground& ground) { return ground_text(ground); },
           [](const std::vector<Usage>& usages) { return help_text(usages); },
+          [&](const OpenChest& open) { return chest_text(*content, open); },
+          [](const ZoneView& zone) {
+            return format_table({{zone.zone, properties_text(zone.properties)}});
+          },
+          [](const Pack& pack) { return catalog_text(*pack.content); },
       },
       outcome.reading);
 }

@@ -109,7 +109,8 @@ class Wanderer final : public Habit {
 
   int32_t speed_mm_s(const Client& client) const {
     const Pose pose{.stance = crouched_ ? Stance::crouch : own_state(client).pose.stance};
-    return speed_limit_mm_s(client.replica().content()->rules, pose, Gait::run, false);
+    return speed_limit_mm_s(client.replica().content()->rules, pose, Gait::run,
+                            {.speed_percent = client.replica().speed_percent()});
   }
 
   Input input(const Client& client, Tick tick) const {

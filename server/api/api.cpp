@@ -103,7 +103,7 @@ Api::Api(Engine& engine, Reloader& reloader) : engine_(engine), idempotency_(eng
       changing("DELETE", "/v1/bans/{account}", lift_ban),
       changing("POST", transactions_path, run_transaction),
       {"GET", "/v1/items/{id}", {"after", "limit"}, show_item},
-      {"GET", "/v1/ledger", {"after", "limit"}, show_ledger},
+      {"GET", "/v1/ledger", {"after", "limit", "kinds"}, show_ledger},
       {"POST", "/v1/content/reload", {"dry_run", "after"}, reload},
   };
   add_console_routes(*this);

@@ -9,6 +9,7 @@ Json result_json(const OpResult& result) {
   const Overloaded to_json{
       [](OpResult::Decimal number) { return json_units::decimal(number.value); },
       [](const Vec3& position) { return json_units::metres(position); },
+      [](const PropertyValue& value) { return json_units::property(value); },
       [](const auto& plain) { return Json(plain); }};
   Json json = Json::object();
   if (result.item) json["id"] = std::to_string(result.item.value);
@@ -16,7 +17,6 @@ Json result_json(const OpResult& result) {
   return json;
 }
 
-// An earlier op may have moved the item, so it is looked for only when its turn comes.
 Character* holder_of(const Parties& parties, ItemId item) {
   for (const CharacterPtr& owner : parties.owners) {
     if (owner->inventory.find(item) != nullptr) return owner.get();
@@ -33,13 +33,13 @@ Result<Response> apply_ops(World& world, const TransactionRequest& request,
                            const Parties& parties) {
   Transaction transaction(world, {"api", request.reason, request.key});
   Json results = Json::array();
-  for (NamedOp next : request.ops) {
-    if (auto* transfer = std::get_if<op::Transfer>(&next.op))
-      transfer->from = holder_of(parties, transfer->item);
-    const Result<OpResult> result =
-        parties.named.at(next.character).and_then([&](const CharacterPtr& character) {
-          return stage(transaction, *character, next.op);
-        });
+  const auto named = [&](const std::string& name) {
+    return parties.named.at(name).map(
+        [](const CharacterPtr& character) { return character.get(); });
+  };
+  Stager stager(transaction, {named, [&](ItemId item) { return holder_of(parties, item); }});
+  for (const Step& step : request.steps) {
+    const Result<OpResult> result = stager.stage(step);
     if (!result)
       return refuse(result.error().code, "ops[{}]: {}", results.size(), result.error().message);
     if (transaction.changed_items() > max_changed_items) {

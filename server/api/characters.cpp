@@ -1,9 +1,11 @@
 #include <map>
 
+#include "server/api/chests_json.h"
 #include "server/api/json.h"
 #include "server/api/routes.h"
 #include "server/auth/token.h"
 #include "server/engine/script.h"
+#include "server/world/chests.h"
 #include "server/world/tick.h"
 #include "server/world/trade.h"
 #include "shared/command/figure_of.h"
@@ -25,14 +27,16 @@ Json account_json(const std::string& account) {
 Json character_json(const World& world, const Character& character) {
   const Content& content = *world.content;
   const Spot spot = spot_for(content, character.record.whereabouts);
-  const PublicState state = character.presence
-                                ? character.presence->state
-                                : PublicState{.name = character.name(),
-                                              .figure = figure_of(content, character.outfit()),
-                                              .motion = {.position = spot.position,
-                                                         .heading = spot.yaw,
-                                                         .yaw = spot.yaw,
-                                                         .target_yaw = spot.yaw}};
+  const PublicState state =
+      character.presence ? character.presence->state
+                         : PublicState{.name = character.name(),
+                                       .figure = figure_of(content, character.outfit()),
+                                       .motion = {.position = spot.position,
+                                                  .heading = spot.yaw,
+                                                  .yaw = spot.yaw,
+                                                  .target_yaw = spot.yaw},
+                                       .status = status_of(content, character.record.sheet,
+                                                           character.stats, character.outfit())};
   return {
       {"name", character.name()},
       {"account", account_json(character.record.account)},
@@ -47,9 +51,14 @@ Json character_json(const World& world, const Character& character) {
 }
 
 Response character_response(const World& world, const Character& character) {
+  std::vector<ChestCopy> chests;
+  copy_chests(character.own_chests, chests);
+  if (character.account_chests) copy_chests(*character.account_chests, chests);
   return later_json_response([json = character_json(world, character), content = world.content,
-                              sheet = character.sheet()]() mutable {
+                              sheet = character.sheet(), chests = std::move(chests)]() mutable {
     json["sheet"] = sheet_json(*content, sheet);
+    if (content->least_protocol >= 2 || !chests.empty())
+      json["chests"] = chests_json(*content, chests);
     return std::move(json);
   });
 }
@@ -77,9 +86,16 @@ Json page_json(const World& world, std::vector<CharacterSummary> found, size_t l
 Result<Json> run_statement(World& world, Character& npc, std::string_view text) {
   const Result<Statement> statement = parse_for(world, npc, text);
   TROUPE_TRY(statement);
-  if (const auto* query = std::get_if<Query>(&*statement);
-      query != nullptr && query->kind == Query::Kind::offers) {
-    return Json{{"offers", offers_json(*world.content, trade_view(npc))}};
+  const Content& content = *world.content;
+  const auto open_chest = [&] {
+    ChestView view;
+    apply_chest_update(chest_update_for(content, npc, {.whole_chest = true}), view);
+    return Json{{"chest", chest_json(content, npc.presence->zone->definition, view)}};
+  };
+  if (const auto* query = std::get_if<Query>(&*statement)) {
+    if (query->kind == Query::Kind::offers)
+      return Json{{"offers", offers_json(content, trade_view(content, npc))}};
+    if (query->kind == Query::Kind::chest) return open_chest();
   }
   const auto* command = std::get_if<Command>(&*statement);
   if (command == nullptr) {
@@ -88,6 +104,7 @@ Result<Json> run_statement(World& world, Character& npc, std::string_view text) 
   }
   const Result<ItemId> item = execute(world, npc, *command, "api");
   TROUPE_TRY(item);
+  if (std::holds_alternative<cmd::Open>(*command)) return open_chest();
   return *item ? Json{{"id", std::to_string(item->value)}} : Json::object();
 }
 

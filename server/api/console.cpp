@@ -34,6 +34,7 @@ void add_console_routes(Api& api) {
     route.despite_trouble = true;
     api.add(std::move(route));
   }
+  api.add({"GET", "/v1/zones/{key}/stored", {}, show_zone_stores});
   api.add({"GET", "/v1/characters/{name}/details", {}, show_details});
   api.add({"GET", "/v1/characters/{name}/losses", {"after", "limit"}, show_losses});
 }

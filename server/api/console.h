@@ -12,6 +12,7 @@ Result<Job> show_status(const Call& call);
 Result<Job> show_content(const Call& call);
 Result<Job> list_zones(const Call& call);
 Result<Job> show_zone(const Call& call);
+Result<Job> show_zone_stores(const Call& call);
 Result<Job> show_details(const Call& call);
 Result<Job> show_losses(const Call& call);
 

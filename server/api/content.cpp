@@ -52,7 +52,7 @@ Response report(const Json& summary, Survey survey) {
 void review(Engine& engine, const LoadedContent& loaded, bool dry_run, const std::string& after,
             const Respond& respond) {
   if (!loaded.pack) return respond(invalid_content(loaded.errors));
-  const bool changed = loaded.pack->hash != engine.pack().hash;
+  const bool changed = loaded.pack->whole_hash != engine.pack().whole_hash;
   const Json summary = {{"dry_run", dry_run},
                         {"changed", changed},
                         {"hash", fmt::format("{:016x}", loaded.pack->hash)},

@@ -16,7 +16,8 @@ namespace {
 using json_units::decimal;
 
 constexpr auto kind_names = std::to_array<std::string_view>({"stat", "skill", "derived"});
-constexpr auto origin_names = std::to_array<std::string_view>({"definition", "instance", "effect"});
+constexpr auto origin_names =
+    std::to_array<std::string_view>({"definition", "instance", "effect", "set"});
 
 // An item that has stopped being a container keeps what it held.
 bool is_container(const Content& content, const Inventory& items, const Item& item) {
@@ -61,13 +62,14 @@ Json modifier_json(const Content& content, const AppliedModifier& modifier) {
   const EffectDef* effect =
       modifier.origin == Origin::effect ? content.effects.get(modifier.source) : nullptr;
   const ItemDef* item =
-      modifier.origin != Origin::effect ? content.items.get(modifier.source) : nullptr;
+      modifier.origin < Origin::effect ? content.items.get(modifier.source) : nullptr;
   Json json = {{"origin", origin_names.at(static_cast<size_t>(modifier.origin))},
                {"source", modifier.source},
                {"name", modifier.source},
                {"id", modifier.item ? Json(std::to_string(modifier.item.value)) : Json()}};
   if (effect != nullptr) json["name"] = effect->name;
   if (item != nullptr) json["name"] = item->name;
+  if (modifier.origin == Origin::set) json["name"] = content.sets.get(modifier.source)->name;
   if (modifier.flat != 0) json["flat"] = decimal(modifier.flat);
   if (modifier.percent != 0) json["percent"] = modifier.percent;
   return json;

@@ -1,5 +1,9 @@
 #include "server/api/impact.h"
 
+#include <algorithm>
+#include <set>
+
+#include "server/api/chests_json.h"
 #include "server/world/placement.h"
 #include "server/world/sheet_changes.h"
 #include "shared/sheet/aliases.h"
@@ -44,10 +48,50 @@ void add_item_impacts(const Reading& before, const Reading& after, const Item& w
   }
 }
 
+void add_losses(const Reading& before, const Content& next, const std::vector<InChest>& chests,
+                std::vector<Impact>& impacts) {
+  const Content& old = before.content;
+  const auto add = [&](std::string_view kind, std::string_view noun, const std::string& key,
+                       std::string_view kept) {
+    impacts.push_back({kind,
+                       {},
+                       key,
+                       fmt::format("The {} {} is gone. {} kept, and counts again if it comes back.",
+                                   noun, key, kept)});
+  };
+  for (const std::string& tag : before.sheet.tags) {
+    if (old.tags.find(tag) && !next.tags.find(next.current_key(AliasKind::tag, tag)))
+      add("tag_gone", "tag", tag, "It is");
+  }
+  for (const auto& [key, balance] : before.sheet.currencies) {
+    if (old.currencies.find(key) &&
+        !next.currencies.find(next.current_key(AliasKind::currency, key)))
+      add("currency_gone", "currency", key, fmt::format("The balance of {} is", balance));
+  }
+  std::set<std::string> properties;
+  const auto note_lost = [&](const Properties& values, PropertyOwner on) {
+    for (const auto& entry : values) {
+      const auto counts_in = [&](const Content& content) {
+        const PropertyDef* def =
+            content.find_property(content.current_key(AliasKind::property, entry.first));
+        return def != nullptr && def->on == on && def->type == entry.second.type;
+      };
+      if (counts_in(old) && !counts_in(next)) properties.insert(entry.first);
+    }
+  };
+  note_lost(before.sheet.properties, PropertyOwner::character);
+  for (const Item& item : before.sheet.items) note_lost(item.properties, PropertyOwner::item);
+  for (const std::string& key : properties) add("property_gone", "property", key, "Its value is");
+  for (const InChest& chest : chests) {
+    if (is_reachable(old, chest) && !is_reachable(next, chest))
+      add("chest_gone", "chest", chest.chest, "What it holds is");
+  }
+}
+
 }  // namespace
 
 std::vector<Impact> impacts_of(const Content& old, const Content& next, const Sheet& stored,
-                               const Whereabouts& whereabouts) {
+                               const Whereabouts& whereabouts, const std::vector<InChest>& chests) {
   const Reading before(old, stored);
   const Reading after(next, before.sheet);
   std::vector<Impact> impacts;
@@ -76,6 +120,7 @@ std::vector<Impact> impacts_of(const Content& old, const Content& next, const Sh
   }
 
   for (const Item& item : before.sheet.items) add_item_impacts(before, after, item, impacts);
+  add_losses(before, next, chests, impacts);
   if (after.stats.overloaded && !before.stats.overloaded)
     impacts.push_back({"overloaded", {}, "", "It carries more than it can, so it can only walk."});
   return impacts;

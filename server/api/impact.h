@@ -11,14 +11,15 @@ namespace troupe::api {
 // One thing that new content does to a character.
 struct Impact {
   // Of an item: dormant, awake, inert, restored or renamed. Otherwise body_gone, zone_gone,
-  // displaced or overloaded.
+  // displaced, overloaded, tag_gone, currency_gone, property_gone or chest_gone.
   std::string_view kind;
   ItemId item;
-  std::string key;  // of the item, body or zone
+  std::string key;  // of the item, or of whatever has gone
   std::string message;
 };
 
+// `chests` are those in which it has something.
 std::vector<Impact> impacts_of(const Content& old, const Content& next, const Sheet& stored,
-                               const Whereabouts& whereabouts);
+                               const Whereabouts& whereabouts, const std::vector<InChest>& chests);
 
 }  // namespace troupe::api

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,15 +16,13 @@ inline constexpr size_t max_ops = 1000;
 // More would hold up a tick.
 inline constexpr size_t max_changed_items = 12'000;
 
-struct NamedOp {
-  std::string character;  // to whom it is done
-  Op op;
-};
-
 struct TransactionRequest {
   std::string key;
   std::string reason;
-  std::vector<NamedOp> ops;
+  std::vector<Step> steps;
+  // Who must be in memory for it: these characters, and whoever holds these items.
+  std::set<std::string> names;
+  std::set<ItemId> items;
 };
 
 // Checks the form alone. Gives `bad_request`, or `too_large` for too many ops.
@@ -32,7 +31,7 @@ Result<TransactionRequest> read_transaction(std::string_view text);
 // Everyone whom a transaction touches, held in memory.
 struct Parties {
   std::map<std::string, Result<CharacterPtr>> named;  // as the ops spell them
-  std::vector<CharacterPtr> owners;                   // of the items to transfer
+  std::vector<CharacterPtr> owners;                   // of the items that it finds by id
 };
 
 // Carries out every op, or none.

@@ -1,13 +1,16 @@
-// The server as a whole: its counters, its content and its zones. None of it is a sheet,
-// so no response waits for the disk.
+// The server as a whole: its counters, its content and its zones. Only what a zone has stored
+// waits for the disk.
 
 #include <algorithm>
 #include <array>
 
+#include "server/api/chests_json.h"
 #include "server/api/console.h"
 #include "server/api/json.h"
 #include "shared/core/version.h"
 #include "shared/derive/activity.h"
+#include "shared/sheet/properties.h"
+#include "shared/text/catalog_json.h"
 
 namespace troupe::api {
 namespace {
@@ -16,7 +19,6 @@ using json_units::decimal;
 using json_units::metres;
 
 constexpr auto terrain_names = std::to_array<std::string_view>({"ground", "wall", "water"});
-constexpr auto fixture_names = std::to_array<std::string_view>({"seat", "prop", "node", "station"});
 
 std::string content_hash(const Engine& engine) {
   return fmt::format("{:016x}", engine.pack().hash);
@@ -40,24 +42,14 @@ Json status_json(Engine& engine) {
             {"bytes_received", statistics.received_bytes}}}};
 }
 
-Json definition_json(const Content& content, const ItemDef& def) {
-  Json slots = Json::array();
-  for (const Ref<SlotDef> slot : def.slots) slots.push_back(content.slots[slot].key);
-  return {{"key", def.key},
-          {"name", def.name},
-          {"weight", decimal(def.weight)},
-          {"slots", slots},
-          {"max_stack", def.max_stack}};
+template <class Def>
+void add_definitions(const Content& content, const Table<Def>& table, Json& list) {
+  if (list.is_null()) list = Json::array();
+  for (const Def& def : table) list.push_back(definition_json(content, def));
 }
 
 Json content_json(const Engine& engine, const std::string& after, size_t limit) {
   const Content& content = *engine.pack().content;
-  Json effects = Json::array();
-  for (const EffectDef& def : content.effects) {
-    effects.push_back({{"key", def.key},
-                       {"name", def.name},
-                       {"seconds", decimal(def.duration_ticks, ticks_per_second)}});
-  }
   Json vitals = Json::array();
   for (const VitalDef& def : content.vitals)
     vitals.push_back({{"key", def.key}, {"name", def.name}});
@@ -66,11 +58,15 @@ Json content_json(const Engine& engine, const std::string& after, size_t limit) 
                                    [&](const ItemDef& def) { return def.key <= after; });
   for (; item != content.items.end() && items.size() < limit; ++item)
     items.push_back(definition_json(content, *item));
-  return {{"hash", content_hash(engine)},
-          {"effects", effects},
-          {"vitals", vitals},
-          {"items", items},
-          {"next", item != content.items.end() ? items.back()["key"] : Json()}};
+  Json json = {{"hash", content_hash(engine)}, {"vitals", vitals}};
+  add_definitions(content, content.effects, json["effects"]);
+  add_definitions(content, content.tags, json["tags"]);
+  add_definitions(content, content.currencies, json["currencies"]);
+  add_definitions(content, content.properties, json["properties"]);
+  add_definitions(content, content.server_properties, json["properties"]);
+  json["next"] = item != content.items.end() ? items.back()["key"] : Json();
+  json["items"] = std::move(items);
+  return json;
 }
 
 Json area_json(const TileRect& tiles) {
@@ -98,8 +94,9 @@ Json zones_json(const Content& content) {
   for (const FixtureDef& fixture : content.fixtures) {
     zones[fixture.zone.index]["fixtures"].push_back(
         {{"key", fixture.key},
-         {"kind", fixture_names.at(static_cast<size_t>(fixture.kind))},
+         {"kind", fixture_kind_names.at(static_cast<size_t>(fixture.kind))},
          {"position", metres(fixture.position)}});
+    add_fixture_details(content, fixture, zones[fixture.zone.index]["fixtures"].back());
   }
   return {{"zones", zones}};
 }
@@ -155,6 +152,11 @@ Json scene_json(const World& world, const Zone& zone, uint64_t after, size_t lim
   return scene;
 }
 
+Response no_zone(std::string_view key) {
+  return error_response(
+      404, {Error::not_found, fmt::format("There is no zone \"{}\".", printable(key))});
+}
+
 }  // namespace
 
 Result<Job> show_status(const Call& /*call*/) {
@@ -185,14 +187,31 @@ Result<Job> show_zone(const Call& call) {
     return refuse(Error::bad_request, "after must be a character's entity, or 0, not \"{}\".",
                   printable(call.parameter("after")));
   }
-  return [key = call.subject, after = *after, limit = *limit](Engine& engine,
-                                                              const Respond& respond) {
-    const Ref<ZoneDef> zone = engine.world().content->zones.find(key);
-    if (zone)
-      return respond(
-          json_response(scene_json(engine.world(), engine.world().zone_for(zone), after, limit)));
-    respond(error_response(
-        404, {Error::not_found, fmt::format("There is no zone \"{}\".", printable(key))}));
+  return
+      [key = call.subject, after = *after, limit = *limit](Engine& engine, const Respond& respond) {
+        const Ref<ZoneDef> zone = engine.world().content->zones.find(key);
+        respond(zone ? json_response(
+                           scene_json(engine.world(), engine.world().zone_for(zone), after, limit))
+                     : no_zone(key));
+      };
+}
+
+Result<Job> show_zone_stores(const Call& call) {
+  return [key = call.subject](Engine& engine, const Respond& respond) {
+    const World& world = engine.world();
+    std::vector<ChestCopy> chests;
+    copy_chests(world.zone_chests, chests, key);
+    const auto stored = world.zone_properties.find(key);
+    const Properties values = stored != world.zone_properties.end() ? stored->second : Properties();
+    if (!world.content->zones.find(key) && chests.empty() && values.empty())
+      return respond(no_zone(key));
+    respond_once_stored(
+        engine, respond,
+        later_json_response([content = world.content, values, chests = std::move(chests)] {
+          return Json{{"properties", json_units::properties(readable_properties(
+                                         *content, PropertyOwner::zone, Audience::server, values))},
+                      {"chests", chests_json(*content, chests)}};
+        }));
   };
 }
 

@@ -19,7 +19,11 @@ Result<OwnerNames> stored_owners(Queries& store, const std::set<ItemId>& items) 
   for (const ItemId item : items) {
     const Result<std::optional<CharacterSummary>> owner = store.owner_of(item);
     TROUPE_TRY(owner);
-    if (*owner) names[item] = (*owner)->name.text;
+    if (!*owner) continue;
+    // No op reaches into a chest.
+    const Result<std::optional<HeldItem>> held = store.load_item(item);
+    TROUPE_TRY(held);
+    if (*held && character_of((*held)->holder)) names[item] = (*owner)->name.text;
   }
   return names;
 }
@@ -40,13 +44,9 @@ class Gathering : public std::enable_shared_from_this<Gathering> {
   Gathering(Engine& engine, std::function<void(const Result<Parties>&)> gathered)
       : engine_(engine), gathered_(std::move(gathered)) {}
 
-  void start(const std::vector<NamedOp>& ops) {
-    std::set<std::string> names;
-    for (const NamedOp& each : ops) {
-      names.insert(each.character);
-      if (const auto* transfer = std::get_if<op::Transfer>(&each.op)) items_.insert(transfer->item);
-    }
-    load(names);
+  void start(const TransactionRequest& request) {
+    items_ = request.items;
+    load(request.names);
   }
 
  private:
@@ -120,9 +120,9 @@ class Gathering : public std::enable_shared_from_this<Gathering> {
 
 }  // namespace
 
-void gather_parties(Engine& engine, const std::vector<NamedOp>& ops,
+void gather_parties(Engine& engine, const TransactionRequest& request,
                     std::function<void(const Result<Parties>&)> gathered) {
-  std::make_shared<Gathering>(engine, std::move(gathered))->start(ops);
+  std::make_shared<Gathering>(engine, std::move(gathered))->start(request);
 }
 
 }  // namespace troupe::api

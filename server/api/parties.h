@@ -8,10 +8,10 @@
 
 namespace troupe::api {
 
-// Loads everyone whom the ops name, and whoever holds each item that they transfer. Items can
+// Loads everyone whom the ops name, and whoever holds each item that they find by id. Items can
 // change hands while the disk is read, so the owners are those of the moment of the callback. A
 // refusal is always transient: a name or an item that does not exist is left for its op to report.
-void gather_parties(Engine& engine, const std::vector<NamedOp>& ops,
+void gather_parties(Engine& engine, const TransactionRequest& request,
                     std::function<void(const Result<Parties>&)> gathered);
 
 }  // namespace troupe::api

@@ -9,120 +9,298 @@ namespace {
 
 constexpr int32_t max_count = 1'000'000'000;
 
-std::string key_in(const Field& field) {
-  return short_text(field.required(), max_key_bytes);
+// One op's object. It notes each field that is asked for, so that no reader lists its fields twice,
+// and each character and item that the transaction will need.
+class OpFields {
+ public:
+  OpFields(const Field& op, TransactionRequest& request, const std::set<std::string>& labels)
+      : op_(op), request_(request), labels_(labels) {}
+
+  Field operator[](const char* name) {
+    asked_.emplace_back(name);
+    return op_[name];
+  }
+  void fail(std::string_view problem) const { op_.fail(problem); }
+  bool was_asked(std::string_view name) const {
+    return std::find(asked_.begin(), asked_.end(), name) != asked_.end();
+  }
+
+  // Each of these is empty if the field is absent.
+  std::string optional_key(const char* name) { return short_text((*this)[name], max_key_bytes); }
+  std::string name_in(const char* name) {
+    std::string text = short_text((*this)[name], max_name_bytes);
+    if (!text.empty()) request_.names.insert(text);
+    return text;
+  }
+  op::ItemRef optional_item();
+
+  std::string key(const char* name) {
+    (*this)[name].required();
+    return optional_key(name);
+  }
+  std::string character(const char* name = "character") {
+    (*this)[name].required();
+    return name_in(name);
+  }
+  op::ItemRef item() {
+    (*this)["id"].required();
+    return optional_item();
+  }
+  // For an op that finds the item wherever it is.
+  op::ItemRef sought(op::ItemRef item) {
+    if (item.id) request_.items.insert(item.id);
+    return item;
+  }
+
+ private:
+  const Field& op_;
+  TransactionRequest& request_;
+  const std::set<std::string>& labels_;
+  std::vector<std::string_view> asked_;
+};
+
+op::ItemRef OpFields::optional_item() {
+  const Field field = (*this)["id"];
+  if (!field) return {};
+  const std::string text = field.text();
+  if (text.starts_with('$')) {
+    if (!labels_.contains(text.substr(1))) field.fail("names no earlier op's \"as\"");
+    return {.label = text.substr(1)};
+  }
+  const std::optional<uint64_t> id = parse_id(text);
+  if (!id) field.fail("must be an item's id, such as \"88\"");
+  return {{id.value_or(0)}};
 }
 
 int32_t count_in(const Field& field) {
   return static_cast<int32_t>(field.whole(1, max_count, 1));
 }
 
-ItemId id_in(const Field& field) {
-  const std::optional<uint64_t> id = parse_id(field.required().text());
-  if (!id) field.fail("must be an item's id, such as \"88\"");
-  return {id.value_or(0)};
+std::optional<int32_t> optional_count_in(const Field& field) {
+  return field ? std::optional(count_in(field)) : std::nullopt;
 }
 
-Modifier modifier_in(const Field& field) {
-  field.allow_only({"attribute", "flat", "percent"});
-  if (!field["flat"] && !field["percent"]) field.fail("needs flat or percent");
-  return {key_in(field["attribute"]), field["flat"].milli(-max_amount, max_amount),
-          static_cast<int32_t>(field["percent"].whole(-max_percent, max_percent))};
+std::vector<Modifier> modifiers_in(const Field& list) {
+  std::vector<Modifier> modifiers;
+  for (const Field& field : list.list(0, max_instance_modifiers)) {
+    field.allow_only({"attribute", "flat", "percent"});
+    if (!field["flat"] && !field["percent"]) field.fail("needs flat or percent");
+    modifiers.push_back({short_text(field["attribute"].required(), max_key_bytes),
+                         field["flat"].milli(-max_amount, max_amount),
+                         static_cast<int32_t>(field["percent"].whole(-max_percent, max_percent))});
+  }
+  return modifiers;
 }
 
-Op read_grant(const Field& op) {
-  op.allow_only({"op", "character", "item", "count", "modifiers", "dye", "condition"});
-  Item like{.key = key_in(op["item"]),
-            .count = count_in(op["count"]),
-            .condition = short_text(op["condition"], max_key_bytes)};
-  for (const Field& modifier : op["modifiers"].list(0, max_instance_modifiers))
-    like.modifiers.push_back(modifier_in(modifier));
-  if (op["dye"]) like.dye = op["dye"].channels({});
-  return op::Grant{std::move(like)};
+std::optional<Vec3> position_in(const Field& field) {
+  const std::vector<Field> axes = field.list(3, 3);
+  if (axes.empty()) return std::nullopt;
+  const auto mm = [](const Field& axis) {
+    return axis.milli(-max_coordinate_mm, max_coordinate_mm);
+  };
+  return Vec3{mm(axes[0]), mm(axes[1]), mm(axes[2])};
 }
 
-Op read_take(const Field& op) {
-  op.allow_only({"op", "character", "item", "count"});
-  return op::Take{key_in(op["item"]), count_in(op["count"])};
+Step read_grant(OpFields& op) {
+  op::Grant grant{{.key = op.key("item"),
+                   .count = count_in(op["count"]),
+                   .modifiers = modifiers_in(op["modifiers"]),
+                   .condition = op.optional_key("condition")}};
+  if (op["dye"]) grant.like.dye = op["dye"].channels({});
+  for (const std::string& key : op["properties"].keys(max_item_properties))
+    grant.like.properties[key] = op["properties"][key].property_value();
+  if (!op["zone"] && !op["position"]) return {op.character(), std::move(grant)};
+  if (op["character"]) op.fail("has a character, so it can have no zone or position");
+  grant.zone = op.key("zone");
+  grant.position = position_in(op["position"].required()).value_or(Vec3{});
+  return {.op = std::move(grant)};
 }
 
-Op read_transfer(const Field& op) {
-  op.allow_only({"op", "id", "to", "count"});
-  op::Transfer transfer{.item = id_in(op["id"])};
-  if (op["count"]) transfer.count = count_in(op["count"]);
-  return transfer;
+Step read_take(OpFields& op) {
+  if (!op["id"]) return {op.character(), op::Take{op.key("item"), count_in(op["count"])}};
+  if (op["item"]) op.fail("has both item and id");
+  return {op.name_in("character"),
+          op::TakeById{op.sought(op.item()), optional_count_in(op["count"])}};
 }
 
-Op read_equip(const Field& op) {
-  op.allow_only({"op", "character", "id", "slot"});
-  return op::Equip{id_in(op["id"]), short_text(op["slot"], max_key_bytes)};
+Step read_transfer(OpFields& op) {
+  op::Transfer transfer{op.sought(op.item()), optional_count_in(op["count"]), op.name_in("from")};
+  return {op.character("to"), std::move(transfer)};
 }
 
-Op read_unequip(const Field& op) {
-  op.allow_only({"op", "character", "id"});
-  return op::Unequip{id_in(op["id"])};
+Step read_edit_item(OpFields& op) {
+  op::EditItem edit{op.sought(op.item())};
+  auto& [modifiers, dye, durability, bound, looks_like, properties] = edit.revision;
+  if (op["modifiers"]) modifiers = modifiers_in(op["modifiers"]);
+  if (op["dye"].is_text() && op["dye"].text() == "none") {
+    dye.emplace();
+  } else if (op["dye"]) {
+    dye = op["dye"].channels({});
+  }
+  if (op["durability"]) durability = static_cast<int32_t>(op["durability"].whole(0, max_count));
+  if (op["bound"]) bound = op["bound"].flag();
+  if (op["looks_like"]) looks_like = op["looks_like"].text().empty() ? "" : op.key("looks_like");
+  return {.op = std::move(edit)};
 }
 
-Op read_set_base(const Field& op) {
-  op.allow_only({"op", "character", "attribute", "value"});
-  return op::SetBase{key_in(op["attribute"]), op["value"].required().milli(0, max_amount)};
-}
-
-Op read_apply_effect(const Field& op) {
-  op.allow_only({"op", "character", "effect", "seconds"});
-  op::ApplyEffect apply{.effect = key_in(op["effect"])};
+Step read_apply_effect(OpFields& op) {
+  op::ApplyEffect apply{.effect = op.key("effect"), .source = op.name_in("source")};
   if (op["seconds"])
     apply.ticks = divide_half_up(op["seconds"].milli(tick_ms, 2 * max_amount), tick_ms);
-  return apply;
+  return {op.character(), std::move(apply)};
 }
 
-Op read_remove_effect(const Field& op) {
-  op.allow_only({"op", "character", "effect"});
-  return op::RemoveEffect{key_in(op["effect"])};
+Step read_restyle(OpFields& op) {
+  LookChoices looks{.state = op.optional_key("state"), .body = op.optional_key("body")};
+  for (const std::string& key : op["choices"].keys(max_choices))
+    looks.choices[key] = short_text(op["choices"][key], max_key_bytes);
+  for (const std::string& key : op["colors"].keys(max_body_parts))
+    looks.colors[key] = op["colors"][key].channels({});
+  if (op["scale"]) looks.scale = op["scale"].milli(0, max_amount);
+  return {op.character(), op::Restyle{std::move(looks)}};
 }
 
-Op read_damage(const Field& op) {
-  op.allow_only({"op", "character", "amount"});
-  return op::Damage{count_in(op["amount"].required())};
-}
-
-Op read_teleport(const Field& op) {
-  op.allow_only({"op", "character", "zone", "position", "yaw"});
-  op::Teleport teleport{.zone = short_text(op["zone"], max_key_bytes)};
+Step read_teleport(OpFields& op) {
+  op::Teleport teleport{op.optional_key("zone"), position_in(op["position"])};
   if (!op["position"] && !op["zone"]) op["zone"].fail("is missing, and so is position");
-  if (const std::vector<Field> axes = op["position"].list(3, 3); !axes.empty()) {
-    const auto mm = [](const Field& axis) {
-      return axis.milli(-max_coordinate_mm, max_coordinate_mm);
-    };
-    teleport.position = Vec3{mm(axes[0]), mm(axes[1]), mm(axes[2])};
-  }
   if (op["yaw"]) teleport.yaw = op["yaw"].angle();
-  return teleport;
+  return {op.character(), std::move(teleport)};
+}
+
+Step read_pay(OpFields& op) {
+  if (!op["from"] && !op["to"]) op.fail("needs from or to, or both");
+  return {.op = op::Pay{op.key("currency"), op["amount"].required().whole(0, max_exact),
+                        op.name_in("from"), op.name_in("to")}};
+}
+
+op::PropertyOf property_in(OpFields& op) {
+  if (!!op["character"] + !!op["id"] + !!op["zone"] != 1)
+    op.fail("needs exactly one of character, id and zone");
+  return {op.key("property"), op.sought(op.optional_item()), op.optional_key("zone")};
+}
+
+Step read_set(OpFields& op) {
+  return {op.name_in("character"), op::SetProperty{property_in(op), op["value"].property_value()}};
+}
+
+Step read_add(OpFields& op) {
+  const PropertyValue amount{PropertyType::whole,
+                             op["amount"].required().whole(-max_exact, max_exact)};
+  return {op.name_in("character"), op::SetProperty{property_in(op), amount, true}};
+}
+
+// Balances are too large for a double to hold their thousandths.
+Milli bound_in(const Field& field) {
+  return field.is_integer() ? field.whole(-max_exact, max_exact) * milli_one
+                            : field.milli(-max_amount, max_amount);
+}
+
+Step read_expect(OpFields& op) {
+  using Subject = op::Expect::Subject;
+  constexpr auto subjects =
+      std::to_array({"attribute", "currency", "property", "item", "tag", "zone"});
+  op::Expect expect;
+  const Field equals = op["equals"];
+  if (equals.is_text()) {
+    expect.equals = equals.text();
+  } else if (equals) {
+    expect.equals = equals.is_flag() ? op::Expect::Value(equals.flag()) : bound_in(equals);
+  }
+  if (op["at_least"]) expect.at_least = bound_in(op["at_least"]);
+  if (op["at_most"]) expect.at_most = bound_in(op["at_most"]);
+
+  const auto is_given = [&](const char* name) { return static_cast<bool>(op[name]); };
+  const auto* subject = std::find_if(subjects.begin(), subjects.end(), is_given);
+  // Beside a property, a zone says whose it is.
+  const bool of_zone = op["property"] && op["zone"];
+  if (std::count_if(subjects.begin(), subjects.end(), is_given) != (of_zone ? 2 : 1)) {
+    op.fail("needs exactly one of attribute, currency, property, item, tag and zone");
+    return {op.name_in("character"), op::Expect{.of = {.item = op.optional_item()}}};
+  }
+  expect.subject = static_cast<Subject>(subject - subjects.begin());
+  if (expect.subject == Subject::property) {
+    expect.of = property_in(op);
+  } else if (expect.subject == Subject::zone && equals.is_text()) {
+    expect.of.key = op.key("equals");
+    expect.equals = true;
+  } else {
+    expect.of.key = op.key(*subject);
+  }
+  if (!expect.equals && !expect.at_least && !expect.at_most) {
+    if (expect.subject < Subject::tag) op.fail("needs equals, at_least or at_most");
+    expect.equals = true;
+  }
+  return {expect.subject == Subject::property ? op.name_in("character") : op.character(),
+          std::move(expect)};
 }
 
 struct OpKind {
   std::string_view name;
-  Op (*read)(const Field&);
-  const char* character_field = "character";
+  Step (*read)(OpFields&);
 };
 
-constexpr auto op_kinds = std::to_array<OpKind>({{"grant", read_grant},
-                                                 {"take", read_take},
-                                                 {"transfer", read_transfer, "to"},
-                                                 {"equip", read_equip},
-                                                 {"unequip", read_unequip},
-                                                 {"set_base", read_set_base},
-                                                 {"apply_effect", read_apply_effect},
-                                                 {"remove_effect", read_remove_effect},
-                                                 {"damage", read_damage},
-                                                 {"teleport", read_teleport}});
+constexpr auto op_kinds = std::to_array<OpKind>({
+    {"grant", read_grant},
+    {"take", read_take},
+    {"transfer", read_transfer},
+    {"equip",
+     [](OpFields& op) -> Step {
+       return {op.character(), op::Equip{op.item(), op.optional_key("slot")}};
+     }},
+    {"unequip", [](OpFields& op) -> Step { return {op.character(), op::Unequip{op.item()}}; }},
+    {"edit_item", read_edit_item},
+    {"set_base",
+     [](OpFields& op) -> Step {
+       return {op.character(),
+               op::SetBase{op.key("attribute"), op["value"].required().milli(0, max_amount)}};
+     }},
+    {"add_base",
+     [](OpFields& op) -> Step {
+       return {op.character(), op::AddBase{op.key("attribute"),
+                                           op["amount"].required().milli(-max_amount, max_amount)}};
+     }},
+    {"apply_effect", read_apply_effect},
+    {"remove_effect",
+     [](OpFields& op) -> Step { return {op.character(), op::RemoveEffect{op.key("effect")}}; }},
+    {"add_tag",
+     [](OpFields& op) -> Step { return {op.character(), op::SetTag{op.key("tag"), true}}; }},
+    {"remove_tag",
+     [](OpFields& op) -> Step { return {op.character(), op::SetTag{op.key("tag"), false}}; }},
+    {"damage",
+     [](OpFields& op) -> Step {
+       return {op.character(), op::Damage{count_in(op["amount"].required()), op.name_in("source")}};
+     }},
+    {"restore",
+     [](OpFields& op) -> Step {
+       return {op.character(), op::Restore{op.key("vital"), count_in(op["amount"].required())}};
+     }},
+    {"restyle", read_restyle},
+    {"teleport", read_teleport},
+    {"pay", read_pay},
+    {"set", read_set},
+    {"add", read_add},
+    {"expect", read_expect},
+});
 
-NamedOp read_op(const Field& op) {
-  op.allow_fields([](std::string_view /*any*/) { return true; });
+void read_step(const Field& object, TransactionRequest& request, std::set<std::string>& labels) {
+  object.allow_fields([](std::string_view /*any*/) { return true; });
+  OpFields op(object, request, labels);
   const OpKind& kind = op_kinds.at(
       op["op"].required().among(op_kinds, [](const OpKind& each) { return each.name; }));
-  Op read = kind.read(op);
-  return {short_text(op[kind.character_field].required(), max_name_bytes), std::move(read)};
+  // A first reading only learns the op's fields, so that a misspelt one is named as such, and not
+  // as the missing one that it stands for.
+  std::string ignored;
+  TransactionRequest scratch;
+  const Field quiet = object.reporting_to(ignored);
+  OpFields trial(quiet, scratch, labels);
+  kind.read(trial);
+  object.allow_fields(
+      [&](std::string_view name) { return name == "op" || name == "as" || trial.was_asked(name); });
+
+  Step& step = request.steps.emplace_back(kind.read(op));
+  step.label = op.optional_key("as");
+  if (!step.label.empty() && !labels.insert(step.label).second)
+    op["as"].fail("is used by an earlier op");
 }
 
 }  // namespace
@@ -134,7 +312,8 @@ Result<TransactionRequest> read_transaction(std::string_view text) {
     return refuse(Error::too_large, "ops has {} entries; the limit is {}.", count, max_ops);
   const std::vector<Field> ops = body["ops"].required().list(0, max_ops);
   if (ops.empty()) body["ops"].fail("must have at least one entry");
-  for (const Field& op : ops) read.ops.push_back(read_op(op));
+  std::set<std::string> labels;
+  for (const Field& op : ops) read_step(op, read, labels);
   TROUPE_TRY(body.check());
   return read;
 }

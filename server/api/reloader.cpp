@@ -23,7 +23,7 @@ void put_in_force(Engine& engine, const LoadedContent& loaded) {
   for (const Diagnostic& error : loaded.errors) log(Severity::error, "{}", describe(error));
   if (!loaded.pack) return log(Severity::error, "reload refused, so the content stays as it was");
   log(Severity::info, "content reloaded: {:016x}{}", loaded.pack->hash,
-      loaded.pack->hash == engine.pack().hash ? ", as before" : "");
+      loaded.pack->whole_hash == engine.pack().whole_hash ? ", as before" : "");
   engine.switch_pack(*loaded.pack);
 }
 

@@ -1,5 +1,7 @@
 #include "server/api/survey.h"
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 
@@ -20,7 +22,29 @@ struct Copy {
   bool online = false;
   Sheet sheet;
   Whereabouts whereabouts;
+  std::vector<InChest> chests;
 };
+
+std::vector<InChest> chests_in_use(const CharacterRecord& stored) {
+  std::vector<InChest> chests;
+  for (const HeldItem& held : stored.chest_items) {
+    const auto& chest = std::get<InChest>(held.holder);
+    if (std::find(chests.begin(), chests.end(), chest) == chests.end()) chests.push_back(chest);
+  }
+  return chests;
+}
+
+std::vector<InChest> chests_in_use(const Character& character) {
+  std::vector<InChest> chests;
+  for (const Chests* owned :
+       std::array<const Chests*, 2>{&character.own_chests, character.account_chests.get()}) {
+    if (owned == nullptr) continue;
+    for (const auto& [place, chest] : owned->by_place) {
+      if (chest.inventory.size() > 0) chests.push_back(chest.holder);
+    }
+  }
+  return chests;
+}
 
 Result<Scanned> scan_page(Queries& store, const Content& old, const Content& next,
                           const std::string& after) {
@@ -32,7 +56,8 @@ Result<Scanned> scan_page(Queries& store, const Content& old, const Content& nex
     const Result<std::optional<CharacterRecord>> record = store.load_character(summary.name.folded);
     TROUPE_TRY(record);
     if (!*record) continue;
-    std::vector<Impact> impacts = impacts_of(old, next, (*record)->sheet, (*record)->whereabouts);
+    std::vector<Impact> impacts =
+        impacts_of(old, next, (*record)->sheet, (*record)->whereabouts, chests_in_use(**record));
     if (!impacts.empty())
       scanned.affected[summary.name.folded] = {summary.name.text, false, std::move(impacts)};
   }
@@ -56,14 +81,14 @@ class Surveyor : public std::enable_shared_from_this<Surveyor> {
       const CharacterRecord& record = character->record;
       if (record.name.folded <= after) continue;
       record_whereabouts(engine_.world(), *character);
-      copies->push_back(
-          {record.name, character->presence.has_value(), character->sheet(), record.whereabouts});
+      copies->push_back({record.name, character->presence.has_value(), character->sheet(),
+                         record.whereabouts, chests_in_use(*character)});
     }
     const auto compare = [copies, old = old_, next = next_] {
       Scanned scanned;
-      for (const auto& [name, online, sheet, whereabouts] : std::exchange(*copies, {}))
+      for (const auto& [name, online, sheet, whereabouts, chests] : std::exchange(*copies, {}))
         scanned.affected[name.folded] = {name.text, online,
-                                         impacts_of(*old, *next, sheet, whereabouts)};
+                                         impacts_of(*old, *next, sheet, whereabouts, chests)};
       return scanned;
     };
     engine_.batcher().store().ask<Scanned>(

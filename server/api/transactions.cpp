@@ -9,7 +9,7 @@ namespace {
 
 void gather_and_apply(Engine& engine, const std::shared_ptr<const TransactionRequest>& request,
                       const Respond& respond) {
-  gather_parties(engine, request->ops, [&engine, request, respond](const Result<Parties>& all) {
+  gather_parties(engine, *request, [&engine, request, respond](const Result<Parties>& all) {
     if (!all) return respond(error_response(all.error()));
     const Result<Response> done =
         admit_change(engine).and_then([&] { return apply_ops(engine.world(), *request, *all); });
@@ -28,7 +28,7 @@ Result<Job> run_transaction(const Call& call) {
   // Shared, so that the world's thread never copies a thousand ops.
   const auto request = std::make_shared<const TransactionRequest>(std::move(*read));
   return [request](Engine& engine, const Respond& respond) {
-    gather_parties(engine, request->ops, [&engine, request, respond](const Result<Parties>& all) {
+    gather_parties(engine, *request, [&engine, request, respond](const Result<Parties>& all) {
       if (!all) return respond(error_response(all.error()));
       // Many can become ready in one tick, so each waits for the share that tasks have. It holds
       // its parties in memory meanwhile, and then gathers them again, since items may have moved.

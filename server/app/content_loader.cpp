@@ -123,7 +123,8 @@ int run_compile(const std::string& folder) {
   const nlohmann::json result = {
       {"errors", loaded.errors},
       {"warnings", loaded.warnings},
-      {"compiled", nlohmann::json::binary(loaded.pack ? *loaded.pack->compiled : Bytes())}};
+      {"compiled",
+       nlohmann::json::binary(loaded.pack ? encode_content(*loaded.pack->content) : Bytes())}};
   const Bytes output = nlohmann::json::to_cbor(result);
   return std::fwrite(output.data(), 1, output.size(), stdout) == output.size() ? 0 : 1;
 }
@@ -139,7 +140,7 @@ LoadedContent load_content_apart(const std::string& folder, const std::atomic<bo
   if (!result.is_object()) return failure({Error::bad_request, "Reading it gave no result."});
   LoadedContent loaded{.errors = result["errors"], .warnings = result["warnings"]};
   if (!loaded.errors.empty()) return loaded;
-  Result<Pack> pack = decode_content(std::move(result["compiled"].get_binary()));
+  Result<Pack> pack = decode_server_content(std::move(result["compiled"].get_binary()));
   if (!pack) return failure(pack.error());
   loaded.pack = std::move(*pack);
   free_apart(loaded.pack->content);

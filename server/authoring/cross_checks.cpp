@@ -11,7 +11,7 @@ enum class Visit : uint8_t { not_yet, open, done };
 
 struct Step {
   const AttributeDef* attribute = nullptr;
-  size_t next_term = 0;
+  std::vector<Ref<AttributeDef>> inputs_left;
 };
 
 void report_cycle(const Draft& draft, std::span<const Step> path, const AttributeDef& start) {
@@ -34,39 +34,21 @@ void check_cycles(const Draft& draft) {
     if (visits[ref.index] == Visit::open) report_cycle(draft, path, attributes[ref]);
     if (visits[ref.index] != Visit::not_yet) return;
     visits[ref.index] = Visit::open;
-    path.push_back({&attributes[ref]});
+    std::vector<Ref<AttributeDef>> inputs = attributes[ref].inputs();
+    std::reverse(inputs.begin(), inputs.end());
+    path.push_back({&attributes[ref], std::move(inputs)});
   };
   for (const AttributeDef& first : attributes) {
     enter(attributes.ref_of(first));
     while (!path.empty()) {
       Step& step = path.back();
-      if (step.next_term < step.attribute->terms.size()) {
-        enter(step.attribute->terms[step.next_term++].attribute);
+      if (!step.inputs_left.empty()) {
+        const Ref<AttributeDef> next = step.inputs_left.back();
+        step.inputs_left.pop_back();
+        enter(next);
       } else {
         visits[attributes.ref_of(*step.attribute).index] = Visit::done;
         path.pop_back();
-      }
-    }
-  }
-}
-
-// If a bonus could lower a required value, which items are active would depend on their order.
-void check_required_formulas(const Draft& draft) {
-  const Table<AttributeDef>& attributes = draft.content.attributes;
-  std::vector<bool> seen(attributes.size());
-  for (const ItemDef& item : draft.content.items) {
-    std::vector<AttributeAmount> pending = item.requirements;
-    while (!pending.empty()) {
-      const Ref<AttributeDef> ref = pending.back().attribute;
-      pending.pop_back();
-      if (seen[ref.index]) continue;
-      seen[ref.index] = true;
-      for (const AttributeAmount& term : attributes[ref].terms) {
-        pending.push_back(term);
-        if (term.amount >= 0) continue;
-        draft.root["attribute"][attributes[ref].key]["formula"][attributes[term.attribute].key]
-            .error("A coefficient cannot be negative under what the item {} requires.",
-                   printable(item.key));
       }
     }
   }
@@ -82,7 +64,30 @@ void check_known(const Value& named, std::string_view noun,
 
 void check_formulas(const Draft& draft) {
   check_cycles(draft);
-  check_required_formulas(draft);
+}
+
+void check_effects(const Draft& draft) {
+  const Content& content = draft.content;
+  std::set<Ref<EffectDef>> of_items;
+  for (const ItemDef& item : content.items)
+    of_items.insert(item.effects.begin(), item.effects.end());
+  std::set<Ref<EffectDef>> of_verbs;
+  for (const VerbDef& verb : content.verbs) of_verbs.insert(verb.effect);
+  for (const EffectDef& effect : content.effects) {
+    const Value source = draft.root["effect"][effect.key];
+    const Ref<EffectDef> ref = content.effects.ref_of(effect);
+    if (!of_items.contains(ref) || of_verbs.contains(ref)) {
+      Fields fields(source);
+      fields.need("duration");
+      fields.ignore_rest();
+    }
+    const Value periodic = source["damage"].otherwise(source["restores"]);
+    if (periodic && !source["period"]) periodic.error("It needs a \"period\" to happen in.");
+    if (source["rank"] && !source["group"])
+      source["rank"].error("It needs a \"group\" to rank in.");
+    if (effect.duration_ticks > 0 && effect.period_ticks > effect.duration_ticks)
+      source["period"].warn("The effect ends before its first period does.");
+  }
 }
 
 void check_verbs(const Draft& draft) {

@@ -17,9 +17,9 @@ enum class NodeKind : uint8_t { table, list, text, number, flag, date };
 struct Node {
   NodeKind kind = NodeKind::table;
   Place place;
-  std::string key;   // in its table
-  std::string path;  // for messages, such as "item.cloak.modifiers[0]"
-  std::string text;
+  std::string key;    // in its table
+  std::string path;   // for messages, such as "item.cloak.modifiers[0]"
+  std::string text;   // also of a date, and of an integer that `number` would round
   double number = 0;  // every integer within content's bounds is exact
   bool flag = false;
   std::vector<Node> children;  // a table's are sorted by key
@@ -43,5 +43,6 @@ bool check_file_size(std::string_view path, uintmax_t bytes, Report& report);
 
 // Embedded at build time.
 std::string_view defaults_toml();
+inline constexpr std::string_view defaults_path = "(defaults)";
 
 }  // namespace troupe::authoring

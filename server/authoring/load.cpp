@@ -18,7 +18,7 @@ Node parse_pack(const std::vector<SourceFile>& files, Report& report) {
   for (const SourceFile* file : sorted) {
     merge(root, parse_toml(file->path, file->text, report), report);
   }
-  fill_gaps(root, parse_toml("(defaults)", defaults_toml(), report));
+  fill_gaps(root, parse_toml(defaults_path, defaults_toml(), report));
   return root;
 }
 
@@ -37,6 +37,10 @@ void declare_tables(Draft& draft) {
   declare_rows(content.templates, tables.get("template"));
   declare_rows(content.residents, tables.get("resident"));
   declare_rows(content.crowd, tables.get("crowd"));
+  declare_rows(content.tags, tables.get("tag").since_2());
+  declare_rows(content.currencies, tables.get("currency").since_2());
+  declare_rows(content.properties, tables.get("property").since_2());
+  declare_rows(content.sets, tables.get("set").since_2());
   for (const std::string_view key : {"rules", "state", "alias"}) tables.get(key);
   Fields defaults(tables.get("defaults"));
   for (const std::string_view key :
@@ -48,6 +52,7 @@ void declare_tables(Draft& draft) {
 Content read_content(const Value& root) {
   Draft draft{root};
   declare_tables(draft);
+  read_facts(draft);
   read_attributes(draft);
   read_rules(draft);
   read_animation(draft);
@@ -59,14 +64,20 @@ Content read_content(const Value& root) {
   read_residents(draft);
   read_aliases(draft);
   check_formulas(draft);
+  check_requirement_order(draft);
+  check_effects(draft);
   check_verbs(draft);
   return std::move(draft.content);
 }
 
-std::optional<Pack> compile(const Value& root, const Report& report) {
-  const Content content = read_content(root);
+std::optional<Pack> compile(Node document, Report& report) {
+  std::vector<DataEntry> data = take_data(document, report);
+  const Value root(&document, report);
+  Content content = read_content(root);
   if (report.failed()) return std::nullopt;
-  Result<Pack> pack = decode_content(encode_content(content));
+  content.data = std::move(data);
+  content.least_protocol = report.least_protocol();
+  Result<Pack> pack = decode_server_content(encode_content(content));
   if (!pack) {
     root.error("{}", pack.error().message);
     return std::nullopt;
@@ -75,6 +86,8 @@ std::optional<Pack> compile(const Value& root, const Report& report) {
   if (report.failed()) return std::nullopt;
   warn_of_looks(root, *pack->content);
   warn_of_idle_damage(root, *pack->content);
+  warn_of_empty_sockets(root, *pack->content);
+  warn_of_no_budget(root, *pack->content);
   return std::move(*pack);
 }
 
@@ -83,8 +96,7 @@ std::optional<Pack> compile(const Value& root, const Report& report) {
 
 LoadedContent load_content(const std::vector<SourceFile>& files) {
   authoring::Report report;
-  const authoring::Node document = authoring::parse_pack(files, report);
-  std::optional<Pack> pack = authoring::compile({&document, report}, report);
+  std::optional<Pack> pack = authoring::compile(authoring::parse_pack(files, report), report);
   return {std::move(pack), report.errors(), report.warnings()};
 }
 

@@ -2,8 +2,11 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cmath>
+#include <sstream>
 
 #include "server/authoring/document.h"
+#include "shared/core/units.h"
 #include "shared/core/utf8.h"
 
 namespace troupe::authoring {
@@ -120,8 +123,13 @@ void convert(const toml::node& from, Node& to, int depth, Report& report) {
     to.kind = NodeKind::number;
     to.number = from.is_integer() ? static_cast<double>(from.as_integer()->get())
                                   : from.as_floating_point()->get();
+    if (from.is_integer() && std::abs(to.number) > static_cast<double>(max_exact))
+      to.text = std::to_string(from.as_integer()->get());
   } else {
     to.kind = NodeKind::date;
+    std::ostringstream written;
+    written << toml::node_view(from);
+    to.text = written.str();
   }
 }
 

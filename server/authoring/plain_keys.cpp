@@ -1,27 +1,17 @@
 #include "server/authoring/plain_keys.h"
 
 namespace troupe::authoring {
-namespace {
-
-// `{ KEY = COUNT, ... }`
-template <class Amount, class Def>
-void read_counts(const Value& source, const Table<Def>& table, std::string_view noun,
-                 std::vector<Amount>& to) {
-  for (const Value& entry : source.entries()) {
-    to.push_back({entry.find(table, entry.key(), noun), entry.number<int32_t>(as::count)});
-  }
-}
-
-}  // namespace
 
 std::optional<PlainKey> KeyReader::find(std::string_view path, shape::Rule rule) {
   const size_t dot = path.find('.');
   if (group_ != (dot == std::string_view::npos ? "" : path.substr(0, dot))) return std::nullopt;
   const std::string_view key = group_.empty() ? path : path.substr(dot + 1);
   if (rule.has(shape::Rule::above_previous)) rule.least = previous_number_;
-  if (rule.has(shape::Rule::needed)) return PlainKey{content_, fields_.need(key), rule};
-  if (const Value value = fields_.get(key)) return PlainKey{content_, value, rule};
-  return std::nullopt;
+  const bool is_needed = rule.has(shape::Rule::needed);
+  const Value value = is_needed ? fields_.need(key) : fields_.get(key);
+  if (rule.has(shape::Rule::since_2)) value.since_2();
+  if (!value && !is_needed) return std::nullopt;
+  return PlainKey{content_, value, rule, formula_use_};
 }
 
 void read_value(const PlainKey& key, bool& to) {
@@ -54,9 +44,17 @@ void read_value(const PlainKey& key, std::array<int32_t, 4>& to) {
   to = key.value.rotation_millionths();
 }
 
-void read_value(const PlainKey& key, std::vector<Ref<SlotDef>>& to) {
-  for (const Value& word : key.value.words()) {
-    if (const Ref<SlotDef> slot = word.ref(key.content.slots, "slot")) to.push_back(slot);
+void read_value(const PlainKey& key, std::optional<Formula>& to) {
+  if (!key.value.is(NodeKind::text)) return;
+  const std::string_view text = key.value.since_2().peek();
+  if (text.size() > max_text_bytes)
+    return key.value.error("The formula has {} bytes; the limit is {}.", text.size(),
+                           max_text_bytes);
+  Result<Formula> formula = parse_formula(text, key.content.attributes, key.formula_use);
+  if (formula) {
+    to = std::move(*formula);
+  } else {
+    key.value.error("{}", formula.error().message);
   }
 }
 
@@ -84,11 +82,34 @@ void read_value(const PlainKey& key, std::vector<AttributeAmount>& to) {
 }
 
 void read_value(const PlainKey& key, std::vector<VitalAmount>& to) {
-  read_counts(key.value, key.content.vitals, "vital", to);
+  for (const Value& entry : key.value.entries()) {
+    VitalAmount& read = to.emplace_back();
+    read.vital = entry.find(key.content.vitals, entry.key(), "vital");
+    if (key.rule.has(shape::Rule::or_formula) && entry.is(NodeKind::text)) {
+      read_value({key.content, entry, as::is, key.formula_use}, read.formula);
+    } else {
+      read.amount = entry.number<int32_t>(as::count);
+    }
+  }
 }
 
 void read_value(const PlainKey& key, std::vector<ItemAmount>& to) {
-  read_counts(key.value, key.content.items, "item", to);
+  for (const Value& entry : key.value.entries())
+    to.push_back(
+        {entry.find(key.content.items, entry.key(), "item"), entry.number<int32_t>(as::count)});
+}
+
+void read_value(const PlainKey& key, std::vector<CurrencyAmount>& to) {
+  const Table<CurrencyDef>& currencies = key.content.currencies;
+  for (const Value& entry : key.value.entries()) {
+    const Ref<CurrencyDef> currency = entry.find(currencies, entry.key(), "currency");
+    if (currency)
+      to.push_back({currency, entry.number(as::whole(0, currencies[currency].max_balance))});
+  }
+}
+
+void read_value(const PlainKey& key, std::vector<SetBonus>& to) {
+  for (const Value& entry : key.value.list()) read_table(key.content, entry, to.emplace_back());
 }
 
 }  // namespace troupe::authoring

@@ -30,6 +30,9 @@ void read_verb(const Draft& draft, const Value& source, VerbDef& verb) {
   verb.reach_mm = content.rules.reach_mm;
   verb.hostile = verb.kind == VerbKind::attack;
   read_keys(content, fields, verb);
+  if (!verb.cooldown_group.empty() && !fields.get("cooldown"))
+    source["cooldown_group"].warn(
+        "The verb has no \"cooldown\", so it only waits for the others'.");
   if (!kind) return fields.ignore_rest();
   if (verb.kind == VerbKind::perform) verb.event = verb.key;
   if (verb.kind == VerbKind::craft || verb.kind == VerbKind::perform) {

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "server/authoring/plain_keys.h"
 #include "shared/core/utf8.h"
 
@@ -117,14 +119,33 @@ void read_item(const Draft& draft, const Value& source, ItemDef& item) {
     source["blocks"].error("The item blocks its own slot.");
   }
   if (const Value container = fields.get("container")) {
-    item.container = read_container(draft, container);
+    Fields limits(container, draft.defaults("container"));
+    read_keys(content, limits, item.container.emplace());
+    read_keys(content, limits, item, "container");
     if (item.max_stack > 1) source["max_stack"].error("A container cannot be stacked.");
   }
+  item.binding =
+      static_cast<Binding>(fields.get("bound").since_2().one_of(binding_names).value_or(0));
+  if (const Value wear = fields.get("wear").since_2()) {
+    read_table(content, wear, item, "wear");
+    if (!source["durability"]) wear.error("An item that wears needs a \"durability\".");
+  }
+  std::sort(item.tags.begin(), item.tags.end());
   std::sort(item.tools.begin(), item.tools.end());
   item.idle_state = content.states.find(fields.get("idle_state").peek());
   item.use = read_verb_ref(draft, fields.get("use"), VerbKind::use);
   fields.get("look");
   read_looks(content, source, item);
+}
+
+void read_item_set(const Content& content, const Value& source, SetDef& set) {
+  read_table(content, source, set);
+  const size_t listed = source["items"].words().size();
+  for (const Value& bonus : source["bonuses"].list()) {
+    const Value pieces = bonus["pieces"];
+    if (std::cmp_greater(pieces.number(as::count), listed))
+      pieces.error("The set has only {} different items.", listed);
+  }
 }
 
 }  // namespace
@@ -133,6 +154,8 @@ void read_items(Draft& draft) {
   for (ItemDef& item : draft.content.items.rows) {
     read_item(draft, draft.root["item"][item.key], item);
   }
+  for (SetDef& set : draft.content.sets.rows)
+    read_item_set(draft.content, draft.root["set"][set.key], set);
 }
 
 }  // namespace troupe::authoring

@@ -98,6 +98,14 @@ void read_aliases(Draft& draft) {
   read("vital", AliasKind::vital, content.vitals);
   read("body", AliasKind::body, content.bodies);
   read("zone", AliasKind::zone, content.zones);
+  read("tag", AliasKind::tag, content.tags);
+  read("currency", AliasKind::currency, content.currencies);
+  Table<PropertyDef> properties;
+  std::merge(content.properties.begin(), content.properties.end(),
+             content.server_properties.begin(), content.server_properties.end(),
+             std::back_inserter(properties.rows),
+             [](const PropertyDef& a, const PropertyDef& b) { return a.key < b.key; });
+  read("property", AliasKind::property, properties);
 }
 
 }  // namespace troupe::authoring

@@ -91,6 +91,7 @@ class OutfitReader {
     read_keys(content_, fields, entry);
     if (const Value dye = fields.get("dye")) entry.dye = dye.dye();
     entry.condition = read_condition(fields.get("condition"));
+    entry.properties = read_properties(content_, fields.get("properties"), PropertyOwner::item);
     if (worn) entry.slot = pick_slot(source, fields.get("slot"), item);
     items_.push_back(std::move(entry));
 
@@ -152,6 +153,7 @@ void read_template(const Draft& draft, const Value& source, TemplateDef& def) {
   }
   def.zone = read_home(draft, source, fields.get("zone"));
   def.base = read_base(content, fields.get("base"));
+  def.properties = read_properties(content, fields.get("properties"), PropertyOwner::character);
   OutfitReader outfit(draft, body ? &content.bodies[body] : nullptr, def.items);
   outfit.read(fields.get("worn"), true);
   outfit.read(fields.get("carried"), false);

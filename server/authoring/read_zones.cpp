@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "server/authoring/plain_keys.h"
 #include "shared/core/utf8.h"
 
@@ -6,7 +8,6 @@ namespace {
 
 constexpr auto movement_names = std::to_array<std::string_view>({"simulated", "reported"});
 constexpr auto terrain_names = std::to_array<std::string_view>({"ground", "wall", "water"});
-constexpr auto fixture_names = std::to_array<std::string_view>({"seat", "prop", "node", "station"});
 
 // Two opposite corners, in either order. It is empty after an error.
 TileRect read_rect(const Value& source, Fields& fields) {
@@ -44,9 +45,21 @@ bool is_wall(const ZoneDef& zone, const Vec3& position) {
   return wall;
 }
 
+void read_chest(const Draft& draft, const Value& source, Fields& fields, FixtureDef& chest) {
+  source.since_2();
+  chest.owner = static_cast<ChestOwner>(fields.get("owner").one_of(chest_owner_names).value_or(0));
+  Fields limits(fields.get("container"), draft.defaults("container"));
+  read_keys(draft.content, limits, chest.container.emplace());
+  read_keys(draft.content, limits, chest, "container");
+  if (std::cmp_greater(chest.container->max_items, max_chest_items)) {
+    source["container"]["max_items"].otherwise(source).error(
+        "A chest holds at most {} items, not {}.", max_chest_items, chest.container->max_items);
+  }
+}
+
 FixtureDef read_fixture(const Draft& draft, const Value& source, const ZoneDef& zone) {
   Fields fields(source);
-  const std::optional<size_t> kind = fields.need("kind").one_of(fixture_names);
+  const std::optional<size_t> kind = fields.need("kind").one_of(fixture_kind_names);
   FixtureDef fixture{.key = source.key(),
                      .zone = draft.content.zones.ref_of(zone),
                      .kind = static_cast<FixtureKind>(kind.value_or(0)),
@@ -62,6 +75,8 @@ FixtureDef read_fixture(const Draft& draft, const Value& source, const ZoneDef& 
     fixture.verb = read_verb_ref(draft, fields.need("verb"), VerbKind::gather);
   } else if (fixture.kind == FixtureKind::station) {
     fixture.role = fields.get("role").word(fixture.key);
+  } else if (fixture.kind == FixtureKind::chest) {
+    read_chest(draft, source, fields, fixture);
   }
   return fixture;
 }

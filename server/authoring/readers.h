@@ -9,6 +9,9 @@
 // before the first, so any may refer to any. After an error a Ref may be none.
 namespace troupe::authoring {
 
+// Takes each definition's `data` out of the document, before any pass could call it unknown.
+std::vector<DataEntry> take_data(Node& root, Report& report);
+
 struct Draft {
   Value root;
   Content content;
@@ -16,26 +19,33 @@ struct Draft {
   Value defaults(std::string_view kind) const { return root["defaults"][kind]; }
 };
 
+void read_facts(Draft& draft);       // tags, currencies and properties
 void read_attributes(Draft& draft);  // with vitals and effects
 void read_rules(Draft& draft);
 void read_animation(Draft& draft);  // states and animation sets
 void read_bodies(Draft& draft);     // with slots
 void read_actions(Draft& draft);    // emotes and verbs
-void read_items(Draft& draft);
-void read_zones(Draft& draft);  // with fixtures
+void read_items(Draft& draft);      // with sets
+void read_zones(Draft& draft);      // with fixtures
 void read_templates(Draft& draft);
 void read_residents(Draft& draft);  // with crowd patterns
 void read_aliases(Draft& draft);
 void check_formulas(const Draft& draft);
+void check_requirement_order(const Draft& draft);
+void check_effects(const Draft& draft);
 void check_verbs(const Draft& draft);
 
 // These take the linked content of a pack that has had no error so far.
 void try_out(const Value& root, const Content& content);
 void warn_of_looks(const Value& root, const Content& content);
 void warn_of_idle_damage(const Value& root, const Content& content);
+void warn_of_empty_sockets(const Value& root, const Content& content);
+void warn_of_no_budget(const Value& root, const Content& content);
 
 // What several passes share.
 ContainerLimits read_container(const Draft& draft, const Value& table);
+// `{ KEY = VALUE, ... }`
+Properties read_properties(const Content& content, const Value& table, PropertyOwner on);
 Ref<VerbDef> read_verb_ref(const Draft& draft, const Value& named, VerbKind kind);
 // A slot that the body has.
 Ref<SlotDef> find_body_slot(const Content& content, const BodyDef& body, const Value& blamed,

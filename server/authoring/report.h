@@ -36,6 +36,10 @@ class Report {
     return !skipped_.empty() && skipped_.find(key) != std::string::npos;
   }
 
+  // The pack has used a key that clients of protocol version 1 would not follow.
+  void note_protocol_2() { least_protocol_ = 2; }
+  uint16_t least_protocol() const { return least_protocol_; }
+
   // In order of file and line, each once.
   std::vector<Diagnostic> errors() const;
   std::vector<Diagnostic> warnings() const;
@@ -47,6 +51,7 @@ class Report {
   Entries errors_;
   Entries warnings_;
   std::string skipped_;
+  uint16_t least_protocol_ = 1;
 };
 
 // ` Did you mean "weight"?`, or nothing if no candidate is close.

@@ -62,6 +62,7 @@ void check_named(const Value& line, const Scope& scope, std::string_view key, sh
 }
 
 void check_keys(const Value& line, const Scope& scope, const Command& command) {
+  if (std::holds_alternative<cmd::Open>(command)) line.error("A resident cannot use a chest.");
   if (std::holds_alternative<cmd::Quit>(command)) line.error("A resident cannot quit.");
   const auto check_key = [&](const shape::Field<const std::string, void*>& key) {
     check_named(line, scope, key.value, key.rule.names);

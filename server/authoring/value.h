@@ -29,6 +29,13 @@ class Value {
   const std::string& key() const { return node_->key; }
   Value otherwise(const Value& other) const { return node_ != nullptr ? *this : other; }
   bool was_skipped(std::string_view key) const { return report_->was_skipped(key); }
+  // Whether it is one of Troupe's own defaults, and not the pack's.
+  bool is_default() const { return place().file == defaults_path; }
+  // If it is present, the pack needs clients of protocol version 2.
+  Value since_2() const {
+    if (node_ != nullptr) report_->note_protocol_2();
+    return *this;
+  }
 
   // Both put the value's path and place before the message.
   template <class... Args>

@@ -81,6 +81,38 @@ void warn_of_idle_damage(const Value& root, const Content& content) {
   }
 }
 
+void warn_of_empty_sockets(const Value& root, const Content& content) {
+  std::set<std::string_view> tags;
+  for (const ItemDef& item : content.items) tags.insert(item.tags.begin(), item.tags.end());
+  const auto check = [&](const Value& definition) {
+    for (const Value& tag : definition["container"]["accepts"].words()) {
+      if (tags.contains(tag.peek())) continue;
+      tag.warn("No item has the tag \"{}\".{}", tag.peek(),
+               suggestion(tag.peek(), std::vector(tags.begin(), tags.end())));
+    }
+  };
+  for (const ItemDef& item : content.items) {
+    if (!item.accepts.empty()) check(root["item"][item.key]);
+  }
+  for (const FixtureDef& fixture : content.fixtures)
+    check(root["zone"][content.zones[fixture.zone].key]["fixture"][fixture.key]);
+}
+
+void warn_of_no_budget(const Value& root, const Content& content) {
+  for (const auto& [kind, word, budget] :
+       {std::tuple(AttributeKind::stat, "stats", content.rules.creation_stats),
+        std::tuple(AttributeKind::skill, "skills", content.rules.creation_skills)}) {
+    const auto open = std::find_if(
+        content.attributes.begin(), content.attributes.end(),
+        [wanted = kind](const AttributeDef& def) { return def.kind == wanted && def.at_creation; });
+    if (open == content.attributes.end() || !root["rules"]["creation"][word].is_default()) continue;
+    root["attribute"][open->key].warn(
+        "The pack sets no creation budget for {0}, so a new player may choose up to {1} of each, "
+        "and {2} in all. Set rules.creation.{0}, or at_creation = false.",
+        word, format_milli(budget.max_each), format_milli(budget.total));
+  }
+}
+
 void warn_of_looks(const Value& root, const Content& content) {
   for (const AnimationSet& set : content.animation_sets) {
     warn_of_fallbacks(root["animation_set"][set.key], content, set);

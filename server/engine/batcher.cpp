@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "server/engine/log.h"
+#include "server/world/timers.h"
 
 namespace troupe {
 namespace {
@@ -104,6 +105,7 @@ void Batcher::seal() {
   for (Character* character : std::exchange(world_.unsaved.characters, {})) {
     TROUPE_ASSERT(character->unsaved && !character->resident && character->saved_in < batch.number);
     record_whereabouts(world_, *character);
+    record_timers(world_, *character);
     batch.characters.push_back(snapshot(*character));
     character->unsaved = false;
     character->drifted = false;

@@ -38,7 +38,8 @@ bool may_write(const Queued& queued) {
 
 // The first three replace the inputs that wait. The rest do the same wherever the character is.
 bool ignores_inputs(const Command& command) {
-  return is_any_of<cmd::Walk, cmd::GoTo, cmd::Stop, cmd::Equip, cmd::Unequip, cmd::Dress, cmd::Put,
+  if (const auto* put = std::get_if<cmd::Put>(&command)) return put->chest.empty();
+  return is_any_of<cmd::Walk, cmd::GoTo, cmd::Stop, cmd::Equip, cmd::Unequip, cmd::Dress,
                    cmd::Offer, cmd::Cancel, cmd::Quit, cmd::Unreadable>(command);
 }
 

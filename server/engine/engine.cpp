@@ -28,6 +28,7 @@ Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& sta
       tasks_(world_, batcher_, cpu_clock_) {
   world_.now = wall_clock_.read(now);
   restore_ground(world_, start.ground);
+  restore_zones(world_, start.chest_items, start.zone_properties);
   residents_.populate();
   registry_.reserve_names(residents_.names());
   for (const std::string& name : start.npcs) {
@@ -74,7 +75,7 @@ bool Engine::post(Task task, TaskQueue::Kind kind) {
 // So play goes on only if the players have the new one before the server takes it up.
 void Engine::switch_pack(Pack pack) {
   if (!publisher_.next_pack()) switch_by_ms_ = world_.now.steady_ms + limits_.reload_wait_ms;
-  const bool is_new = pack.hash != publisher_.pack().hash;
+  const bool is_new = pack.whole_hash != publisher_.pack().whole_hash;
   publisher_.set_next_pack(is_new ? std::optional(std::move(pack)) : std::nullopt);
   switch_when_ready();
 }
@@ -93,6 +94,7 @@ void Engine::switch_when_ready() {
 }
 
 void Engine::put_in_force(Pack pack) {
+  logins_.send_away_too_old(*pack.content);
   std::vector<Character*> characters = registry_.in_memory();
   for (Character* resident : residents_.characters()) characters.push_back(resident);
   switch_content(world_, pack.content, characters);

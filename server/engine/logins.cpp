@@ -19,6 +19,13 @@ Refusal for_player(const Refusal& refusal) {
   return {refusal.code, "The server cannot reach its storage just now. Try again."};
 }
 
+Result<> check_can_play(const Content& content, uint16_t version) {
+  if (version >= content.least_protocol) return {};
+  return refuse(Error::version_mismatch,
+                "This game needs protocol version {}; the client speaks {}. Update the client.",
+                content.least_protocol, version);
+}
+
 }  // namespace
 
 Logins::Logins(World& world, Batcher& batcher, Registry& registry, Sessions& sessions,
@@ -44,6 +51,8 @@ void Logins::greet(Session& session, const msg::Hello& hello) {
         false);
     return;
   }
+  if (const Result<> can_play = check_can_play(*world_.content, version); !can_play)
+    return sessions_.close(session, can_play.error(), false);
   const Result<std::string> account =
       hello.token.empty() ? authenticator_.guest_account(hello.guest_secret)
                           : authenticator_.token_account(hello.token, world_.now.wall_ms);
@@ -58,8 +67,16 @@ void Logins::greet(Session& session, const msg::Hello& hello) {
     return;
   }
   session.account = *account;
+  session.version = version;
   fairness_.identify(session.payer, session.account);
   session.outbox.send(msg::Admitted{version, session.account});
+}
+
+void Logins::send_away_too_old(const Content& next) {
+  for (auto& [connection, session] : sessions_.all()) {
+    const Result<> can_play = check_can_play(next, session.version);
+    if (!can_play && !session.account.empty()) sessions_.close(session, can_play.error(), false);
+  }
 }
 
 void Logins::list_characters(Session& session) {

@@ -16,6 +16,8 @@ class Logins {
          const Authenticator& authenticator, const std::vector<Ban>& bans);
 
   void greet(Session& session, const msg::Hello& hello);
+  // Closes the connections whose protocol cannot play the content that is about to be in force.
+  void send_away_too_old(const Content& next);
   void list_characters(Session& session);
   // A join that would make a character goes back into the session's queue, to wait for `create`.
   void join(Session& session, const msg::Join& join);

@@ -29,6 +29,11 @@ void prefetch_ahead(std::span<Session* const> rest) {
   prefetch_bytes(rest[1]->outbox.stream().data(), 1);
 }
 
+// One whose protocol is too old for it will be sent away instead.
+bool awaits(const Session& session, const Pack& next) {
+  return lacks(session, next) && session.version >= next.content->least_protocol;
+}
+
 }  // namespace
 
 Publisher::Publisher(World& world, Batcher& batcher, Fairness& fairness, Pack pack,
@@ -64,7 +69,7 @@ bool Publisher::has_sent_next_pack(Sessions& sessions) const {
   size_t lacking = 0;
   size_t most_left = 0;
   for (const Session* session : sessions.in_order()) {
-    if (!lacks(*session, *next_pack_) || !session->play->welcomed) continue;
+    if (!awaits(*session, *next_pack_) || !session->play->welcomed) continue;
     ++lacking;
     most_left = std::max(most_left, session->transfer.bytes_left(*next_pack_));
   }
@@ -120,7 +125,7 @@ void Publisher::publish(Session& session) {
   for (const Reply& reply : std::exchange(play.prompt_replies, {})) send(reply);
   for (const uint64_t stamp : std::exchange(play.ping_stamps, {}))
     send(msg::Pong{stamp, world_.tick});
-  if (framed && next_pack_ && lacks(session, *next_pack_))
+  if (framed && next_pack_ && awaits(session, *next_pack_))
     session.transfer.send_ahead(*next_pack_, content_bytes_each_, outbox);
 }
 
@@ -134,12 +139,12 @@ bool Publisher::send_content(Session& session) {
 
 void Publisher::hold_private(Session& session) {
   Play& play = *session.play;
-  gather_news(play);
+  gather_news(session);
   const bool is_whole = play.untold && play.untold->whole_sheet;
   if (session.outbox.is_delivering_bulk() || (is_whole && state_bytes_left_ <= 0)) return;
   // A player pays for what its own requests made it be sent, and never for what others did.
   const bool asked = !play.durable_replies.empty() || !session.payer.playing;
-  const size_t bytes = tell_owner(play, session.outbox, world_.tick, batcher_.barrier());
+  const size_t bytes = tell_owner(world_, session, batcher_.barrier());
   if (is_whole) state_bytes_left_ -= static_cast<int64_t>(bytes);
   if (asked && bytes > free_news_bytes)
     fairness_.charge(session.payer, {.bytes = static_cast<int64_t>(bytes)}, 0);
@@ -166,7 +171,8 @@ bool Publisher::write_frame(Session& session) {
                     .epoch = presence.controls.epoch,
                     .last_input_tick = presence.controls.last_input_tick,
                     .force = std::exchange(play.owes_frame, false),
-                    .congested = session.outbox.is_congested()},
+                    .congested = session.outbox.is_congested(),
+                    .speed_percent = play.character->stats.speed_percent},
                    stream);
   const auto bytes = static_cast<int64_t>(stream.size() - before);
   if (std::exchange(play.needs_snapshot, false) || resyncs) state_bytes_left_ -= bytes;

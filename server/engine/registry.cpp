@@ -1,6 +1,7 @@
 #include "server/engine/registry.h"
 
 #include "server/world/reload.h"
+#include "server/world/timers.h"
 #include "shared/core/utf8.h"
 
 namespace troupe {
@@ -31,8 +32,10 @@ void Registry::hold(const CharacterPtr& character) {
 
 void Registry::find(std::string_view name, Found found) {
   const std::string folded = fold_name(name);
-  if (const auto held = by_folded_name_.find(folded); held != by_folded_name_.end())
+  if (const auto held = by_folded_name_.find(folded); held != by_folded_name_.end()) {
+    pass_time_away(world_, *held->second);
     return found(held->second);
+  }
   const auto [waiting, is_first] = claiming_.try_emplace(folded);
   waiting->second.push_back(std::move(found));
   if (!is_first) return;
@@ -49,14 +52,16 @@ void Registry::find(std::string_view name, Found found) {
 // One that is not in memory left it only once it was on disk, so what is read is up to date.
 void Registry::peek(std::string_view name, Found found) {
   const std::string folded = fold_name(name);
-  if (const auto held = by_folded_name_.find(folded); held != by_folded_name_.end())
+  if (const auto held = by_folded_name_.find(folded); held != by_folded_name_.end()) {
+    pass_time_away(world_, *held->second);
     return found(held->second);
+  }
   batcher_.store().ask<std::optional<CharacterRecord>>(
       [folded](Queries& queries) { return queries.load_character(folded); },
       [this, folded, found = std::move(found)](Result<std::optional<CharacterRecord>> stored) {
         if (!stored) return found(Refused(stored.error()));
         if (!*stored) return found(no_character(folded));
-        found(std::make_shared<Character>(preview(*world_.content, std::move(**stored))));
+        found(std::make_shared<Character>(preview(world_, std::move(**stored))));
       });
 }
 
@@ -118,7 +123,7 @@ Result<CharacterPtr> Registry::make(const Birth& birth, const Cause& cause,
                   claim.on_account);
   }
   TROUPE_TRY(batcher_.check_accepting());
-  Result<CharacterPtr> character = make_character(world_, birth, cause);
+  Result<CharacterPtr> character = make_character(world_, birth, cause, claim.chest_items);
   TROUPE_TRY(character);
   TROUPE_ASSERT((*character)->unsaved);  // so it is not evicted before its first batch
   hold(*character);
@@ -140,7 +145,9 @@ void Registry::evict_clean() {
     }
   }
   for (const Claim& claim : evicted) by_folded_name_.erase(claim.key);
-  if (!evicted.empty()) batcher_.store().release(std::move(evicted));
+  if (evicted.empty()) return;
+  std::erase_if(world_.account_chests, [](const auto& entry) { return entry.second.expired(); });
+  batcher_.store().release(std::move(evicted));
 }
 
 std::vector<Character*> Registry::in_memory() const {

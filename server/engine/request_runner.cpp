@@ -4,6 +4,7 @@
 
 #include "server/world/actions.h"
 #include "server/world/tick.h"
+#include "shared/core/overloaded.h"
 
 namespace troupe {
 namespace {
@@ -68,6 +69,7 @@ Cost RequestRunner::run(Session& session, const msg::Request& request) {
   // Only a partner's changes wait their turn: a reply follows its caller's current view.
   if (trade_news || is_about_trade(request.command)) play.next_trade_view = 0;
   trade_news |= had_trade_news;
+  if (is_any_of<cmd::Open, cmd::Put, cmd::Take>(request.command)) play.next_chest_view = 0;
 
   // The outcome is stored in the same batch as the changes, so a resend is answered, and not run.
   const bool durable = reveals || world_.unsaved.deeds.size() > deeds_before;

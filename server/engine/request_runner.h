@@ -7,11 +7,6 @@
 
 namespace troupe {
 
-template <class... Kinds>
-bool is_any_of(const auto& variant) {
-  return (std::holds_alternative<Kinds>(variant) || ...);
-}
-
 // Gives each of a client's requests exactly one reply.
 class RequestRunner {
  public:

@@ -138,14 +138,15 @@ void Residents::follow_routine(Resident& resident) {
   resident.resumes = world_.tick + pause_after_refusal_ticks;
 }
 
-// Resets the sheet each round: a resident never drops anything, so its pack would fill. Wounds and
-// effects are left as they are.
+// Resets the sheet each round: a resident never drops anything, so its pack would fill. Wounds,
+// effects and cooldowns are left as they are.
 void Residents::restock(const Resident& resident) {
   Character& character = *resident.character;
   Result<Sheet> fresh = create_sheet(*world_.content, character.name(),
                                      {.template_key = resident.template_key}, world_.resident_ids);
   if (!fresh) return;
   fresh->effects = character.record.sheet.effects;
+  fresh->cooldowns = character.record.sheet.cooldowns;
   if (const Ref<VitalDef> life = world_.rules().life_vital) {
     const std::string& key = world_.content->vitals[life].key;
     fresh->vitals[key] = character.record.sheet.vitals.at(key);

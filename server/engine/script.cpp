@@ -37,7 +37,12 @@ Result<Statement> parse_for(World& world, const Character& character, std::strin
   presence.zone->each_loose_prop(list);
   const auto words = words_in(text);
   Sheet named;
+  std::vector<Item> in_chest;
   for (const std::string& word : words) {
+    if (presence.open_chest != nullptr) {
+      if (const Item* item = presence.open_chest->inventory.next_cheapest(word, nullptr))
+        in_chest.push_back(*item);
+    }
     for (const Item* item = nullptr;
          (item = character.inventory.next_cheapest(word, item)) != nullptr;)
       named.items.push_back(*item);
@@ -63,7 +68,8 @@ Result<Statement> parse_for(World& world, const Character& character, std::strin
                           .things = things,
                           .find_character = find_character,
                           .trade_revision = presence.trade ? presence.trade->revision : 0,
-                          .offered = offered_by(character)},
+                          .offered = offered_by(character),
+                          .in_chest = in_chest},
                          text);
 }
 

@@ -43,9 +43,11 @@ struct Play {
   Tick next_snapshot = 0;
 
   // The owner's news that has had to wait. See owner_news.h.
-  std::optional<OwnerNews> untold = OwnerNews{.sheet = true, .whole_sheet = true, .trade = true};
+  std::optional<OwnerNews> untold =
+      OwnerNews{.sheet = true, .whole_sheet = true, .trade = true, .zone = true};
   bool sheet_in_parts = false;
   Tick next_trade_view = 0;
+  Tick next_chest_view = 0;
 
   // They go after a frame.
   std::vector<Reply> prompt_replies;
@@ -68,7 +70,8 @@ struct Session {
   Inbox inbox;
   std::list<Queued> queue;
   Outbox outbox;
-  std::string account;  // empty until it is admitted
+  std::string account;   // empty until it is admitted
+  uint16_t version = 0;  // of the protocol, from then on
   uint64_t content_hash = 0;
   ContentTransfer transfer;
   // Waiting for the store.

@@ -5,6 +5,7 @@
 #include "server/engine/log.h"
 #include "server/engine/owner_news.h"
 #include "server/world/actions.h"
+#include "server/world/chests.h"
 #include "server/world/locomotion.h"
 #include "server/world/placement.h"
 #include "server/world/trade.h"
@@ -125,7 +126,7 @@ void Sessions::settle_replies(Session& session) {
     play.dialogue->notices.rewind(play.welcomed ? 0 : play.first_notice);
     return;
   }
-  gather_news(play);
+  gather_news(session);
   if (const msg::Closed& closed = *session.closing; !closed.retry) {
     const Refusal why = closed.refusal.value_or(Refusal{Error::bad_request, "You have quit."});
     for (const Queued& queued : session.queue) {
@@ -138,8 +139,8 @@ void Sessions::settle_replies(Session& session) {
   }
   for (const Reply& reply : play.prompt_replies) session.outbox.send(reply);
   if (!play.durable_replies.empty()) {
-    play.next_trade_view = 0;
-    tell_owner(play, session.outbox, world_.tick, batcher_.barrier());
+    play.next_trade_view = play.next_chest_view = 0;
+    tell_owner(world_, session, batcher_.barrier());
   }
 }
 
@@ -150,6 +151,7 @@ void Sessions::detach(Session& session) {
     Character& character = *play.character;
     players_.erase(character.record.id);
     cancel_trade(character, fmt::format("{} has lost the connection.", character.name()));
+    close_chest(character);
     halt(world_, character);
     // Quitting is no way out of a fight.
     const Tick fought = character.presence->last_fight_tick;

@@ -48,9 +48,9 @@ int32_t scaled(double value, double one) {
 }
 
 // Hands out properties by their names after the prefix, and collects the faults.
-class Properties {
+class NodeProperties {
  public:
-  explicit Properties(const Model& model) : values_(model.properties) {}
+  explicit NodeProperties(const Model& model) : values_(model.properties) {}
 
   template <class... Args>
   void fault(const std::string& name, fmt::format_string<Args...> format, Args&&... args) {
@@ -120,7 +120,7 @@ class Properties {
   std::string faults_;
 };
 
-void check_version(Properties& properties) {
+void check_version(NodeProperties& properties) {
   if (!properties.require("Version")) return;
   const std::string version = properties.text("Version");
   if (version != "1" && version != "1.0") {
@@ -129,7 +129,7 @@ void check_version(Properties& properties) {
 }
 
 void check_bones(const Model& model, const Names& parts, const Names& bones,
-                 Properties& properties) {
+                 NodeProperties& properties) {
   const auto joint_named = [&](const std::string& name) {
     return std::find_if(model.joints.begin(), model.joints.end(),
                         [&](const ModelJoint& joint) { return joint.name == name; });
@@ -156,7 +156,7 @@ void check_bones(const Model& model, const Names& parts, const Names& bones,
   }
 }
 
-Names part_list(const std::string& name, const Names& parts, Properties& properties) {
+Names part_list(const std::string& name, const Names& parts, NodeProperties& properties) {
   Names known;
   for (const std::string& entry : properties.names(name)) {
     if (!lists(parts, entry)) {
@@ -168,7 +168,8 @@ Names part_list(const std::string& name, const Names& parts, Properties& propert
   return known;
 }
 
-std::vector<ModelPart> read_parts(const Model& model, const Names& parts, Properties& properties) {
+std::vector<ModelPart> read_parts(const Model& model, const Names& parts,
+                                  NodeProperties& properties) {
   Names bones = properties.names("Bones");
   const bool has_parts = properties.require("Parts");
   if (properties.require("Bones") && has_parts && bones.size() != parts.size()) {
@@ -195,7 +196,7 @@ std::vector<ModelPart> read_parts(const Model& model, const Names& parts, Proper
   return result;
 }
 
-void read_size(Properties& properties, ModelFeatures& features) {
+void read_size(NodeProperties& properties, ModelFeatures& features) {
   features.min_scale = properties.required_positive("MinScale", max_scale);
   features.max_scale = properties.required_positive("MaxScale", max_scale);
   if (features.max_scale > 0 && features.min_scale > features.max_scale) {
@@ -208,7 +209,8 @@ void read_size(Properties& properties, ModelFeatures& features) {
       properties.required_positive(corrected ? "UnitHeight" : "UnitHeigth", max_length_m);
 }
 
-void read_placement(const std::string& stem, Properties& properties, ModelAccessory& accessory) {
+void read_placement(const std::string& stem, NodeProperties& properties,
+                    ModelAccessory& accessory) {
   if (const auto at = properties.numbers(stem + "Origin", 3, -max_length_m, max_length_m);
       !at.empty()) {
     accessory.origin = {scaled(at[0], milli_one), scaled(at[1], milli_one),
@@ -224,7 +226,7 @@ void read_placement(const std::string& stem, Properties& properties, ModelAccess
 }
 
 ModelAccessory read_accessory(const Kind& kind, const std::vector<ModelPart>& parts,
-                              Properties& properties) {
+                              NodeProperties& properties) {
   const std::string stem = fmt::format("Accessory.{}.", kind.name);
   ModelAccessory accessory{.slot = std::string(kind.slot), .hand = kind.name == "Tool"};
   if (properties.require(stem + "Parent")) {
@@ -249,7 +251,7 @@ ModelAccessory read_accessory(const Kind& kind, const std::vector<ModelPart>& pa
   return accessory;
 }
 
-void read_accessories(Properties& properties, ModelFeatures& features) {
+void read_accessories(NodeProperties& properties, ModelFeatures& features) {
   Names listed = properties.names("Accessories");
   for (const Kind& kind : accessory_kinds) {
     if (std::erase(listed, kind.name) == 0) continue;
@@ -265,7 +267,7 @@ void read_accessories(Properties& properties, ModelFeatures& features) {
 
 Result<std::optional<ModelFeatures>> read_features(const Model& model) {
   if (model.properties.empty()) return std::optional<ModelFeatures>();
-  Properties properties(model);
+  NodeProperties properties(model);
   check_version(properties);
   const Names parts = properties.names("Parts");
   ModelFeatures features{.parts = read_parts(model, parts, properties)};

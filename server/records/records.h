@@ -41,20 +41,6 @@ struct Outcome {
   bool operator==(const Outcome&) const = default;
 };
 
-struct CharacterRecord {
-  CharacterId id;
-  Name name;
-  std::string account;
-  bool npc = false;
-  int64_t created_ms = 0;
-  Sheet sheet;  // a batch leaves the items out: they are saved by their changes
-  Whereabouts whereabouts;
-  std::vector<NonceMark> marks;   // in the order of their first logins
-  std::vector<Outcome> outcomes;  // by ordinal; a batch has only the new ones
-
-  bool operator==(const CharacterRecord&) const = default;
-};
-
 struct OnGround {
   std::string zone;
   Vec3 position;
@@ -63,8 +49,25 @@ struct OnGround {
   bool operator==(const OnGround&) const = default;
 };
 
+struct InChest {
+  std::string zone;
+  std::string chest;
+  Vec3 position;
+  std::string owner;  // empty for the zone, or as one of the next two gives it
+
+  bool operator==(const InChest&) const = default;
+};
+
+inline constexpr std::string_view account_owner_prefix = "account:";
+inline std::string chest_owner(CharacterId character) {
+  return std::to_string(character.value);
+}
+inline std::string chest_owner(const std::string& account) {
+  return std::string(account_owner_prefix) + account;
+}
+
 // Who has an item. Contents have their container's holder.
-using Holder = std::variant<CharacterId, OnGround>;
+using Holder = std::variant<CharacterId, OnGround, InChest>;
 
 // None unless the holder is a character.
 inline CharacterId character_of(const Holder& holder) {
@@ -79,21 +82,45 @@ struct HeldItem {
   bool operator==(const HeldItem&) const = default;
 };
 
+struct CharacterRecord {
+  CharacterId id;
+  Name name;
+  std::string account;
+  bool npc = false;
+  int64_t created_ms = 0;
+  Sheet sheet;  // a batch leaves the items out: they are saved by their changes
+  Whereabouts whereabouts;
+  std::vector<NonceMark> marks;   // in the order of their first logins
+  std::vector<Outcome> outcomes;  // by ordinal; a batch has only the new ones
+  // When its cooldowns and offline effects had the times that the sheet gives. 0 if it has none.
+  int64_t timers_ms = 0;
+  std::vector<HeldItem> chest_items;  // its own and its account's, and only as it is loaded
+
+  bool operator==(const CharacterRecord&) const = default;
+};
+
 // The store writes both the item and its ledger row from this, so the two cannot disagree.
 struct ItemChange {
   std::optional<HeldItem> before;  // none if it was made or split off
   std::optional<HeldItem> after;   // none if it was destroyed or merged away
   ItemId merged_into;              // the stack that took the units it lost
+  bool is_mere_wear = false;       // then the item is written, but no row
 
   bool operator==(const ItemChange&) const = default;
 };
 
 struct SheetChange {
-  CharacterId character;
-  std::string field;  // "created", "base", "effect", "body" or "death"
+  CharacterId character;  // none for a zone's property
+  // "created", "base", "effect", "body", "death", "looks", "tag", "currency" or "property"
+  std::string field;
   std::string key;
-  std::optional<int64_t> from;  // thousandths for a base, ticks for an effect
+  // Thousandths for a base, ticks for an effect, 1 for a tag, and a currency's balance.
+  std::optional<int64_t> from;
   std::optional<int64_t> to;
+  bool minted = false;  // the money was made or destroyed; any other must add up within its deed
+  std::optional<PropertyValue> from_property;
+  std::optional<PropertyValue> to_property;
+  std::string zone;  // whose property it is; the store writes that from this
 
   bool operator==(const SheetChange&) const = default;
 };

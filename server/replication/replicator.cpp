@@ -101,7 +101,7 @@ bool Replicator::can_skip(const FrameHead& sent) const {
   const FrameHead& head = draft_.head;
   return draft_.kind == FrameKind::delta && draft_.characters.empty() && draft_.things.empty() &&
          head.epoch == sent.epoch && head.last_input_tick == sent.last_input_tick &&
-         head.tick - sent.tick <= max_silent_ticks;
+         head.speed_percent == sent.speed_percent && head.tick - sent.tick <= max_silent_ticks;
 }
 
 void Replicator::write_frame(Viewer& viewer, const FrameRequest& request, Bytes& out) {
@@ -110,7 +110,8 @@ void Replicator::write_frame(Viewer& viewer, const FrameRequest& request, Bytes&
                  .zone = zone_,
                  .self = request.self,
                  .epoch = request.epoch,
-                 .last_input_tick = request.last_input_tick};
+                 .last_input_tick = request.last_input_tick,
+                 .speed_percent = request.speed_percent};
   draft_.kind = kind_for(viewer, request.self);
   if (draft_.kind != FrameKind::delta) adopt(viewer, request.self);
   viewer.served_ = tick();

@@ -15,6 +15,7 @@ struct FrameRequest {
   Tick last_input_tick = no_tick;  // the tick named by the last input applied
   bool force = false;              // write a frame even if it is empty
   bool congested = false;          // hold back newcomers to the view
+  Milli speed_percent = usual_speed_percent;
 };
 
 // What one client's replica holds. A new one starts with a snapshot.

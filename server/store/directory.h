@@ -20,8 +20,9 @@ struct Claim {
 
 struct NameClaim {
   bool granted = false;
-  std::optional<std::string> clash;  // the name in the way; with none, the account is full
-  size_t on_account = 0;             // its characters, stored or about to be
+  std::optional<std::string> clash;   // the name in the way; with none, the account is full
+  size_t on_account = 0;              // its characters, stored or about to be
+  std::vector<HeldItem> chest_items;  // the account's
 };
 
 template <class T>

@@ -10,8 +10,10 @@ namespace troupe {
 struct StartingState {
   std::vector<HeldItem> ground;  // by id
   std::vector<Ban> bans;
-  std::vector<std::string> npcs;  // folded names
-  int64_t saved_ms = 0;           // of the last batch; 0 if there was none
+  std::vector<std::string> npcs;      // folded names
+  std::vector<HeldItem> chest_items;  // of the chests that zones own
+  std::map<std::string, Properties> zone_properties;
+  int64_t saved_ms = 0;  // of the last batch; 0 if there was none
 };
 
 struct CharacterSummary {
@@ -33,7 +35,8 @@ struct LedgerEntry {
   Cause cause;
   std::optional<ItemChange> item;
   std::optional<SheetChange> sheet;
-  // The names of the characters concerned. A sheet change has only `to_name`.
+  // The names of the characters concerned, or of those who own the chests. A sheet change has only
+  // `to_name`.
   std::string from_name;
   std::string to_name;
 };
@@ -55,7 +58,7 @@ class Queries {
   virtual Result<std::vector<CharacterSummary>> search_characters(std::string_view folded_prefix,
                                                                   std::string_view after_folded,
                                                                   size_t limit) = 0;
-  // None if the item is on the ground or does not exist.
+  // Who holds it, or has it in a chest of its own. None if no character does.
   virtual Result<std::optional<CharacterSummary>> owner_of(ItemId item) = 0;
   // None if it never existed or has been destroyed.
   virtual Result<std::optional<HeldItem>> load_item(ItemId item) = 0;

@@ -19,6 +19,11 @@ void interrupt(const World& world, Character& character) {
   presence.state.pose.action = {};
 }
 
+void interrupt_by_motion(const World& world, Character& character) {
+  const VerbDef* verb = verb_in_progress(world, character);
+  if (verb == nullptr || !verb->while_moving) interrupt(world, character);
+}
+
 void wind_down(const World& world, Character& character) {
   const Action action = character.presence->state.pose.action;
   if (action.kind == ActionKind::emote) {

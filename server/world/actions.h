@@ -12,7 +12,10 @@ void start_action(const World& world, Character& character, ActionKind kind, uin
 // Ends the action at once. A verb that has not given its result gives none.
 void interrupt(const World& world, Character& character);
 
-// The same, but a held emote leaves through its exit.
+// For a character that has moved: the same, unless it is doing a verb that goes on in motion.
+void interrupt_by_motion(const World& world, Character& character);
+
+// The same as `interrupt`, but a held emote leaves through its exit.
 void wind_down(const World& world, Character& character);
 
 // Ends the action, or moves it to its next phase, when its time is up.

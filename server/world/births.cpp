@@ -1,12 +1,14 @@
 #include "server/world/births.h"
 
+#include "server/world/chests.h"
 #include "server/world/placement.h"
 #include "server/world/transaction.h"
 
 namespace troupe {
 
 Result<std::shared_ptr<Character>> make_character(World& world, const Birth& birth,
-                                                  const Cause& cause) {
+                                                  const Cause& cause,
+                                                  std::span<const HeldItem> account_chests) {
   const Content& content = *world.content;
   const Result<const TemplateDef*> found = find_template(content, birth.creation.template_key);
   TROUPE_TRY(found);
@@ -14,9 +16,9 @@ Result<std::shared_ptr<Character>> make_character(World& world, const Birth& bir
 
   auto character = std::make_shared<Character>();
   character->resident = birth.resident;
-  Transaction transaction(world, cause);
+  std::optional<Transaction> transaction(std::in_place, world, cause);
   Result<Sheet> sheet =
-      create_sheet(content, birth.name.text, birth.creation, transaction.ids(*character));
+      create_sheet(content, birth.name.text, birth.creation, transaction->ids(*character));
   TROUPE_TRY(sheet);
   const ZoneDef& zone = content.zones[origin.zone];
   character->record = {
@@ -26,8 +28,10 @@ Result<std::shared_ptr<Character>> make_character(World& world, const Birth& bir
       .created_ms = world.now.wall_ms,
       .whereabouts = {zone.key, scatter(world.random, zone, zone.spawn, origin.scatter_mm),
                       zone.spawn_yaw}};
-  transaction.create(*character, std::move(*sheet));
-  TROUPE_TRY(transaction.commit());
+  transaction->create(*character, std::move(*sheet));
+  TROUPE_TRY(transaction->commit());
+  transaction.reset();
+  if (!birth.resident) attach_chests(world, *character, account_chests);
   return character;
 }
 

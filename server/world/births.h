@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 
 #include "server/world/world.h"
@@ -18,7 +19,9 @@ struct Birth {
 
 // Makes a character at its template's spawn point, not yet in the world. The caller has checked
 // that the name is free, and keeps the character in memory until it is saved.
+// `account_chests` is what is stored in those of its account.
 Result<std::shared_ptr<Character>> make_character(World& world, const Birth& birth,
-                                                  const Cause& cause);
+                                                  const Cause& cause,
+                                                  std::span<const HeldItem> account_chests = {});
 
 }  // namespace troupe

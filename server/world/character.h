@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "server/records/records.h"
+#include "server/world/chest.h"
 #include "shared/command/input.h"
 #include "shared/presence/events.h"
 #include "shared/sheet/stats.h"
@@ -27,10 +28,14 @@ struct Reporting {
   Vec3 position;               // the last that was accepted
   int64_t credit_us = 0;
   int64_t credited_ms = 0;
+  // After it has been slowed, its old speed holds until its client can have heard.
+  Milli former_speed_percent = 0;
+  Tick former_speed_until = 0;
 };
 
 struct Controls {
   Intent intent;
+  bool from_input = false;  // a player is holding the intent, where a command only gave it
   std::optional<Destination> destination;
   std::vector<Input> queued;  // for ticks to come, so at most max_input_lead_ticks
   Tick last_input_tick = no_tick;
@@ -49,10 +54,19 @@ struct PendingVerb {
 
 // What the owner's copies lack.
 struct OwnerNews {
+  using Items =
+      std::map<ItemId, bool>;  // each that has changed, and whether the owner had it before
+
   bool sheet = false;
-  bool whole_sheet = false;      // a part has changed that an update does not carry
-  std::map<ItemId, bool> items;  // each that has changed, and whether the owner had it before
+  bool facts = false;  // see SheetUpdate::has_facts
+  bool whole_sheet = false;
+  Items items;
   bool trade = false;
+  bool zone = false;
+  bool whole_chest = false;  // one was opened or closed
+  Items chest_items;
+
+  bool any() const { return sheet || trade || zone || whole_chest || !chest_items.empty(); }
 };
 
 // What a character has only while it is in the world.
@@ -69,6 +83,8 @@ struct Presence {
   // The last trade that it asked for, unless that was answered.
   EntityId asked;
   Tick asked_tick = 0;
+  Chest* open_chest = nullptr;
+  std::map<std::string, int32_t> ticks_into_period;  // of the periodic effects that only items give
 
   // These last until the end of the tick.
   std::vector<ActionEvent> events;
@@ -81,6 +97,8 @@ struct Character {
   CharacterRecord record;  // its sheet has no items: they are in the inventory
   Inventory inventory;
   Stats stats;
+  Chests own_chests;
+  std::shared_ptr<Chests> account_chests;  // null if it has no account
   std::optional<Presence> presence;
   bool resident = false;  // never stored, and its items never leave it
 
@@ -93,6 +111,7 @@ struct Character {
   Sheet sheet() const;
   Sheet outfit() const;
   const std::string& name() const { return record.name.text; }
+  Pace pace() const { return {stats.overloaded, stats.speed_percent}; }
   bool is_player() const { return !resident && !record.npc; }
 };
 

@@ -40,6 +40,9 @@ Result<> check_owned(const DurableOrder& order, ItemId item);
 // Gives `not_yours` for a resident, whose items are not stored and so may never change hands.
 Result<> check_can_exchange(const Character& character);
 
+// chests.cpp
+Done run(const DurableOrder& order, const cmd::Open& open);
+
 // trade.cpp
 Done run(const DurableOrder& order, const cmd::Trade& trade);
 Done run(const DurableOrder& order, const cmd::Offer& offer);

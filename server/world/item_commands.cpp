@@ -1,9 +1,11 @@
 #include <utility>
 
 #include "server/world/actions.h"
+#include "server/world/chests.h"
 #include "server/world/ground.h"
 #include "server/world/handlers.h"
 #include "server/world/reach.h"
+#include "shared/sheet/binding.h"
 #include "shared/sheet/moves.h"
 
 namespace troupe {
@@ -39,6 +41,7 @@ Done run(const DurableOrder& order, const cmd::Dress& dress) {
 
 Done run(const DurableOrder& order, const cmd::Put& put) {
   TROUPE_TRY(check_owned(order, put.item));
+  if (!put.chest.empty()) return put_in_chest(order, put);
   if (put.target) TROUPE_TRY(check_owned(order, put.target));
   return order.transaction.edit_items(order.character, put_item, put.item, put.target, put.count);
 }
@@ -49,6 +52,7 @@ Done run(const DurableOrder& order, const cmd::Drop& drop) {
   Result<Bundle> released =
       order.transaction.edit_items(order.character, release_item, drop.item, drop.count);
   TROUPE_TRY(released);
+  TROUPE_TRY(check_unbound(order.content(), *released, "dropped"));
   const ZoneDef& zone = order.world.zone_def(order.character);
   Piles& ground = order.zone().ground;
   if (std::cmp_greater_equal(ground.size() - ground.doomed().size(), zone.max_ground_items)) {
@@ -68,11 +72,14 @@ Done run(const DurableOrder& order, const cmd::Drop& drop) {
 
 Done run(const DurableOrder& order, const cmd::Take& take) {
   TROUPE_TRY(check_can_exchange(order.character));
+  if (std::optional<Done> taken = take_from_chest(order, take)) return std::move(*taken);
   const auto found = order.zone().ground.find(take.item);
   if (found == order.zone().ground.end() ||
       !is_in_view(order.world, order.character, found->second.thing.position)) {
     return refuse(Error::not_found, "Item {} is not on the ground here.", take.item.value);
   }
+  if (take.count && *take.count != found->second.thing.count)
+    return refuse(Error::bad_request, "A pile on the ground is taken whole.");
   const Rules& rules = order.world.rules();
   TROUPE_TRY(check_reach(order.world, order.character, found->second.thing.position, rules.reach_mm,
                          item_name(order.content(), found->second.bundle.front())));

@@ -5,8 +5,10 @@
 #include "server/world/actions.h"
 #include "server/world/placement.h"
 #include "server/world/posture.h"
+#include "server/world/timers.h"
 #include "server/world/trade.h"
-#include "server/world/transaction.h"
+#include "shared/command/figure_of.h"
+#include "shared/sheet/durability.h"
 
 namespace troupe {
 namespace {
@@ -50,35 +52,19 @@ void regenerate(const World& world, Character& character) {
   for (const VitalDef& vital : world.content->vitals) {
     if (age == 0 || age % vital.regen_period_ticks != 0) continue;
     int32_t& now = character.record.sheet.vitals[vital.key];
-    const int32_t raised = std::min(now + vital.regen_amount, character.stats.maximum(vital));
-    if (raised <= now) continue;
-    now = raised;
+    const int32_t maximum = character.stats.maximum(vital);
+    if (now >= maximum) continue;
+    const Milli gain =
+        amount_of(vital.regen_amount * milli_one, vital.regen_formula, {character.stats.reader()});
+    if (gain < milli_one) continue;
+    now = std::min(now + static_cast<int32_t>(gain / milli_one), maximum);
+    if (vital.is_public) {
+      character.presence->state.status.vitals =
+          vital_percents(*world.content, character.record.sheet, character.stats);
+    }
     character.presence->news.sheet = true;
     character.drifted = true;
   }
-}
-
-void run_effects(World& world, Character& character) {
-  std::vector<Effect>& effects = character.record.sheet.effects;
-  if (effects.empty()) return;
-  character.drifted = true;
-  const auto is_over = [](const Effect& effect) { return effect.ticks_left <= 0; };
-  for (Effect& effect : effects) --effect.ticks_left;
-  if (std::none_of(effects.begin(), effects.end(), is_over)) return;
-
-  transact(world, "expiry", [&](Transaction& expiry) {
-    for (const Effect& effect : effects) {
-      if (!is_over(effect)) continue;
-      const EffectDef* def = world.content->effects.get(effect.key);
-      expiry.notify(character, {.kind = "effect_ended",
-                                .message = fmt::format("{} has worn off.",
-                                                       def != nullptr ? def->name : effect.key)});
-    }
-    expiry.edit_sheet(character, [&](Sheet& sheet) {
-      std::erase_if(sheet.effects, is_over);
-      return Result<>();
-    });
-  });
 }
 
 }  // namespace
@@ -91,10 +77,49 @@ bool is_drained(const World& world, const Character& character) {
   return left != vitals.end() && left->second <= 0;
 }
 
-void flinch(const World& world, Character& character) {
+Stats stats_now(const World& world, const Character& character) {
+  return evaluate(*world.content, character.record.sheet, character.inventory);
+}
+
+void strike(Transaction& transaction, Character& victim, int32_t amount, const Character* source) {
+  const bool is_near = source != nullptr && source != &victim && source->presence &&
+                       victim.presence && source->presence->zone == victim.presence->zone;
+  transaction.wound(victim, {amount, is_near ? source->presence->state.entity : EntityId{}});
+  transaction.edit_items(victim, [&](Edit& edit) {
+    for (const ItemId id : std::vector(edit.items.worn().begin(), edit.items.worn().end())) {
+      const ItemDef* def = edit.def_of(id);
+      if (def != nullptr && def->wear_per_blow > 0 && !victim.stats.is_dormant(id))
+        wear_down(edit, id, def->wear_per_blow);
+    }
+    return Result<>();
+  });
+}
+
+int32_t restore_vital(Transaction& transaction, Character& character, const VitalDef& vital,
+                      int64_t amount) {
+  const int32_t maximum = stats_now(transaction.world(), character).maximum(vital);
+  transaction.edit_sheet(character, [&](Sheet& sheet) {
+    int32_t& now = sheet.vitals[vital.key];
+    now = static_cast<int32_t>(std::min<int64_t>(now + amount, maximum));
+    return Result<>();
+  });
+  return character.record.sheet.vitals.at(vital.key);
+}
+
+void restore_vitals(Transaction& transaction, Character& character,
+                    std::span<const VitalAmount> restores, const FormulaInputs& inputs,
+                    int32_t times) {
+  for (const auto& [vital, amount, formula] : restores) {
+    restore_vital(transaction, character, transaction.world().content->vitals[vital],
+                  amount_of(amount * milli_one, formula, inputs) * times / milli_one);
+  }
+}
+
+void show_hit(const World& world, Character& character, const Hit& hit) {
   if (!is_alive_in_world(character)) return;
   character.presence->last_fight_tick = world.tick;
-  emit(world, character, EventKind::hit);
+  emit(world, character, EventKind::hit, no_index, hit.source, hit.amount);
+  if (!hit.flinches) return;
   // Otherwise whoever struck first could keep the other from ever answering.
   const VerbDef* verb = verb_in_progress(world, character);
   if (verb != nullptr && (verb->kind == VerbKind::attack || verb->kind == VerbKind::block)) return;
@@ -115,7 +140,7 @@ bool die_if_drained(World& world, Character& character) {
 }
 
 void step_life(World& world, Character& character) {
-  run_effects(world, character);
+  step_timers(world, character);
   const Pose& pose = character.presence->state.pose;
   if (!pose.dead()) {
     regenerate(world, character);

@@ -19,6 +19,7 @@ constexpr int32_t heading_tolerance = full_turn / 360;
 
 void take_command(Controls& controls, const Intent& intent) {
   controls.intent = intent;
+  controls.from_input = false;
   controls.destination.reset();
   controls.queued.clear();
   controls.reporting.latest_tick = no_tick;
@@ -35,6 +36,7 @@ void apply_input(World& world, Character& character, const Input& input) {
     apply_report(world, character, input);
   } else {
     controls.intent = input.intent;
+    controls.from_input = true;
     controls.reporting.latest_tick = no_tick;
   }
 }
@@ -86,8 +88,7 @@ void step_simulated(World& world, Character& character) {
   if (presence.state.pose.airborne() && presence.lands_at == no_tick) land(world, character);
   if (controls.destination) aim_at_destination(controls, motion);
   const Vec3 from = motion.position;
-  steer(world.rules(), zone, controls.intent, character.stats.overloaded, motion,
-        presence.state.pose);
+  steer(world.rules(), zone, controls.intent, character.pace(), motion, presence.state.pose);
   if (controls.destination) review_progress(zone, from, controls, motion);
   adopt_server_step(world, character);
 }
@@ -170,7 +171,7 @@ void halt(const World& world, Character& character) {
 
 bool wants_to_move(const Character& character) {
   const Presence& presence = *character.presence;
-  if (presence.state.pose.seat) return false;
+  if (presence.state.pose.seat || character.stats.speed_percent == 0) return false;
   if (presence.controls.reporting.latest_tick != no_tick)
     return presence.state.motion.speed_mm_s > 0;
   return presence.controls.destination || presence.controls.intent.speed_mm_s > 0;
@@ -187,7 +188,7 @@ void step_locomotion(World& world, Character& character) {
   } else {
     step_reported(world, character);
   }
-  if (motion.speed_mm_s > 0) interrupt(world, character);
+  if (motion.speed_mm_s > 0) interrupt_by_motion(world, character);
   if (motion.speed_mm_s > 0 || motion.yaw != yaw_before) character.drifted = true;
 }
 

@@ -1,11 +1,13 @@
 #include "server/world/placement.h"
 
 #include "server/world/actions.h"
+#include "server/world/chests.h"
 #include "server/world/life.h"
 #include "server/world/locomotion.h"
 #include "server/world/posture.h"
+#include "server/world/sheet_changes.h"
+#include "server/world/timers.h"
 #include "server/world/trade.h"
-#include "shared/command/figure_of.h"
 
 namespace troupe {
 
@@ -43,11 +45,11 @@ Vec3 scatter(Random& random, const ZoneDef& zone, const Vec3& centre, int32_t sp
 
 void enter_world(World& world, Character& character) {
   TROUPE_ASSERT(!character.presence && !world.in_transaction);
+  pass_time_away(world, character);
   const EntityId entity{world.next_entity++};
-  character.presence = Presence{.state = {.entity = entity,
-                                          .name = character.name(),
-                                          .figure = figure_of(*world.content, character.outfit())},
-                                .entered = world.tick};
+  character.presence =
+      Presence{.state = {.entity = entity, .name = character.name()}, .entered = world.tick};
+  refresh_public_state(*world.content, character);
   if (const auto busy = world.left_busy_until.extract(character.record.id))
     character.presence->busy_until = busy.mapped();
   world.present.insert(entity, &character);
@@ -59,12 +61,14 @@ void enter_world(World& world, Character& character) {
 void leave_world(World& world, Character& character) {
   TROUPE_ASSERT(character.presence && !world.in_transaction);
   cancel_trade(character, fmt::format("{} has left.", character.name()));
+  close_chest(character);
   release_seat(world, character);
   release_prop(world, character);
   std::erase_if(world.left_busy_until, [&](const auto& busy) { return busy.second <= world.tick; });
   if (!character.resident && character.presence->busy_until > world.tick)
     world.left_busy_until[character.record.id] = character.presence->busy_until;
   record_whereabouts(world, character);
+  record_timers(world, character);
   mark_unsaved(world, character);
   character.presence->zone->characters.erase(character.presence->state.entity);
   world.present.erase(character.presence->state.entity);
@@ -92,6 +96,7 @@ void set_place(const World& world, Character& character, const Place& place) {
                   !(presence.state.pose.seat || presence.state.pose.carrying));
     if (presence.zone != nullptr) presence.zone->characters.erase(presence.state.entity);
     presence.zone = place.zone;
+    presence.news.zone = true;
     presence.zone->characters.insert(presence.state.entity, &character);
   }
   presence.state.motion = {

@@ -26,7 +26,7 @@ Result<> check_not_seated(const Pose& pose, std::string_view act) {
 
 void take_off(World& world, Character& character) {
   release_prop(world, character);
-  interrupt(world, character);
+  interrupt_by_motion(world, character);
   character.presence->state.pose.jump_tick = world.tick;
   emit(world, character, EventKind::jump);
 }

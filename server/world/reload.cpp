@@ -1,12 +1,16 @@
 #include "server/world/reload.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "server/world/actions.h"
+#include "server/world/chests.h"
 #include "server/world/ground.h"
 #include "server/world/placement.h"
 #include "server/world/posture.h"
+#include "server/world/tick.h"
+#include "server/world/timers.h"
 #include "server/world/transaction.h"
 #include "shared/command/figure_of.h"
 #include "shared/core/overloaded.h"
@@ -97,7 +101,8 @@ void carry_over(World& world, const Translation& next, Character& character) {
   presence.state.event_seq -= static_cast<uint32_t>(events.size());
   for (const ActionEvent& event : events) {
     const uint16_t key = next.event_key(event);
-    if (key != no_index || event.key == no_index) emit(world, character, event.kind, key);
+    if (key != no_index || event.key == no_index)
+      emit(world, character, event.kind, key, event.target, event.amount);
   }
   if (pose.action.key != no_index) pose.action.key = next.action_key(pose.action);
   if (presence.verb) {
@@ -177,20 +182,79 @@ bool have_same_aliases(const Content& one, const Content& other) {
                     });
 }
 
+// Whether each client may see just what it could before.
+bool have_same_audiences(const Content& one, const Content& other) {
+  return std::equal(one.properties.begin(), one.properties.end(), other.properties.begin(),
+                    other.properties.end(), [](const PropertyDef& a, const PropertyDef& b) {
+                      return a.key == b.key && a.on == b.on && a.type == b.type &&
+                             a.audience == b.audience;
+                    });
+}
+
+// Where two zones have become one and both have a property, the heir's stands.
+void refit_zone_properties(World& world) {
+  const Content& content = *world.content;
+  transact(world, "content", [&](Transaction& renaming) {
+    for (auto [zone, values] : std::map(world.zone_properties)) {
+      const std::string heir(content.current_key(AliasKind::zone, zone));
+      if (heir != zone) renaming.set_zone_properties(zone, {});
+      Properties joined = world.zone_properties[heir];
+      if (heir != zone) joined.merge(values);
+      apply_aliases(content, joined);
+      renaming.set_zone_properties(heir, std::move(joined));
+    }
+  });
+}
+
+void refit_all_chests(World& world, const Content& old, std::span<Character* const> characters,
+                      bool renames) {
+  std::set<const Chests*> done;
+  const auto refit = [&](Chests* chests) {
+    if (chests == nullptr || chests->by_place.empty() || !done.insert(chests).second) return false;
+    for (auto& [place, chest] : chests->by_place) chest.inventory.refit(old, *world.content);
+    return refit_chests(world, *chests, renames);
+  };
+  refit(&world.zone_chests);
+  for (Character* character : characters) {
+    for (Chests* chests : {&character->own_chests, character->account_chests.get()}) {
+      if (refit(chests)) mark_unsaved(world, *character);
+    }
+  }
+}
+
 }  // namespace
 
 void reconcile(World& world, Character& character) {
   TROUPE_ASSERT(character.inventory.size() == 0);
   character.inventory = Inventory(*world.content, std::exchange(character.record.sheet.items, {}));
+  attach_chests(world, character, std::exchange(character.record.chest_items, {}));
   follow_aliases(world, character, true);
+  pass_time_away(world, character);
 }
 
-Character preview(const Content& content, CharacterRecord record) {
+Character preview(const World& world, CharacterRecord record) {
+  const Content& content = *world.content;
   apply_aliases(content, record.sheet);
+  pass_time_away(content, world.now.expiry_ms(), record);
   Stats stats = evaluate(content, record.sheet);
   settle_vitals(content, stats, record.sheet);
   Inventory inventory(content, std::exchange(record.sheet.items, {}));
-  return {std::move(record), std::move(inventory), std::move(stats)};
+  std::vector<HeldItem> stored = std::exchange(record.chest_items, {});
+  for (HeldItem& held : stored) apply_aliases(content, held.item);
+  Character copy{std::move(record), std::move(inventory), std::move(stats)};
+  copy.own_chests.owner = chest_owner(copy.record.id);
+  copy.account_chests = std::make_shared<Chests>(Chests{chest_owner(copy.record.account)});
+  for (Chests* chests : {&copy.own_chests, copy.account_chests.get()})
+    fill_chests(content, stored, *chests);
+  return copy;
+}
+
+void restore_zones(World& world, std::span<const HeldItem> chest_items,
+                   std::map<std::string, Properties> properties) {
+  fill_chests(*world.content, chest_items, world.zone_chests);
+  refit_chests(world, world.zone_chests, true);
+  world.zone_properties = std::move(properties);
+  refit_zone_properties(world);
 }
 
 // Content is named by dense ids that hold for one version alone, so the zones are built anew, and
@@ -205,7 +269,13 @@ void switch_content(World& world, std::shared_ptr<const Content> content,
     const bool keeps_key = next.to.zones[heir].key == old->zones[zone.definition].key;
     if (keeps_key || !next.continuing[heir.index]) next.continuing[heir.index] = id;
   }
-  for (const auto& [entity, character] : world.present) let_go(world, next, *character);
+  std::vector<std::pair<Character*, cmd::Open>> at_chests;
+  for (const auto& [entity, character] : world.present) {
+    if (const Chest* chest = character->presence->open_chest)
+      at_chests.emplace_back(character, cmd::Open{chest->holder.chest});
+    close_chest(*character);
+    let_go(world, next, *character);
+  }
 
   world.content = std::move(content);
   std::map<ZoneId, Zone> old_zones = std::exchange(world.zones, {});
@@ -218,6 +288,16 @@ void switch_content(World& world, std::shared_ptr<const Content> content,
     character->inventory.refit(*old, *world.content);
     follow_aliases(world, *character, renames);
   }
+  refit_all_chests(world, *old, characters, renames);
+  refit_zone_properties(world);
+  const bool shows_the_same = have_same_audiences(*old, *world.content);
+  for (const auto& [entity, character] : world.present) {
+    OwnerNews& news = character->presence->news;
+    news.zone = true;
+    if (!shows_the_same) news.whole_sheet = news.trade = true;
+  }
+  // It stays closed for one who can no longer open it.
+  for (const auto& [character, open] : at_chests) execute(world, *character, open);
 }
 
 }  // namespace troupe

@@ -11,7 +11,11 @@ namespace troupe {
 void reconcile(World& world, Character& character);
 
 // What reconcile() would make of a stored character, with nothing stored or announced.
-Character preview(const Content& content, CharacterRecord record);
+Character preview(const World& world, CharacterRecord record);
+
+// Lays out what the zones had stored.
+void restore_zones(World& world, std::span<const HeldItem> chest_items,
+                   std::map<std::string, Properties> properties);
 
 // Between two ticks. `characters` is every one in memory, in the world or not.
 void switch_content(World& world, std::shared_ptr<const Content> content,

@@ -12,6 +12,8 @@ namespace troupe {
 namespace {
 
 constexpr Tick max_coasting_ticks = ticks_per_second / 2;
+// How long a client may take to hear that it was slowed, and to report at the new speed.
+constexpr Tick max_hearing_ticks = ticks_per_second;
 // For a client whose clock runs fast, and for positions rounded to millimetres.
 constexpr int64_t tolerance_percent = 2;
 constexpr int64_t rounding_mm = 2;
@@ -73,19 +75,24 @@ void apply_report(World& world, Character& character, const Input& input) {
   }
   Pose reported_pose = pose;
   reported_pose.swimming = report.swimming;
+  Pace pace = character.pace();
+  if (world.tick < reporting.former_speed_until && pace.speed_percent > 0)
+    pace.speed_percent = std::max(pace.speed_percent, reporting.former_speed_percent);
   const int32_t limit_mm_s =
-      speed_limit_mm_s(world.rules(), reported_pose, input.intent.gait, character.stats.overloaded);
+      speed_limit_mm_s(world.rules(), reported_pose, input.intent.gait, pace);
   if (!spend_credit(world, reporting, ground_distance_mm(reporting.position, report.position),
                     limit_mm_s)) {
     correct(world, character,
-            fmt::format("You moved faster than {} m/s.", format_milli(limit_mm_s)));
+            limit_mm_s == 0
+                ? "You cannot move just now."
+                : fmt::format("You moved faster than {} m/s.", format_milli(limit_mm_s)));
     return;
   }
 
   if (report.position != reporting.position) character.drifted = true;
   // Whatever velocity it claims, a character that has moved is not holding an action.
   if (ground_distance_mm(reporting.position, report.position) > rounding_mm)
-    interrupt(world, character);
+    interrupt_by_motion(world, character);
   reporting.latest_tick = world.tick;
   reporting.position = report.position;
   motion.position = report.position;
@@ -101,13 +108,23 @@ void apply_report(World& world, Character& character, const Input& input) {
   if (!report.airborne && pose.airborne() && presence.lands_at == no_tick) land(world, character);
 }
 
+void note_change_of_speed(const World& world, Character& character, Milli former_percent) {
+  if (character.stats.speed_percent >= former_percent) return;
+  Reporting& reporting = character.presence->controls.reporting;
+  const Milli still_held =
+      world.tick < reporting.former_speed_until ? reporting.former_speed_percent : 0;
+  reporting.former_speed_percent = std::max(former_percent, still_held);
+  reporting.former_speed_until =
+      world.tick + std::min<Tick>(world.rules().lag_credit_ticks, max_hearing_ticks);
+}
+
 void adopt_server_step(const World& world, Character& character) {
   Presence& presence = *character.presence;
   Reporting& reporting = presence.controls.reporting;
   const Vec3 from = std::exchange(reporting.position, presence.state.motion.position);
   if (world.zone_def(character).movement != MovementMode::reported) return;
-  const int32_t limit_mm_s = speed_limit_mm_s(world.rules(), presence.state.pose, Gait::sprint,
-                                              character.stats.overloaded);
+  const int32_t limit_mm_s =
+      speed_limit_mm_s(world.rules(), presence.state.pose, Gait::sprint, character.pace());
   if (!spend_credit(world, reporting, ground_distance_mm(from, reporting.position), limit_mm_s))
     reporting.credit_us = 0;
 }

@@ -15,4 +15,7 @@ void adopt_server_step(const World& world, Character& character);
 // Between reports the character coasts, as every replica assumes.
 void step_reported(const World& world, Character& character);
 
+// After its stats have changed.
+void note_change_of_speed(const World& world, Character& character, Milli former_percent);
+
 }  // namespace troupe

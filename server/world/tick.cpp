@@ -1,10 +1,12 @@
 #include "server/world/tick.h"
 
 #include "server/world/actions.h"
+#include "server/world/chests.h"
 #include "server/world/ground.h"
 #include "server/world/handlers.h"
 #include "server/world/life.h"
 #include "server/world/locomotion.h"
+#include "server/world/prevention.h"
 #include "server/world/trade.h"
 #include "server/world/verb_result.h"
 
@@ -43,6 +45,7 @@ Result<ItemId> execute(World& world, Character& character, const Command& comman
     const Tick wait = pose.death_tick + world.rules().revive_ticks - world.tick;
     return refuse(Error::dead, "You are dead, and revive in {} s.", format_milli(wait * tick_ms));
   }
+  TROUPE_TRY(check_not_prevented(*world.content, character, command));
   Transaction transaction(
       world, {character.name(), std::string(name_of(command)), std::move(request)}, &character);
   const DurableOrder order{{world, character, transaction}};
@@ -64,6 +67,7 @@ void finish_tick(World& world) {
     step_verb(world, *character);
     step_action(world, *character);
     review_trade(world, *character);
+    review_chest(world, *character);
     if (is_due_a_save(world, *character)) mark_unsaved(world, *character);
   }
   for (auto& [id, zone] : world.zones) {
@@ -76,7 +80,7 @@ void forget_news(World& world) {
   for (const auto& [entity, character] : world.present) {
     character->presence->events.clear();
     character->presence->notices.clear();
-    character->presence->news = {};
+    if (OwnerNews& news = character->presence->news; news.any()) news = {};
   }
 }
 

@@ -6,13 +6,19 @@
 #include "server/world/handlers.h"
 #include "server/world/reach.h"
 #include "shared/core/geometry.h"
+#include "shared/sheet/binding.h"
+#include "shared/sheet/money.h"
 #include "shared/sheet/moves.h"
+#include "shared/sheet/properties.h"
 
 namespace troupe {
 namespace {
 
-// Of one side's items and their modifiers together, so that a view always fits a packet.
+// Of one side's items and their modifiers together, so that a view always fits a packet. A
+// property can be as large as several of those.
 constexpr size_t max_offer_size = 10'000;
+constexpr size_t property_size = 3;
+constexpr size_t max_offered_currencies = 16;
 
 TradeSide& side_of(const Character& character) {
   auto& sides = character.presence->trade->sides;
@@ -77,7 +83,8 @@ void revise(World& world, Trade& trade) {
   tell_both(trade);
 }
 
-// Ids that have left the sheet, or that are inside another offered item, fall out of the offer.
+// Ids that have left the sheet, have become bound or are inside another offered item fall out of
+// the offer.
 Result<> set_offer(World& world, const Character& character, const std::vector<ItemId>& ids) {
   const Inventory& items = character.inventory;
   const std::set<ItemId> listed(ids.begin(), ids.end());
@@ -93,9 +100,11 @@ Result<> set_offer(World& world, const Character& character, const std::vector<I
   for (const ItemId id : ids) {
     const Item* item = items.find(id);
     if (item == nullptr || inside_another(item)) continue;
+    Bundle bundle = items.bundle(id);
+    if (!check_unbound(*world.content, bundle, "traded")) continue;
     offered.push_back(*item);
-    for (const Item& each : bundles.emplace_back(items.bundle(id)))
-      size += 1 + each.modifiers.size();
+    for (const Item& each : bundles.emplace_back(std::move(bundle)))
+      size += 1 + each.modifiers.size() + property_size * each.properties.size();
   }
   if (size > max_offer_size) {
     return refuse(Error::too_large, "An offer may hold {} items and modifiers together, not {}.",
@@ -106,6 +115,49 @@ Result<> set_offer(World& world, const Character& character, const std::vector<I
   side.offered = std::move(offered);
   side.bundles = std::move(bundles);
   revise(world, *character.presence->trade);
+  return {};
+}
+
+// Their own refusal would give away their load, their purse and what they carry.
+Refused cannot_hold(const Character& partner, const Refusal& why) {
+  return refuse(why.code, "{} cannot hold what you offer.", partner.name());
+}
+
+void set_money(World& world, const Character& character, Balances money) {
+  std::erase_if(money, [](const auto& offered) { return offered.second == 0; });
+  if (std::exchange(side_of(character).money, money) != money)
+    revise(world, *character.presence->trade);
+}
+
+Result<> offer_money(const Order& order, const cmd::Offer& offer) {
+  if (offer.item)
+    return refuse(Error::bad_request, "An offer is of an item or of money, not both.");
+  const Result<const CurrencyDef*> currency = find_currency(order.content(), offer.currency);
+  TROUPE_TRY(currency);
+  const int64_t amount = offer.withdraw ? 0 : offer.amount;
+  TROUPE_TRY(check_balance(**currency, order.character.record.sheet, amount));
+  Balances money = side_of(order.character).money;
+  money[(*currency)->key] = amount;
+  if (amount > 0 && money.size() > max_offered_currencies)
+    return refuse(Error::too_large, "An offer may hold {} currencies.", max_offered_currencies);
+  set_money(order.world, order.character, std::move(money));
+  return {};
+}
+
+// Only the difference changes hands, so that a full purse can still make change.
+Result<> exchange_money(const Order& order, Character& partner, Balances owed,
+                        const Balances& due) {
+  for (const auto& [key, amount] : due) owed[key] -= amount;
+  for (const auto& [key, amount] : owed) {
+    const CurrencyDef& currency = *order.content().currencies.get(key);
+    if (amount < 0) {
+      TROUPE_TRY(order.transaction.pay(currency, -amount, &partner, &order.character));
+    } else if (const Result<> paid =
+                   order.transaction.pay(currency, amount, &order.character, &partner);
+               !paid) {
+      return cannot_hold(partner, paid.error());
+    }
+  }
   return {};
 }
 
@@ -133,14 +185,16 @@ Result<> complete(const Order& order) {
       transaction.edit_items(order.character, exchange_items, offered_ids(mine), theirs.bundles));
   const Result<> fits =
       transaction.edit_items(partner, exchange_items, offered_ids(theirs), mine.bundles);
-  // Their own refusal would give away their load and what they carry.
-  if (!fits) return refuse(fits.error().code, "{} cannot hold what you offer.", partner.name());
-  return {};
+  if (!fits) return cannot_hold(partner, fits.error());
+  return exchange_money(order, partner, mine.money, theirs.money);
 }
 
-std::vector<Item> flattened(const std::vector<Bundle>& bundles) {
+std::vector<Item> flattened(const Content& content, Audience audience,
+                            const std::vector<Bundle>& bundles) {
   std::vector<Item> items;
-  for (const Bundle& bundle : bundles) items.insert(items.end(), bundle.begin(), bundle.end());
+  for (const Bundle& bundle : bundles) {
+    for (const Item& item : bundle) items.push_back(seen_by(content, audience, item));
+  }
   return items;
 }
 
@@ -183,6 +237,11 @@ Done run(const DurableOrder& order, const cmd::Trade& trade) {
 
 Done run(const DurableOrder& order, const cmd::Offer& offer) {
   TROUPE_TRY(check_trading(order.character));
+  if (!offer.currency.empty()) {
+    TROUPE_TRY(offer_money(order, offer));
+    take_part(order.character);
+    return {};
+  }
   TROUPE_TRY(check_owned(order, offer.item));
   std::vector<ItemId> ids = offered_ids(side_of(order.character));
   const auto listed = std::find(ids.begin(), ids.end(), offer.item);
@@ -191,6 +250,8 @@ Done run(const DurableOrder& order, const cmd::Offer& offer) {
       return refuse(Error::not_found, "You have not offered item {}.", offer.item.value);
     ids.erase(listed);
   } else if (listed == ids.end()) {
+    TROUPE_TRY(
+        check_unbound(order.content(), order.character.inventory.bundle(offer.item), "traded"));
     ids.push_back(offer.item);
   }
   TROUPE_TRY(set_offer(order.world, order.character, ids));
@@ -222,16 +283,18 @@ Done run(const DurableOrder& order, const cmd::Cancel& /*cancel*/) {
   return {};
 }
 
-TradeView trade_view(const Character& character) {
+TradeView trade_view(const Content& content, const Character& character) {
   if (!character.presence->trade) return {};
   const TradeSide& mine = side_of(character);
   const TradeSide& theirs = side_opposite(character);
   return {.partner = theirs.character->name(),
           .revision = character.presence->trade->revision,
-          .mine = flattened(mine.bundles),
-          .theirs = flattened(theirs.bundles),
+          .mine = flattened(content, Audience::owner, mine.bundles),
+          .theirs = flattened(content, Audience::everyone, theirs.bundles),
           .i_accepted = mine.accepted,
-          .they_accepted = theirs.accepted};
+          .they_accepted = theirs.accepted,
+          .my_money = mine.money,
+          .their_money = theirs.money};
 }
 
 size_t items_on_offer(const Character& character) {
@@ -249,6 +312,13 @@ void cancel_trade(Character& character, const std::string& why) {
 
 void review_offer(World& world, Character& character) {
   if (!character.presence->trade) return;
+  // Money that is no longer all there is withdrawn. Less of it could pass unnoticed.
+  Balances money = side_of(character).money;
+  std::erase_if(money, [&](const auto& offered) {
+    return !world.content->currencies.find(offered.first) ||
+           offered.second > balance_of(character.record.sheet, offered.first);
+  });
+  set_money(world, character, std::move(money));
   if (const Result<> fits = set_offer(world, character, offered_ids(side_of(character))); !fits)
     cancel_trade(character, "The trade ended. " + fits.error().message);
 }

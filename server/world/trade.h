@@ -12,6 +12,7 @@ struct TradeSide {
   Character* character = nullptr;
   std::vector<Item> offered;  // as they lie in the sheet; none is inside another
   std::vector<Bundle> bundles;
+  Balances money;
   bool accepted = false;
 };
 
@@ -23,7 +24,7 @@ struct Trade {
   bool answered = false;
 };
 
-TradeView trade_view(const Character& character);
+TradeView trade_view(const Content& content, const Character& character);
 // How many the view would hold, without making it.
 size_t items_on_offer(const Character& character);
 

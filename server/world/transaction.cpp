@@ -7,8 +7,18 @@
 #include "server/world/life.h"
 #include "server/world/placement.h"
 #include "server/world/sheet_changes.h"
+#include "shared/sheet/durability.h"
+#include "shared/sheet/money.h"
+#include "shared/sheet/properties.h"
 
 namespace troupe {
+namespace {
+
+void add_news(const std::vector<ItemEdit>& edits, OwnerNews::Items& news) {
+  for (const ItemEdit& edit : edits) news.try_emplace(news.end(), edit.id, edit.before != nullptr);
+}
+
+}  // namespace
 
 Transaction::Transaction(World& world, Cause cause, const Character* asker)
     : world_(world),
@@ -42,26 +52,37 @@ void Transaction::name_in(Refusal& refusal, const Character& character) const {
   if (&character != asker_) refusal.message.insert(0, character.name() + ": ");
 }
 
-void Transaction::record_edits(Character& character, std::vector<ItemEdit> edits) {
-  touch(character).changed |= !edits.empty();
+// A resident's items have no holder, since they are never stored.
+Transaction::SharedEdits Transaction::keep_edits(Inventory& inventory,
+                                                 const std::optional<Holder>& holder,
+                                                 std::vector<ItemEdit> edits) {
   // Rows are large, and moving many as the list grows costs more than room that is never touched.
   const size_t rows = deed_.items.size() + edits.size();
   if (edits.size() >= 100 && rows > deed_.items.capacity())
     deed_.items.reserve(deed_.items.empty() ? rows : 16 * rows);
-  const auto kept = std::make_shared<const std::vector<ItemEdit>>(std::move(edits));
-  if (!character.resident) {
+  auto kept = std::make_shared<const std::vector<ItemEdit>>(std::move(edits));
+  if (holder) {
     for (const ItemEdit& edit : *kept)
-      record(character.record.id, edit.before.get(), edit.after.get(), edit.merged_into);
+      record(*holder, edit.before.get(), edit.after.get(), edit.merged_into);
   }
-  if (character.presence) {
-    on_commit([&character, kept] {
-      std::map<ItemId, bool>& news = character.presence->news.items;
-      for (const ItemEdit& edit : *kept)
-        news.try_emplace(news.end(), edit.id, edit.before != nullptr);
-    });
-  }
-  undo_.emplace_back(
-      [this, &character, kept] { revert(*world_.content, *kept, character.inventory); });
+  undo_.emplace_back([this, &inventory, kept] { revert(*world_.content, *kept, inventory); });
+  return kept;
+}
+
+void Transaction::record_edits(Character& character, std::vector<ItemEdit> edits) {
+  touch(character).changed |= !edits.empty();
+  const SharedEdits kept =
+      keep_edits(character.inventory,
+                 character.resident ? std::nullopt : std::optional<Holder>(character.record.id),
+                 std::move(edits));
+  if (character.presence)
+    on_commit([&character, kept] { add_news(*kept, character.presence->news.items); });
+}
+
+void Transaction::record_edits(Chest& chest, std::vector<ItemEdit> edits) {
+  on_commit([&chest, kept = keep_edits(chest.inventory, chest.holder, std::move(edits))] {
+    for (Character* viewer : chest.viewers) add_news(*kept, viewer->presence->news.chest_items);
+  });
 }
 
 // A move between holders is staged as a departure and an arrival, in either order. The ledger gets
@@ -83,6 +104,7 @@ void Transaction::record(const Holder& holder, const Item* before, const Item* a
   ItemChange& row = deed_.items[last];
   if (before != nullptr) row.before = HeldItem{holder, *before};
   if (after != nullptr) row.after = HeldItem{holder, *after};
+  row.is_mere_wear = before != nullptr && after != nullptr && is_mere_wear(*before, *after);
 }
 
 Result<> Transaction::edit_sheet(Character& character,
@@ -96,8 +118,8 @@ Result<> Transaction::edit_sheet(Character& character,
   TROUPE_ASSERT(other.items.empty());
   touch(character).changed |= other != sheet;
   if (!character.resident) append_sheet_changes(character.record.id, sheet, other, deed_.sheets);
-  if (character.presence && (other.looks != sheet.looks || other.base != sheet.base))
-    on_commit([&character] { character.presence->news.whole_sheet = true; });
+  if (character.presence && !have_same_facts(*world_.content, sheet, other))
+    on_commit([&character] { character.presence->news.facts = true; });
   std::swap(sheet, other);
   undo_.emplace_back([&sheet, before = std::move(other)]() mutable { sheet = std::move(before); });
   return {};
@@ -132,15 +154,50 @@ void Transaction::create(Character& character, Sheet sheet) {
   replace_sheet(character, std::move(sheet));
 }
 
-void Transaction::wound(Character& character, int32_t amount) {
+Result<> Transaction::pay(const CurrencyDef& currency, int64_t amount, Character* from,
+                          Character* to) {
+  const size_t first_row = deed_.sheets.size();
+  for (const auto& [party, change] : {std::pair(from, -amount), std::pair(to, amount)}) {
+    if (party == nullptr) continue;
+    TROUPE_TRY(edit_sheet(*party, [&currency, by = change](Sheet& sheet) {
+      return change_balance(currency, sheet, by);
+    }));
+  }
+  if (from == nullptr || to == nullptr) return {};
+  TROUPE_ASSERT(!from->resident && !to->resident);
+  for (SheetChange& row : std::span(deed_.sheets).subspan(first_row)) row.minted = false;
+  return {};
+}
+
+void Transaction::wound(Character& character, const Hit& hit) {
   edit_sheet(character, [&](Sheet& sheet) {
     if (const Ref<VitalDef> life = world_.rules().life_vital) {
       int32_t& left = sheet.vitals[world_.content->vitals[life].key];
-      left = std::max(left - amount, 0);
+      left = std::max(left - hit.amount, 0);
     }
     return Result<>();
   });
-  touch(character).wounded = true;
+  std::optional<Hit>& shown = touch(character).hit;
+  const Hit earlier = shown.value_or(Hit{.flinches = false});
+  shown = {std::min(earlier.amount, INT32_MAX - hit.amount) + hit.amount, hit.source,
+           earlier.flinches || hit.flinches};
+}
+
+void Transaction::set_zone_properties(const std::string& zone, Properties properties) {
+  const Content& content = *world_.content;
+  Properties& stored = world_.zone_properties[zone];
+  append_property_changes({.zone = zone}, stored, properties, deed_.sheets);
+  const auto shown = [&](const Properties& values) {
+    return visible_properties(content, PropertyOwner::zone, Audience::everyone, values);
+  };
+  if (const Ref<ZoneDef> open = content.zones.find(zone);
+      open && shown(stored) != shown(properties)) {
+    on_commit([&here = world_.zone_for(open).characters] {
+      for (const auto& [entity, character] : here) character->presence->news.zone = true;
+    });
+  }
+  undo_.emplace_back(
+      [&stored, before = std::exchange(stored, std::move(properties))] { stored = before; });
 }
 
 void Transaction::drop(Zone& zone, Bundle bundle, const Vec3& position, int64_t dropped_ms) {
@@ -182,8 +239,8 @@ void Transaction::notify(Character& character, Notice notice) {
 void Transaction::settle(Character& character) {
   const Touched& touched = touched_.at(&character);
   refresh_from_sheet(world_, character);
-  if (touched.changed) mark_unsaved(world_, character);
-  if (touched.wounded) flinch(world_, character);
+  if (touched.changed && !drifts_) mark_unsaved(world_, character);
+  if (touched.hit) show_hit(world_, character, *touched.hit);
   // One who is away is found dead on entering.
   const bool died = character.presence ? die_if_drained(world_, character)
                                        : !touched.was_drained && is_drained(world_, character);

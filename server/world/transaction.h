@@ -9,14 +9,22 @@
 
 namespace troupe {
 
-// The only way that stored state changes: sheets, items, the ground and teleports, whoever asks.
+struct Hit {
+  int32_t amount = 0;
+  EntityId source;       // none unless it is in the same zone
+  bool flinches = true;  // which ends what the character is doing
+};
+
+// The only way that stored state changes: sheets, items, chests, the ground, zones' properties and
+// teleports, whoever asks.
 //
 // Changes are staged in place, so each step sees those before it and costs only what it touches.
 // That is safe because one transaction is open at a time, and nothing else runs while it is.
 // commit() is the only way to keep them. It writes their ledger rows, and only then is anything
 // announced. A transaction that ends any other way is rolled back, and leaves no trace.
 //
-// What merely drifts does not come through here: walking, regeneration and the time of effects.
+// What merely drifts does not come through here: walking, regeneration and the time of effects and
+// cooldowns.
 class Transaction {
  public:
   // Refusals speak to `asker` as "you", and name any other character that they concern.
@@ -31,6 +39,8 @@ class Transaction {
 
   // Without this, the ledger promises that no unit was made or destroyed, and an audit checks it.
   void allow_new_and_lost_units() { deed_.conserves = false; }
+  // What it changes of sheets can wait for the periodic save, unless somebody dies.
+  void let_drift() { drifts_ = true; }
   // A resident's items are never stored, so they are numbered apart.
   IdCounter& ids(const Character& character) const;
 
@@ -48,14 +58,27 @@ class Transaction {
     }
     return result;
   }
-  // The same for the rest of its sheet.
+  // The same for a chest. Without its `fixture`, it has room for nothing.
+  template <class Rule, class... Arguments>
+  auto edit_chest(Chest& chest, const FixtureDef* fixture, Rule rule,
+                  const Arguments&... arguments) {
+    Edit edit(*world_.content, chest.inventory, world_.ids,
+              fixture != nullptr ? *fixture->container : ContainerLimits{}, nullptr, fixture);
+    auto result = rule(edit, arguments...);
+    if (result) record_edits(chest, edit.keep());
+    return result;
+  }
+  // The same for the rest of a character's sheet. Any change of money in it counts as minted.
   Result<> edit_sheet(Character& character, const std::function<Result<>(Sheet&)>& rule);
   // Both at once, whatever the limits.
   void replace_sheet(Character& character, Sheet sheet);
   // Gives a character that has just been made its id and its first sheet.
   void create(Character& character, Sheet sheet);
-  // Takes from the life vital, down to 0. On commit the character flinches, or dies.
-  void wound(Character& character, int32_t amount);
+  // Moves money. With one side null, it is made or destroyed.
+  Result<> pay(const CurrencyDef& currency, int64_t amount, Character* from, Character* to);
+  // Takes from the life vital, down to 0. On commit the character shows the hit, or dies.
+  void wound(Character& character, const Hit& hit);
+  void set_zone_properties(const std::string& zone, Properties properties);
 
   void drop(Zone& zone, Bundle bundle, const Vec3& position, int64_t dropped_ms);
   Bundle pick_up(Zone& zone, ItemId pile);
@@ -80,19 +103,24 @@ class Transaction {
   struct Touched {
     bool was_drained = false;
     bool changed = false;
-    bool wounded = false;
+    std::optional<Hit> hit;  // several in one transaction show as one
   };
 
   Touched& touch(Character& character);
   void settle(Character& character);
   void name_in(Refusal& refusal, const Character& character) const;
   void record_edits(Character& character, std::vector<ItemEdit> edits);
+  void record_edits(Chest& chest, std::vector<ItemEdit> edits);
+  using SharedEdits = std::shared_ptr<const std::vector<ItemEdit>>;
+  SharedEdits keep_edits(Inventory& inventory, const std::optional<Holder>& holder,
+                         std::vector<ItemEdit> edits);
   void record(const Holder& holder, const Item* before, const Item* after, ItemId merged_into = {});
 
   World& world_;
   const Character* asker_;
   Deed deed_;
   IdCounter first_id_;
+  bool drifts_ = false;
   std::map<ItemId, size_t> last_change_;  // in deed_.items
   std::map<const Character*, Touched> touched_;
   std::vector<std::pair<Character*, Place>> teleports_;

@@ -3,15 +3,18 @@
 #include <algorithm>
 
 #include "server/world/actions.h"
+#include "server/world/life.h"
 #include "server/world/ops.h"
 #include "server/world/reach.h"
+#include "shared/sheet/durability.h"
 #include "shared/sheet/moves.h"
 
 namespace troupe {
 namespace {
 
-bool is_harmful(const VerbDef& verb) {
-  return verb.hostile || verb.kind == VerbKind::attack || verb.damage > 0;
+bool is_harmful(const Content& content, const VerbDef& verb) {
+  return verb.hostile || verb.does_damage() ||
+         (verb.effect && content.effects[verb.effect].does_damage());
 }
 
 // The character that the verb's effect or blow falls on: the doer, unless it names another.
@@ -27,7 +30,7 @@ Result<Character*> find_recipient(World& world, Character& doer, const VerbDef& 
   Character& other = **found;
   if (&other == &doer) return &doer;
   const ZoneDef& zone = world.zone_def(doer);
-  if (is_harmful(verb) && doer.is_player() && other.is_player() && !zone.pvp) {
+  if (is_harmful(*world.content, verb) && doer.is_player() && other.is_player() && !zone.pvp) {
     return refuse(Error::unauthorized, "Players cannot be harmed in {}.", zone.key);
   }
   if (other.presence->state.pose.dead()) return refuse(Error::dead, "{} is dead.", other.name());
@@ -46,15 +49,20 @@ Result<> pay_costs(const Content& content, const VerbDef& verb, Sheet& sheet) {
     }
     held -= cost.amount;
   }
+  if (verb.cooldown_ticks > 0) sheet.cooldowns[verb.cooldown_key()] = verb.cooldown_ticks;
   return {};
 }
 
 Result<> stage_costs_and_yield(const Content& content, Transaction& transaction, Character& doer,
                                const VerbDef& verb, ItemId used) {
-  if (!verb.costs.empty()) {
+  if (!verb.costs.empty() || verb.cooldown_ticks > 0) {
     TROUPE_TRY(transaction.edit_sheet(
         doer, [&](Sheet& sheet) { return pay_costs(content, verb, sheet); }));
   }
+  for (const auto& [currency, amount] : verb.pays)
+    TROUPE_TRY(transaction.pay(content.currencies[currency], amount, &doer, nullptr));
+  for (const auto& [currency, amount] : verb.earns)
+    TROUPE_TRY(transaction.pay(content.currencies[currency], amount, nullptr, &doer));
   transaction.allow_new_and_lost_units();
   if (used) TROUPE_TRY(transaction.edit_items(doer, destroy_units, used, 1));
   for (const auto& [item, count] : verb.consumes)
@@ -65,17 +73,14 @@ Result<> stage_costs_and_yield(const Content& content, Transaction& transaction,
   return {};
 }
 
-Result<> stage_benefits(const Content& content, Transaction& transaction, Character& recipient,
-                        const VerbDef& verb) {
-  if (verb.effect)
-    TROUPE_TRY(stage(transaction, recipient, op::ApplyEffect{content.effects[verb.effect].key}));
-  if (verb.restores.empty()) return {};
-  // The commit cuts each down to its maximum.
-  return transaction.edit_sheet(recipient, [&](Sheet& sheet) {
-    for (const auto& [vital, amount] : verb.restores)
-      sheet.vitals[content.vitals[vital].key] += amount;
-    return Result<>();
-  });
+// An effect that is barred refuses the verb only if it is all that the verb does to its recipient.
+Result<> stage_effect(Transaction& transaction, const Character& doer, Character& recipient,
+                      const VerbDef& verb) {
+  const Result<> applied =
+      put_under(transaction, recipient, transaction.world().content->effects[verb.effect],
+                std::nullopt, &doer);
+  const bool does_more = verb.does_damage() || !verb.restores.empty();
+  return !applied && applied.error().code == Error::prevented && does_more ? Result<>() : applied;
 }
 
 int32_t damage_dealt(const World& world, const Character& victim, Milli force) {
@@ -94,7 +99,7 @@ int32_t damage_dealt(const World& world, const Character& victim, Milli force) {
 
 void note_fight(const World& world, Character& doer, const PendingVerb& pending) {
   const VerbDef& verb = world.content->verbs[pending.verb];
-  if (!is_harmful(verb)) return;
+  if (!is_harmful(*world.content, verb)) return;
   const CharacterList& here = doer.presence->zone->characters;
   const auto target = here.find(pending.target);
   if (target == here.end() || target->second == &doer) return;
@@ -102,17 +107,39 @@ void note_fight(const World& world, Character& doer, const PendingVerb& pending)
   target->second->presence->last_fight_tick = world.tick;
 }
 
-const ItemDef* find_tool(const Content& content, const Character& character,
-                         std::string_view tool) {
-  const ItemDef* best = nullptr;
+ItemId find_tool(const Content& content, const Character& character, std::string_view tool) {
+  ItemId best;
+  Milli best_damage = -1;
   for (const ItemId id : character.inventory.worn()) {
     if (character.stats.is_dormant(id)) continue;
     const ItemDef* def = content.items.get(character.inventory.find(id)->key);
-    if (def == nullptr || std::find(def->tools.begin(), def->tools.end(), tool) == def->tools.end())
+    if (def == nullptr || def->damage <= best_damage ||
+        std::find(def->tools.begin(), def->tools.end(), tool) == def->tools.end())
       continue;
-    if (best == nullptr || def->damage > best->damage) best = def;
+    best = id;
+    best_damage = def->damage;
   }
   return best;
+}
+
+Result<> check_qualified(const Content& content, const Character& doer, const VerbDef& verb) {
+  if (const Ref<TagDef> bar = doer.stats.first_held(verb.barred_by))
+    return refuse(Error::prevented, "{} is barred by {}.", verb.name, content.tags[bar].name);
+  return check_requirements(content, doer.stats, verb.name, verb.requirements, verb.needs);
+}
+
+Result<> check_cooldown(const World& world, const Character& doer, const VerbDef& verb) {
+  const auto& cooldowns = doer.record.sheet.cooldowns;
+  const auto running = cooldowns.find(verb.cooldown_key());
+  Tick wait = running != cooldowns.end() ? running->second : 0;
+  if (const std::optional<PendingVerb>& pending = doer.presence->verb) {
+    const VerbDef& under_way = world.content->verbs[pending->verb];
+    if (under_way.cooldown_ticks > 0 && under_way.cooldown_key() == verb.cooldown_key())
+      wait = pending->due - world.tick + under_way.cooldown_ticks;
+  }
+  if (wait <= 0) return {};
+  return refuse(Error::on_cooldown, "{} is ready in {} s.", verb.name,
+                format_milli(wait * tick_ms));
 }
 
 Result<> stage_verb_result(Transaction& transaction, Character& doer, const PendingVerb& pending) {
@@ -121,18 +148,30 @@ Result<> stage_verb_result(Transaction& transaction, Character& doer, const Pend
   const VerbDef& verb = content.verbs[pending.verb];
   const Result<Character*> recipient = find_recipient(world, doer, verb, pending.target);
   TROUPE_TRY(recipient);
-  const ItemDef* tool = verb.tool.empty() ? nullptr : find_tool(content, doer, verb.tool);
-  if (!verb.tool.empty() && tool == nullptr) {
+  const ItemId tool = verb.tool.empty() ? ItemId{} : find_tool(content, doer, verb.tool);
+  if (!verb.tool.empty() && !tool) {
     return refuse(Error::missing_tool, "{} needs a working {} equipped.", verb.name, verb.tool);
   }
-  TROUPE_TRY(check_requirements(content, doer.stats, verb.name, verb.requirements));
+  TROUPE_TRY(check_qualified(content, doer, verb));
 
+  const ItemDef* tool_def = tool ? content.items.get(doer.inventory.find(tool)->key) : nullptr;
+  if (tool_def != nullptr && tool_def->wear_per_use > 0) {
+    transaction.edit_items(doer, [&](Edit& edit) {
+      wear_down(edit, tool, tool_def->wear_per_use);
+      return Result<>();
+    });
+  }
   TROUPE_TRY(stage_costs_and_yield(content, transaction, doer, verb, pending.item));
-  TROUPE_TRY(stage_benefits(content, transaction, **recipient, verb));
-  const bool strikes = verb.kind == VerbKind::attack;
-  if (strikes || verb.damage > 0) {
-    const Milli force = verb.damage + (strikes && tool != nullptr ? tool->damage : 0);
-    transaction.wound(**recipient, damage_dealt(world, **recipient, force));
+  Character& target = **recipient;
+  // Stats stay as they were until the commit, so formulas read both as the verb found them.
+  const FormulaInputs inputs{doer.stats.reader(), target.stats.reader(), &world.random};
+  if (verb.effect) TROUPE_TRY(stage_effect(transaction, doer, target, verb));
+  restore_vitals(transaction, target, verb.restores, inputs);
+  if (verb.does_damage()) {
+    const Milli force =
+        amount_of(verb.damage, verb.damage_formula, inputs) +
+        (verb.kind == VerbKind::attack && tool_def != nullptr ? tool_def->damage : 0);
+    strike(transaction, target, damage_dealt(world, target, force), &doer);
   }
   return {};
 }

@@ -22,7 +22,7 @@ constexpr std::array event_of_kind = {EventKind::gather, EventKind::craft,  Even
                                       EventKind::perform};
 
 bool is_productive(const VerbDef& verb) {
-  return verb.kind == VerbKind::attack || verb.damage > 0 || !verb.gives.empty();
+  return verb.does_damage() || !verb.gives.empty() || !verb.earns.empty();
 }
 
 // Any other verb gives its result only if it lasts its whole duration.
@@ -38,7 +38,7 @@ Result<> check_posture(const Order& order, const VerbDef& verb) {
       return refuse(Error::wrong_posture, "You cannot {} while swimming.",
                     order.transaction.cause().reason);
   }
-  if (!verb.at_once && wants_to_move(order.character)) {
+  if (!verb.at_once && !verb.while_moving && wants_to_move(order.character)) {
     return refuse(Error::wrong_posture, "You must stand still for {}.", verb.name);
   }
   const Tick wait = order.presence().busy_until - order.world.tick;
@@ -72,6 +72,7 @@ Done start(const Order& order, const VerbDef& verb, EntityId target = {}, ItemId
   const Ref<VerbDef> ref = order.content().verbs.ref_of(verb);
   const PendingVerb pending{ref, world.tick + ticks_until_result(order, verb), target, item,
                             order.transaction.cause()};
+  TROUPE_TRY(check_cooldown(world, order.character, verb));
   TROUPE_TRY(check_posture(order, verb));
   // A result that is due later is tried now as well, so that nobody waits for a refusal.
   TROUPE_TRY(stage_verb_result(order.transaction, order.character, pending));
@@ -83,7 +84,10 @@ Done start(const Order& order, const VerbDef& verb, EntityId target = {}, ItemId
     const uint16_t key = pending.verb.index;
     if (pending.target) turn_towards(order, pending.target);
     start_action(world, order.character, ActionKind::verb, key, verb.duration_ticks);
-    emit(world, order.character, event_of_kind.at(static_cast<size_t>(verb.kind)), key);
+    const bool names_another = pending.target.value >= first_dynamic_entity &&
+                               pending.target != order.presence().state.entity;
+    emit(world, order.character, event_of_kind.at(static_cast<size_t>(verb.kind)), key,
+         names_another ? pending.target : EntityId{});
     if (!verb.is_instant()) order.presence().verb = pending;
   });
   return item;
@@ -96,14 +100,24 @@ Result<const VerbDef*> find_verb(const Order& order, std::string_view key, VerbK
   return refuse(Error::not_found, "There is no {} \"{}\".", noun, printable(key));
 }
 
-// One whose tool is at hand, else one that needs none, else one to name in the refusal.
+// One whose tool is at hand, else one that needs none, else one to name in the refusal. One that
+// the character's tags rule out is only for that.
 Result<const VerbDef*> best_verb(const Order& order, VerbKind kind) {
+  const Stats& stats = order.character.stats;
+  const auto rank = [&](const VerbDef& verb) {
+    const auto is_held = [&](const Ref<TagDef>& tag) {
+      return static_cast<bool>(stats.first_held({&tag, 1}));
+    };
+    const bool ruled_out = stats.first_held(verb.barred_by) ||
+                           !std::all_of(verb.needs.begin(), verb.needs.end(), is_held);
+    const int tool = verb.tool.empty()                                        ? 1
+                     : find_tool(order.content(), order.character, verb.tool) ? 0
+                                                                              : 2;
+    return std::pair(ruled_out || tool == 2, tool);
+  };
   const VerbDef* best = nullptr;
   for (const VerbDef& verb : order.content().verbs) {
-    if (verb.kind != kind) continue;
-    if (!verb.tool.empty() && find_tool(order.content(), order.character, verb.tool) != nullptr)
-      return &verb;
-    if (best == nullptr || (verb.tool.empty() && !best->tool.empty())) best = &verb;
+    if (verb.kind == kind && (best == nullptr || rank(verb) < rank(*best))) best = &verb;
   }
   if (best == nullptr)
     return refuse(Error::not_found, "This game has no way to {}.",

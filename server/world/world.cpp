@@ -1,7 +1,6 @@
 #include "server/world/world.h"
 
 #include <algorithm>
-#include <array>
 
 #include "shared/core/utf8.h"
 
@@ -61,9 +60,10 @@ void record_whereabouts(const World& world, Character& character) {
   character.record.whereabouts = {world.zone_def(character).key, motion.position, motion.yaw};
 }
 
-void emit(const World& world, Character& character, EventKind kind, uint16_t key) {
+void emit(const World& world, Character& character, EventKind kind, uint16_t key, EntityId target,
+          int32_t amount) {
   Presence& presence = *character.presence;
-  presence.events.push_back({kind, key, ++presence.state.event_seq, world.tick});
+  presence.events.push_back({kind, key, ++presence.state.event_seq, world.tick, target, amount});
 }
 
 void notify(Character& character, Notice notice) {
@@ -72,11 +72,10 @@ void notify(Character& character, Notice notice) {
 
 Result<EntityId> find_fixture(const World& world, const Character& character, std::string_view key,
                               FixtureKind kind) {
-  constexpr auto kind_names = std::to_array<std::string_view>({"seat", "prop", "node", "station"});
   const EntityId entity = world.content->find_fixture(character.presence->zone->definition, key);
   if (entity && world.content->fixture(entity)->kind == kind) return entity;
   return refuse(Error::not_found, "There is no {} \"{}\" in {}.",
-                kind_names.at(static_cast<size_t>(kind)), printable(key),
+                fixture_kind_names.at(static_cast<size_t>(kind)), printable(key),
                 world.zone_def(character).key);
 }
 

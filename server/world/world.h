@@ -41,6 +41,12 @@ struct World {
   uint64_t next_zone = 1;
   CharacterList present;  // of every zone, in the order they entered the world
 
+  // These go by a zone's key, so that they outlast a content that lacks the zone.
+  Chests zone_chests;
+  std::map<std::string, Properties> zone_properties;
+  // Its characters share one copy, which lasts while any of them is in memory.
+  std::map<std::string, std::weak_ptr<Chests>> account_chests;
+
   IdCounter ids;
   uint64_t id_ceiling = 0;  // ids from here up are not yet reserved on disk
   IdCounter resident_ids{uint64_t{1} << 62};
@@ -71,7 +77,8 @@ void mark_unsaved(World& world, Character& character);
 // Copies its place in the world into its record.
 void record_whereabouts(const World& world, Character& character);
 
-void emit(const World& world, Character& character, EventKind kind, uint16_t key = no_index);
+void emit(const World& world, Character& character, EventKind kind, uint16_t key = no_index,
+          EntityId target = {}, int32_t amount = 0);
 
 // Does nothing for a character that is not in the world.
 void notify(Character& character, Notice notice);

@@ -17,9 +17,11 @@ struct Reply {
   uint64_t seq = 0;
   Tick tick = 0;  // the frame for this tick and any change of the sheet arrive first
   std::optional<Refusal> refusal;
-  ItemId item;  // that was worn, moved or split off
+  ItemId item;         // that was worn, moved or split off
+  std::string result;  // JSON, or empty
 
-  TROUPE_FIELDS(self.seq, field(self.tick, as::tick), self.refusal, self.item);
+  TROUPE_FIELDS(self.seq, field(self.tick, as::tick), self.refusal, self.item,
+                field(self.result, as::text));
   bool operator==(const Reply&) const = default;
 };
 
@@ -31,8 +33,11 @@ struct Notice {
   std::string message;
   std::optional<Error> error;
   ItemId item;
+  std::string topic;
+  std::string data;  // JSON, or empty
 
-  TROUPE_FIELDS(self.kind, field(self.message, as::text), self.error, self.item);
+  TROUPE_FIELDS(self.kind, field(self.message, as::text), self.error, self.item, self.topic,
+                field(self.data, as::text));
   bool operator==(const Notice&) const = default;
 };
 
@@ -44,11 +49,22 @@ struct TradeView {
   std::vector<Item> theirs;
   bool i_accepted = false;
   bool they_accepted = false;
+  Balances my_money;
+  Balances their_money;
 
   TROUPE_FIELDS(field(self.partner, as::character_name), self.revision,
                 field(self.mine, as::unbounded), field(self.theirs, as::unbounded), self.i_accepted,
-                self.they_accepted);
+                self.they_accepted, self.my_money, self.their_money);
   bool operator==(const TradeView&) const = default;
+};
+
+struct ZoneView {
+  std::string zone;
+  std::string instance;
+  Properties properties;  // the public ones that are set
+
+  TROUPE_FIELDS(self.zone, self.instance, field(self.properties, as::at_most(max_properties)));
+  bool operator==(const ZoneView&) const = default;
 };
 
 }  // namespace troupe

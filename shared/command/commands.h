@@ -52,7 +52,8 @@ struct Put {
   ItemId item;
   ItemId target;  // a container, a stack, or none for the root container
   std::optional<int32_t> count;
-  TROUPE_COMMAND(Put, "put", durable, self.item, self.target, self.count);
+  std::string chest;  // in place of the target
+  TROUPE_COMMAND(Put, "put", durable, self.item, self.target, self.count, self.chest);
 };
 struct Drop {
   ItemId item;
@@ -61,7 +62,12 @@ struct Drop {
 };
 struct Take {
   ItemId item;
-  TROUPE_COMMAND(Take, "take", durable, self.item);
+  std::optional<int32_t> count;  // only from a chest
+  TROUPE_COMMAND(Take, "take", durable, self.item, self.count);
+};
+struct Open {
+  std::string chest;
+  TROUPE_COMMAND(Open, "open", durable, self.chest);
 };
 struct Use {
   ItemId item;
@@ -157,7 +163,10 @@ struct Trade {
 struct Offer {
   ItemId item;
   bool withdraw = false;
-  TROUPE_COMMAND(Offer, "offer", durable, self.item, self.withdraw);
+  std::string currency;  // in place of an item
+  int64_t amount = 0;
+  TROUPE_COMMAND(Offer, "offer", durable, self.item, self.withdraw, self.currency,
+                 field(self.amount, as::balance));
 };
 struct Accept {
   uint32_t revision = 0;  // of the TradeView that the player saw; 0 accepts whatever stands
@@ -187,7 +196,7 @@ using Command =
                  cmd::Walk, cmd::GoTo, cmd::Stop, cmd::Face, cmd::Jump, cmd::Head, cmd::SetStance,
                  cmd::Sit, cmd::Unsit, cmd::Lift, cmd::PutDown, cmd::Emote, cmd::Gather, cmd::Craft,
                  cmd::Cast, cmd::Guard, cmd::Block, cmd::Attack, cmd::Perform, cmd::Trade,
-                 cmd::Offer, cmd::Accept, cmd::Cancel, cmd::Quit, cmd::Unreadable>;
+                 cmd::Offer, cmd::Accept, cmd::Cancel, cmd::Quit, cmd::Open, cmd::Unreadable>;
 
 // See cmd::Durability.
 bool is_durable(const Command& command);

@@ -56,23 +56,40 @@ struct VerbDef {
   Ref<EffectDef> effect;
   Milli damage = 0;  // an attack adds its tool's
   int32_t absorb_percent = 0;
+  std::optional<Formula> damage_formula;
+  std::vector<CurrencyAmount> pays;
+  std::vector<CurrencyAmount> earns;
+  // When it may start.
+  int32_t cooldown_ticks = 0;  // from its result
+  std::string cooldown_group;
+  std::vector<Ref<TagDef>> needs;
+  std::vector<Ref<TagDef>> barred_by;
+  bool while_moving = false;
+
+  bool does_damage() const { return kind == VerbKind::attack || damage > 0 || damage_formula; }
+  // What its cooldown is kept under.
+  const std::string& cooldown_key() const { return cooldown_group.empty() ? key : cooldown_group; }
 
   // A block protects from its first tick, so that is when it is paid for.
   bool is_instant() const { return at_once || kind == VerbKind::block; }
 
-  TROUPE_FIELDS(field(self.key, as::key), field(self.name, as::label, "name"), self.kind,
-                self.state, field(self.event, as::word, "perform.event"),
-                field(self.duration_ticks, as::ticks(1), "duration"),
-                field(self.at_once, as::is, "at_once"),
-                field(self.reach_mm, as::length(1), "reach"), field(self.tool, as::word, "tool"),
-                field(self.station, as::word, "work.station"),
-                field(self.hostile, as::is, "hostile"),
-                field(self.requirements, as::is, "requires"), field(self.costs, as::is, "costs"),
-                field(self.consumes, as::is, "consumes"), field(self.gives, as::is, "gives"),
-                field(self.restores, as::is, "restores"),
-                field(self.effect, as::optional, "effect"),
-                field(self.damage, as::amount, "damage"),
-                field(self.absorb_percent, as::percent | as::needed, "block.absorb_percent"));
+  TROUPE_FIELDS(
+      field(self.key, as::key), field(self.name, as::label, "name"), self.kind, self.state,
+      field(self.event, as::word, "perform.event"),
+      field(self.duration_ticks, as::ticks(1), "duration"), field(self.at_once, as::is, "at_once"),
+      field(self.reach_mm, as::length(1), "reach"), field(self.tool, as::word, "tool"),
+      field(self.station, as::word, "work.station"), field(self.hostile, as::is, "hostile"),
+      field(self.requirements, as::is, "requires"), field(self.costs, as::is, "costs"),
+      field(self.consumes, as::is, "consumes"), field(self.gives, as::is, "gives"),
+      field(self.restores, as::or_formula, "restores"), field(self.effect, as::optional, "effect"),
+      field(self.damage, as::amount | as::or_formula, "damage"),
+      field(self.absorb_percent, as::percent | as::needed, "block.absorb_percent"),
+      field(self.damage_formula, as::or_formula, "damage"), field(self.pays, as::since_2, "pays"),
+      field(self.earns, as::since_2, "earns"),
+      field(self.cooldown_ticks, as::ticks(0) | as::since_2, "cooldown"),
+      field(self.cooldown_group, as::word | as::since_2, "cooldown_group"),
+      field(self.needs, as::since_2, "needs"), field(self.barred_by, as::since_2, "barred_by"),
+      field(self.while_moving, as::since_2, "while_moving"));
 };
 
 }  // namespace troupe

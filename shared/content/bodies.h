@@ -37,7 +37,7 @@ struct BodySlot {
   bool drawn = false;  // a region, socket or texture layer uses it; filled in by link()
 
   TROUPE_FIELDS(self.slot, field(self.capacity, as::capacity));
-  static constexpr size_t linked_members = 1;
+  static constexpr size_t local_members = 1;
 };
 
 struct ChoiceOption {

@@ -20,6 +20,17 @@ EntityId Content::find_fixture(Ref<ZoneDef> zone, std::string_view key) const {
   return {static_cast<uint64_t>(found - fixtures.begin()) + 1};
 }
 
+const PropertyDef* Content::find_property(std::string_view key) const {
+  const PropertyDef* shared = properties.get(key);
+  return shared != nullptr ? shared : server_properties.get(key);
+}
+
+std::string_view Content::data_of(std::string_view path) const {
+  const auto found = std::partition_point(
+      data.begin(), data.end(), [&](const DataEntry& entry) { return entry.path < path; });
+  return found != data.end() && found->path == path ? found->json : std::string_view();
+}
+
 std::string_view Content::current_key(AliasKind kind, std::string_view key) const {
   const auto found = std::partition_point(aliases.begin(), aliases.end(), [&](const Alias& alias) {
     return alias.kind < kind || (alias.kind == kind && alias.from < key);
@@ -35,6 +46,45 @@ Ref<BodyDef> Content::body_or_default(std::string_view key) const {
 Ref<ZoneDef> Content::zone_or_default(std::string_view key) const {
   const Ref<ZoneDef> zone = zones.find(current_key(AliasKind::zone, key));
   return zone ? zone : templates[rules.default_template].zone;
+}
+
+void remove_server_half(Content& content) {
+  for (Table<ResidentDef>* table : {&content.residents, &content.crowd}) {
+    for (ResidentDef& resident : table->rows) resident.routine.clear();
+  }
+  const auto is_secret = [&](const auto& entry) {
+    return content.server_properties.get(entry.first) != nullptr;
+  };
+  for (TemplateDef& def : content.templates.rows) {
+    std::erase_if(def.properties, is_secret);
+    for (TemplateItem& item : def.items) std::erase_if(item.properties, is_secret);
+  }
+  std::erase_if(content.aliases, [&](const Alias& alias) {
+    return alias.kind == AliasKind::property && content.server_properties.find(alias.to);
+  });
+  std::erase_if(content.data, [&](const DataEntry& entry) {
+    constexpr std::string_view table = "property.";
+    return entry.path.starts_with(table) &&
+           content.server_properties.find(std::string_view(entry.path).substr(table.size()));
+  });
+  content.server_properties = {};
+}
+
+std::vector<Ref<AttributeDef>> AttributeDef::inputs() const {
+  std::vector<Ref<AttributeDef>> read;
+  read.reserve(terms.size());
+  for (const AttributeAmount& term : terms) read.push_back(term.attribute);
+  if (!formula) return read;
+  for (const FormulaStep& each : formula->steps) {
+    if (each.attribute) read.push_back(each.attribute);
+  }
+  return read;
+}
+
+bool is_accepted(std::span<const std::string> accepts, const ItemDef* item) {
+  if (accepts.empty()) return true;
+  return item != nullptr && std::find_first_of(accepts.begin(), accepts.end(), item->tags.begin(),
+                                               item->tags.end()) != accepts.end();
 }
 
 const BodySlot* BodyDef::find_slot(Ref<SlotDef> slot) const {

@@ -24,6 +24,22 @@ inline constexpr size_t max_body_parts = 16;
 inline constexpr size_t max_texture_layers = 8;
 
 inline constexpr size_t max_instance_modifiers = 16;
+inline constexpr int32_t max_effect_stacks = 1000;
+inline constexpr size_t max_chest_items = 1000;
+inline constexpr size_t max_data_bytes = 16'384;  // of one definition's `data`, as JSON
+
+inline constexpr size_t max_formula_steps = 256;  // its numbers, keys and operations
+inline constexpr size_t max_formula_depth = 32;
+
+// What one character, item or zone holds.
+inline constexpr size_t max_stored_tags = 256;
+inline constexpr size_t max_properties = 256;
+inline constexpr size_t max_item_properties = 16;
+inline constexpr size_t max_property_text_bytes = 255;
+// What a pack may make public, since every viewer is sent it.
+inline constexpr size_t max_public_vitals = 8;
+inline constexpr size_t max_public_properties = 16;  // of characters, of items and of zones, each
+
 inline constexpr Milli max_amount = 1'000'000'000;  // an attribute, modifier or weight: a million
 inline constexpr int32_t max_percent = 10'000;
 inline constexpr int32_t max_speed_mm_s = 100'000;

@@ -30,10 +30,10 @@ Result<> order_attributes(Content& content) {
   std::vector<Ref<AttributeDef>> order;
   for (const AttributeDef& attribute : content.attributes) {
     const Ref<AttributeDef> ref = content.attributes.ref_of(attribute);
-    unmet[ref.index] = attribute.terms.size();
-    for (const AttributeAmount& term : attribute.terms)
-      readers[term.attribute.index].push_back(ref);
-    if (attribute.terms.empty()) order.push_back(ref);
+    const std::vector<Ref<AttributeDef>> inputs = attribute.inputs();
+    unmet[ref.index] = inputs.size();
+    for (const Ref<AttributeDef> input : inputs) readers[input.index].push_back(ref);
+    if (inputs.empty()) order.push_back(ref);
   }
   for (size_t done = 0; done < order.size(); ++done) {
     for (const Ref<AttributeDef> reader : readers[order[done].index]) {
@@ -88,11 +88,31 @@ void paint_tiles(ZoneDef& zone) {
   }
 }
 
+Result<> list_public_vitals(Content& content) {
+  content.public_vitals.clear();
+  for (const VitalDef& vital : content.vitals) {
+    if (vital.is_public) content.public_vitals.push_back(content.vitals.ref_of(vital));
+  }
+  if (content.public_vitals.size() <= max_public_vitals) return {};
+  return refuse(Error::bad_request, "{} vitals are public; the limit is {}.",
+                content.public_vitals.size(), max_public_vitals);
+}
+
+void link_sets(Content& content) {
+  for (ItemDef& item : content.items.rows) item.sets.clear();
+  for (const SetDef& set : content.sets) {
+    for (const Ref<ItemDef> item : set.items)
+      content.items.rows[item.index].sets.push_back(content.sets.ref_of(set));
+  }
+}
+
 }  // namespace
 
 Result<> link(Content& content) {
   TROUPE_TRY(link_engine_states(content));
   TROUPE_TRY(order_attributes(content));
+  TROUPE_TRY(list_public_vitals(content));
+  link_sets(content);
   for (BodyDef& body : content.bodies.rows) TROUPE_TRY(mark_drawn_slots(body));
   for (ZoneDef& zone : content.zones.rows) paint_tiles(zone);
   return {};

@@ -82,7 +82,8 @@ struct Rules {
   Milli max_rate = 0;
   int32_t crossfade_ms = 0;
 
-  int32_t trade_lapse_ticks = 0;  // 0 for never
+  int32_t trade_lapse_ticks = 0;      // 0 for never
+  Ref<AttributeDef> speed_attribute;  // the percent of every speed; none for 100
 
   TROUPE_FIELDS(self.default_template, field(self.carry_attribute, as::optional, "carry_attribute"),
                 field(self.armor_attribute, as::optional, "armor_attribute"),
@@ -112,7 +113,8 @@ struct Rules {
                 field(self.min_rate, as::playback_rate, "animation.min_rate"),
                 field(self.max_rate, as::playback_rate | as::above_previous, "animation.max_rate"),
                 field(self.crossfade_ms, as::milli(0, 60'000), "animation.crossfade"),
-                field(self.trade_lapse_ticks, as::ticks(0), "trade_lapse"));
+                field(self.trade_lapse_ticks, as::ticks(0), "trade_lapse"),
+                field(self.speed_attribute, as::optional | as::since_2, "speed_attribute"));
 };
 
 }  // namespace troupe

@@ -51,7 +51,13 @@ enum class Names : uint8_t { nothing, emote, slot, seat, prop, node, recipe, spe
 // What a member may hold. With no rule, a number may be anything, a Vec3 is a position, a string is
 // at most as long as a key, a list at most as long as a table, and a Ref must point to a row.
 struct Rule {
-  enum Flag : uint8_t { optional = 1, needed = 2, above_previous = 4 };
+  enum Flag : uint8_t {
+    optional = 1,
+    needed = 2,
+    above_previous = 4,
+    since_2 = 8,
+    or_formula = 16
+  };
 
   Unit unit = Unit::none;
   // Of a number, each axis of a vector, the bytes of a string or the entries of a list.
@@ -100,6 +106,10 @@ inline constexpr Rule optional{.flags = Rule::optional};
 inline constexpr Rule needed{.flags = Rule::needed};
 // The upper end of a range: it may not be below the field before it.
 inline constexpr Rule above_previous{.flags = Rule::above_previous};
+// A pack that gives the key needs clients of protocol version 2.
+inline constexpr Rule since_2{.flags = Rule::since_2};
+// Two members share the key: this number, and a Formula that a pack may write in its place.
+inline constexpr Rule or_formula{.flags = Rule::or_formula};
 
 constexpr Rule whole(int64_t least, int64_t most = std::numeric_limits<int32_t>::max()) {
   return {Unit::whole, least, most};
@@ -127,6 +137,7 @@ inline constexpr Rule amount = milli(0, max_amount);
 inline constexpr Rule signed_amount = milli(-max_amount, max_amount);
 inline constexpr Rule count = whole(1, 1'000'000);
 inline constexpr Rule count_or_zero = whole(0, count.most);
+inline constexpr Rule balance = whole(0, max_exact);
 inline constexpr Rule percent = whole(0, 100);
 inline constexpr Rule signed_percent = whole(-max_percent, max_percent);
 inline constexpr Rule coordinate = length(-max_coordinate_mm);

@@ -31,11 +31,12 @@ struct TemplateItem {
   std::vector<ModifierDef> modifiers;
   std::optional<Dye> dye;
   std::string condition;  // empty for the default
+  Properties properties;
 
   TROUPE_FIELDS(self.item, field(self.count, as::count), field(self.slot, as::optional),
                 self.inside,
                 field(self.modifiers, as::at_most(max_instance_modifiers), "modifiers"), self.dye,
-                self.condition);
+                self.condition, field(self.properties, as::at_most(max_item_properties)));
 };
 
 struct TemplateDef {
@@ -47,12 +48,18 @@ struct TemplateDef {
   int32_t scatter_mm = 0;  // starts up to this far from the spawn point on each axis
   std::vector<AttributeAmount> base;
   std::vector<TemplateItem> items;
+  std::vector<Ref<TagDef>> tags;
+  std::vector<CurrencyAmount> currencies;
+  Properties properties;
 
   TROUPE_FIELDS(field(self.key, as::key), self.looks,
                 field(self.seeded_looks, as::is, "seeded_looks"),
                 field(self.playable, as::is, "playable"), self.zone,
                 field(self.scatter_mm, as::length(0, max_zone_side_tiles* tile_mm), "scatter"),
-                self.base, self.items);
+                self.base, self.items,
+                field(self.tags, as::at_most(max_stored_tags) | as::since_2, "tags"),
+                field(self.currencies, as::since_2, "currencies"),
+                field(self.properties, as::at_most(max_properties)));
 };
 
 // A character that the server plays. It is never stored.

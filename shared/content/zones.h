@@ -61,10 +61,17 @@ struct ZoneDef {
                 field(self.view_radius_mm, as::length(tile_mm), "view_radius"),
                 field(self.pvp, as::is, "pvp"),
                 field(self.max_ground_items, as::count_or_zero, "max_ground_items"));
-  static constexpr size_t linked_members = 1;
+  static constexpr size_t local_members = 1;
 };
 
-enum class FixtureKind : uint8_t { seat, prop, node, station };
+enum class FixtureKind : uint8_t { seat, prop, node, station, chest };
+inline constexpr auto fixture_kind_names =
+    std::to_array<std::string_view>({"seat", "prop", "node", "station", "chest"});
+
+// The zone has one chest for all, or each character or account has its own.
+enum class ChestOwner : uint8_t { zone, character, account };
+inline constexpr auto chest_owner_names =
+    std::to_array<std::string_view>({"zone", "character", "account"});
 
 struct FixtureDef {
   std::string key;  // unique in its zone
@@ -75,10 +82,15 @@ struct FixtureDef {
   std::string role;     // of a seat, such as "driver"; of a station, such as "fire"
   Ref<StateDef> state;  // of whoever sits on a seat
   Ref<VerbDef> verb;    // that gathers a node
+  // For a chest.
+  ChestOwner owner = ChestOwner::zone;
+  std::optional<ContainerLimits> container;
+  std::vector<std::string> accepts;  // as for an item
 
   TROUPE_FIELDS(field(self.key, as::key), self.zone, self.kind,
                 field(self.position, as::coordinate), field(self.yaw, as::angle, "yaw"), self.role,
-                field(self.state, as::optional), field(self.verb, as::optional));
+                field(self.state, as::optional), field(self.verb, as::optional), self.owner,
+                self.container, field(self.accepts, as::is, "container.accepts"));
 };
 
 }  // namespace troupe

@@ -24,6 +24,10 @@ class InlineVector {
     TROUPE_ASSERT(size_ < Capacity);
     new (static_cast<void*>(values_ + size_++)) T(value);
   }
+  T pop_back() {
+    TROUPE_ASSERT(size_ > 0);
+    return values_[--size_];
+  }
   void clear() { size_ = 0; }
 
   size_t size() const { return size_; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <variant>
+
 namespace troupe {
 
 // One visitor from several lambdas, for std::visit.
@@ -9,5 +11,10 @@ struct Overloaded : Cases... {
 };
 template <class... Cases>
 Overloaded(Cases...) -> Overloaded<Cases...>;
+
+template <class... Kinds>
+bool is_any_of(const auto& variant) {
+  return (std::holds_alternative<Kinds>(variant) || ...);
+}
 
 }  // namespace troupe

@@ -40,6 +40,11 @@ constexpr auto error_names = std::to_array<std::string_view>({"bad_request",
                                                               "kicked",
                                                               "timed_out",
                                                               "shutting_down",
+                                                              "on_cooldown",
+                                                              "prevented",
+                                                              "bound",
+                                                              "not_enough",
+                                                              "expectation_failed",
                                                               "disconnected",
                                                               "unknown"});
 static_assert(error_names.size() == static_cast<size_t>(Error::unknown) + 1);

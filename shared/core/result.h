@@ -46,6 +46,11 @@ enum class Error : uint8_t {
   kicked,
   timed_out,
   shutting_down,
+  on_cooldown,
+  prevented,
+  bound,
+  not_enough,
+  expectation_failed,
   disconnected,  // Made by a client, about its own connection.
   unknown,       // A code from a newer peer. The message still explains it.
 };

@@ -18,6 +18,9 @@ inline constexpr int32_t tick_ms = 1000 / ticks_per_second;
 using Milli = int64_t;
 inline constexpr Milli milli_one = 1000;
 
+// The largest whole number that every JSON reader holds exactly.
+inline constexpr int64_t max_exact = (int64_t{1} << 53) - 1;
+
 // 1/65536 of a turn. 0 faces +Z and a quarter turn faces +X.
 using Angle = uint16_t;
 using SignedAngle = int16_t;

@@ -29,6 +29,13 @@ bool is_wearable(const Content& content, Ref<BodyDef> body, std::span<const Worn
   return true;
 }
 
+// Where an event's target and amount wait, since a record's extensions come before its events.
+struct EventDetail {
+  size_t event = 0;  // its place in the record
+  EntityId target;
+  int32_t amount = 0;
+};
+
 // All of a record after its motion, as docs/frames.md lays it out. It says where each part goes,
 // and the list of fields says what is in it.
 template <class Stream, class State>
@@ -39,6 +46,7 @@ struct RecordCoder : FieldCoder<Stream> {
   State& after;  // a reader's starts blank
   // A writer starts with the parts that have changed, and a reader collects those that it finds.
   Parts parts = 0;
+  std::vector<EventDetail> details;
 
   template <Parts wanted>
   void code_parts(Parts only = wanted) {
@@ -67,7 +75,16 @@ struct RecordCoder : FieldCoder<Stream> {
     }
   }
 
-  void code_rare_parts(size_t event_count) {
+  void code_details(size_t max_events) {
+    this->code_size(details, max_events);
+    for (auto& [event, target, amount] : details) {
+      event = stream.count(event, 0, max_events);
+      if (stream.flag(static_cast<bool>(target))) target.value = stream.id(target.value);
+      amount = static_cast<int32_t>(stream.count(amount, this->value_order, INT32_MAX));
+    }
+  }
+
+  void code_rare_parts(size_t event_count, size_t max_events) {
     code_if_changed<part::head_yaw>();
     code_if_changed<part::carrying>();
     code_if_changed<part::seat>();
@@ -81,19 +98,26 @@ struct RecordCoder : FieldCoder<Stream> {
       assign(after.event_seq, stream.id(static_cast<uint32_t>(after.event_seq - event_count)));
     }
     stream.extensions(parts / part::extension(0), [&](uint64_t number) {
-      if (number < part::extension_count) code_parts<part::extensions>(part::extension(number));
+      if (number >= part::extension_count) return;
+      const Parts which = part::extension(number);
+      which == part::event_details ? code_details(max_events) : code_parts<part::extensions>(which);
     });
   }
 
   // A reader numbers them on from `event_seq`, which counts the unknown ones too.
   void code_events(auto& events, size_t most) {
     const size_t count = stream.count(events.size(), 0, most);
+    [[maybe_unused]] auto detail = details.begin();
     for (size_t index = 0; index < count && stream.ok(); ++index) {
       ActionEvent event = Stream::reading ? ActionEvent{} : events[index];
       const uint64_t number = stream.number(static_cast<uint8_t>(event.kind), this->kind_order);
       this->code_key(event.key);
       if constexpr (Stream::reading) {
         event = {static_cast<EventKind>(number), event.key, ++after.event_seq, this->now};
+        if (detail != details.end() && detail->event == index) {
+          event.target = detail->target;
+          event.amount = (detail++)->amount;
+        }
         if (number >= event_kind_count) continue;
         const size_t keys = event_key_count(content, event.kind);
         if (event.key != no_index && keys > 0 && event.key >= keys) {
@@ -111,7 +135,7 @@ struct RecordCoder : FieldCoder<Stream> {
     code_if_changed<part::jump>();
     code_if_changed<part::action>();
     if (changed(part::figure)) code_figure();
-    if (changed(rare_parts)) code_rare_parts(events.size());
+    if (changed(rare_parts)) code_rare_parts(events.size(), max_events);
     code_events(events, max_events);
   }
 };
@@ -131,6 +155,11 @@ void write_character(const Content& content, Tick tick, const PublicState& befor
   for_each_field<~(part::entity | part::motion | part::events)>(compare, before, after);
   write_motion(content.rules, before.motion, after.motion, out);
   RecordCoder<BitWriter, const PublicState> coder{{out, content, tick}, before, after, changed};
+  for (size_t index = 0; index < events.size(); ++index) {
+    if (!events[index].target && events[index].amount == 0) continue;
+    coder.details.push_back({index, events[index].target, events[index].amount});
+    coder.parts |= part::event_details;
+  }
   coder.code_record(events, events.size());
 }
 

@@ -37,6 +37,7 @@ struct FieldCoder {
   static constexpr int duration_order = 5;
   static constexpr int scale_order = 10;
   static constexpr int piece_count_order = 1;
+  static constexpr int value_order = 4;
 
   Stream& stream;
   const Content& content;
@@ -121,6 +122,56 @@ struct FieldCoder {
     for (size_t piece = kept; piece < kept + added; ++piece) code_piece(worn[piece]);
   }
 
+  void code(kinds::Percents, const auto&, auto& percents) {
+    agree_on_size(percents, content.public_vitals.size());
+    for (auto& percent : percents) code_index(percent, 101);
+  }
+
+  template <class Def>
+  void code(kinds::Rows<Def> kind, const auto&, auto& refs) {
+    const size_t rows = (content.*kind.table).size();
+    code_size(refs, rows);
+    for (auto& ref : refs) code_index(ref.index, rows);
+  }
+
+  // Only the entries that are not among the old ones are spelt out.
+  void code(kinds::Values kind, const std::vector<PublicProperty>& old, auto& values) {
+    const bool of_pieces = kind.on == PropertyOwner::item;
+    code_size(values, max_public_properties * (of_pieces ? max_drawn_pieces : 1));
+    for (auto& entry : values) {
+      const size_t known = std::find(old.begin(), old.end(), entry) - old.begin();
+      if (stream.flag(known < old.size())) {
+        const size_t index = stream.index(known, old.size());
+        if (stream.ok()) assign(entry, old[index]);
+        continue;
+      }
+      if (of_pieces) code_index(entry.piece, max_drawn_pieces);
+      code_index(entry.property.index, content.properties.size());
+      if (!stream.ok()) return;
+      code_value(content.properties[entry.property].type, entry.value);
+    }
+  }
+
+  void code_value(PropertyType type, auto& value) {
+    assign(value.type, type);
+    if (type == PropertyType::text) {
+      assign(value.text, stream.text(value.text));
+    } else if (type == PropertyType::flag) {
+      assign(value.number, stream.flag(value.number != 0));
+    } else {
+      assign(value.number, stream.within(stream.signed_number(value.number, value_order),
+                                         -max_exact, max_exact, "a property is out of range"));
+    }
+  }
+  void code_size(auto& list, size_t most) {
+    [[maybe_unused]] const size_t size = stream.count(list.size(), 0, most);
+    if constexpr (Stream::reading) {
+      // Each entry takes a bit or more, unless its table has one row. So a few bits cannot ask for
+      // much memory.
+      if (size > std::max<size_t>(stream.left(), 1)) stream.fail("it ends early");
+      list.resize(stream.ok() ? size : 0);
+    }
+  }
   void code_piece(auto& piece) {
     auto& [slot, item, dyed, dye, condition] = piece;
     code_index(slot.index, content.slots.size());

@@ -9,17 +9,13 @@ namespace {
 
 constexpr int changed_count_order = 2;
 constexpr int coordinate_order = 14;
+constexpr int speed_percent_order = 16;
 constexpr int hash_bits = 32;
 
 // Each `code_` function writes or reads, as bits.h describes.
 
-// For the places where this version knows no extension: it writes none, and skips all.
-void code_no_extensions(auto& stream) {
-  stream.extensions(0, [](uint64_t /*number*/) {});
-}
-
 void code_head(auto& stream, const Content& content, const FrameHead& before, auto& frame) {
-  auto& [tick, zone, self, epoch, last_input_tick] = frame.head;
+  auto& [tick, zone, self, epoch, last_input_tick, speed_percent] = frame.head;
   const bool is_snapshot = stream.flag(frame.kind != FrameKind::delta);
   const FrameHead start = is_snapshot ? FrameHead{} : before;
   assign(frame.head, start);
@@ -40,9 +36,15 @@ void code_head(auto& stream, const Content& content, const FrameHead& before, au
   assign(last_input_tick, code_tick(stream, last_input_tick, tick));
 }
 
-void code_tail(auto& stream, auto& hash) {
+void code_tail(auto& stream, const FrameHead& before, auto& frame) {
+  auto& hash = frame.hash;
   if (stream.flag(hash.has_value())) assign(hash, stream.bits(hash.value_or(0), hash_bits));
-  code_no_extensions(stream);
+  auto& speed_percent = frame.head.speed_percent;
+  const Milli known = frame.kind == FrameKind::delta ? before.speed_percent : usual_speed_percent;
+  stream.extensions(speed_percent != known ? 1 : 0, [&](uint64_t number) {
+    if (number == 0)
+      assign(speed_percent, stream.count(speed_percent, speed_percent_order, max_amount));
+  });
 }
 
 void code_entity(auto& stream, auto& entity) {
@@ -67,7 +69,8 @@ void code_thing(Stream& stream, const Content& content, auto& thing) {
     assign(key, stream.text(key));
   }
   assign(count, stream.count(static_cast<uint32_t>(count), 1, std::numeric_limits<int32_t>::max()));
-  code_no_extensions(stream);
+  // This version knows no extension of a thing: it writes none, and skips all.
+  stream.extensions(0, [](uint64_t /*number*/) {});
 }
 
 // A list edit is not symmetric: the writer copies records that are already encoded, and the reader
@@ -161,7 +164,7 @@ void encode_frame(const Content& content, const FrameHead& before, const FrameDr
   code_head(out, content, before, draft);
   write_edit(draft.characters, records, out);
   write_edit(draft.things, records, out);
-  code_tail(out, draft.hash);
+  code_tail(out, before, draft);
 }
 
 Result<Frame> decode_frame(const Content& content, const FrameBase& base,
@@ -177,7 +180,7 @@ Result<Frame> decode_frame(const Content& content, const FrameBase& base,
   };
   const size_t thing_count = frame.kind == FrameKind::delta ? base.thing_count : 0;
   read_edit(in, thing_count, read_thing, read_thing, frame.things);
-  code_tail(in, frame.hash);
+  code_tail(in, base.head, frame);
   if (in.left() >= 8 || in.bits(static_cast<int>(in.left())) != 0) in.fail("it goes on too long");
   if (in.ok()) return frame;
   return refuse(Error::bad_request, "A frame of {} bytes cannot be read: {}.", payload.size(),

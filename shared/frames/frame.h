@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "shared/frames/character_record.h"
+#include "shared/presence/movement.h"
 
 // The bit-packed tick frame, as docs/frames.md defines it.
 //
@@ -28,6 +29,8 @@ struct FrameHead {
   EntityId self;
   uint8_t epoch = 0;
   Tick last_input_tick = no_tick;
+  // The viewer's own. It comes with the motion that it changes, where a sheet waits for the disk.
+  Milli speed_percent = usual_speed_percent;
 
   bool operator==(const FrameHead&) const = default;
 };

@@ -36,6 +36,10 @@ struct StateHasher {
     add_each(slot, item, condition, dyed);
     if (dyed) add(dye);
   }
+  void add(const PublicProperty& entry) {
+    const auto& [type, number, text] = entry.value;
+    add_each(entry.piece, entry.property, number, text);
+  }
   void add(const Action& action) {
     const auto [kind, key, phase, start, end] =
         action.kind <= last_known_action_kind ? action : Action{};
@@ -62,6 +66,12 @@ struct StateHasher {
 uint64_t hash_of(const PublicState& character) {
   StateHasher hasher;
   for_each_field<part::version_1 & ~part::entity>(hasher, character);
+  const auto add_extension = [&](PublicField field, auto /*kind*/, const auto& list) {
+    if (list.empty()) return;
+    const int number = std::countr_zero(field.part / part::extension(0));
+    hasher.add_each(static_cast<uint8_t>(number), static_cast<uint16_t>(list.size()), list);
+  };
+  for_each_field<part::extensions>(add_extension, character);
   return hasher.add_each(character.entity);
 }
 
@@ -71,8 +81,10 @@ uint64_t hash_of(const Thing& thing) {
 }
 
 uint32_t view_hash(const FrameHead& head, uint64_t sum) {
-  const auto& [tick, zone, self, epoch, last_input_tick] = head;
-  const uint64_t hash = StateHasher().add_each(sum, tick, zone, self, epoch, last_input_tick);
+  const auto& [tick, zone, self, epoch, last_input_tick, speed_percent] = head;
+  StateHasher hasher;
+  if (speed_percent != usual_speed_percent) hasher.add(speed_percent);
+  const uint64_t hash = hasher.add_each(sum, tick, zone, self, epoch, last_input_tick);
   return static_cast<uint32_t>(hash ^ hash >> 32);
 }
 

@@ -4,8 +4,8 @@
 
 #include "shared/frames/frame.h"
 
-// The hash of a viewer's state. It covers the fields of protocol version 1 and never any more, so a
-// client that skips an extension still agrees with the server.
+// The hash of a viewer's state. A field of protocol version 2 counts only while it differs from its
+// default. In a pack that version 1 can play none ever does, so one hash serves both versions.
 namespace troupe {
 
 uint64_t hash_of(const PublicState& character);

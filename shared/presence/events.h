@@ -34,6 +34,8 @@ struct ActionEvent {
   uint16_t key = no_index;
   uint32_t seq = 0;  // per character, one more than the last
   Tick tick = 0;
+  EntityId target;     // the other character of an attack, a cast or a hit
+  int32_t amount = 0;  // of a hit
 
   bool operator==(const ActionEvent&) const = default;
 };

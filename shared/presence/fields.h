@@ -8,9 +8,9 @@
 #include "shared/presence/state.h"
 
 // The one list of what is replicated of a character. The frame codec, change detection, the state
-// hash and the state's JSON all walk it, so a new field of a known kind is one row. Version 1's
-// hash covers only version 1's parts. Each of them has an overload for every kind that it meets, so
-// a new kind does not compile until all have learnt it.
+// hash and the state's JSON all walk it, so a new field of a known kind is one row. Each of them
+// has an overload for every kind that it meets, so a new kind does not compile until all have
+// learnt it.
 namespace troupe {
 
 inline constexpr auto stance_names = std::to_array<std::string_view>({"stand", "crouch", "prone"});
@@ -43,6 +43,14 @@ struct Options {};
 struct Colors {};
 struct Scale {};
 struct Worn {};
+struct Percents {};  // one for each public vital
+template <class Def>
+struct Rows {
+  Table<Def> Content::* table;
+};
+struct Values {
+  PropertyOwner on;
+};
 }  // namespace kinds
 
 // A part is the fields that are sent together when any of them changes. This is a set of parts.
@@ -76,6 +84,12 @@ inline constexpr uint64_t extension_count = 48;
 constexpr Parts extension(uint64_t number) {
   return Parts{1} << 16 << number;
 }
+inline constexpr Parts vitals = extension(0);
+inline constexpr Parts event_details = extension(1);  // no field: it goes with a record's events
+inline constexpr Parts effects = extension(2);
+inline constexpr Parts tags = extension(3);
+inline constexpr Parts properties = extension(4);
+inline constexpr Parts piece_properties = extension(5);
 }  // namespace part
 
 struct PublicField {
@@ -117,6 +131,13 @@ constexpr void for_each_field([[maybe_unused]] Visit&& visit, [[maybe_unused]] S
   TROUPE_ROW(pose.death_tick, "death_tick", kinds::Instant{}, part::death);
   TROUPE_ROW(pose.action, "action", kinds::Action{}, part::action);
   TROUPE_ROW(event_seq, "event_seq", kinds::Counter{}, part::events);
+  TROUPE_ROW(status.vitals, "vitals", kinds::Percents{}, part::vitals);
+  TROUPE_ROW(status.effects, "effects", kinds::Rows<EffectDef>{&Content::effects}, part::effects);
+  TROUPE_ROW(status.tags, "tags", kinds::Rows<TagDef>{&Content::tags}, part::tags);
+  TROUPE_ROW(status.properties, "properties", kinds::Values{PropertyOwner::character},
+             part::properties);
+  TROUPE_ROW(status.piece_properties, "piece_properties", kinds::Values{PropertyOwner::item},
+             part::piece_properties);
 #undef TROUPE_ROW
 }
 
@@ -126,9 +147,10 @@ constexpr size_t public_field_count() {
   return rows;
 }
 
-// Three members of a PublicState are structs that the list spells out.
-static_assert(public_field_count() == member_count<PublicState>() - 3 + member_count<Figure>() +
-                                          member_count<Motion>() + member_count<Pose>(),
+// Four members of a PublicState are structs that the list spells out.
+static_assert(public_field_count() == member_count<PublicState>() - 4 + member_count<Figure>() +
+                                          member_count<Status>() + member_count<Motion>() +
+                                          member_count<Pose>(),
               "Every member of the public state needs a row in for_each_field.");
 
 }  // namespace troupe

@@ -67,19 +67,7 @@ void slide(const ZoneDef& zone, Motion& motion) {
   motion.speed_mm_s = 0;
 }
 
-}  // namespace
-
-void advance(const Rules& rules, Motion& motion) {
-  motion.position = next_position(motion);
-  const int32_t most = rules.turn_per_tick;
-  const int32_t turn =
-      std::clamp<int32_t>(angle_between(motion.yaw, motion.target_yaw), -most, most);
-  motion.yaw = static_cast<Angle>(motion.yaw + turn);
-}
-
-int32_t speed_limit_mm_s(const Rules& rules, const Pose& pose, Gait gait, bool overloaded) {
-  if (pose.seat || pose.dead()) return 0;
-  const Speeds& speeds = rules.speeds;
+int32_t written_speed_mm_s(const Speeds& speeds, const Pose& pose, Gait gait, bool overloaded) {
   int32_t limit = speeds.walk_mm_s;
   if (!overloaded && !pose.carrying && gait != Gait::walk) {
     limit = gait == Gait::run ? speeds.run_mm_s : speeds.sprint_mm_s;
@@ -90,11 +78,28 @@ int32_t speed_limit_mm_s(const Rules& rules, const Pose& pose, Gait gait, bool o
   return limit;
 }
 
-void steer(const Rules& rules, const ZoneDef& zone, const Intent& intent, bool overloaded,
+}  // namespace
+
+void advance(const Rules& rules, Motion& motion) {
+  motion.position = next_position(motion);
+  const int32_t most = rules.turn_per_tick;
+  const int32_t turn =
+      std::clamp<int32_t>(angle_between(motion.yaw, motion.target_yaw), -most, most);
+  motion.yaw = static_cast<Angle>(motion.yaw + turn);
+}
+
+int32_t speed_limit_mm_s(const Rules& rules, const Pose& pose, Gait gait, const Pace& pace) {
+  if (pose.seat || pose.dead()) return 0;
+  const Milli written = written_speed_mm_s(rules.speeds, pose, gait, pace.overloaded);
+  return static_cast<int32_t>(
+      std::min<Milli>(written * pace.speed_percent / usual_speed_percent, max_speed_mm_s));
+}
+
+void steer(const Rules& rules, const ZoneDef& zone, const Intent& intent, const Pace& pace,
            Motion& motion, Pose& pose) {
   if (pose.seat || pose.dead()) return;
   motion.speed_mm_s =
-      std::clamp(intent.speed_mm_s, 0, speed_limit_mm_s(rules, pose, intent.gait, overloaded));
+      std::clamp(intent.speed_mm_s, 0, speed_limit_mm_s(rules, pose, intent.gait, pace));
   motion.climb_mm_s = 0;
   motion.target_yaw = intent.facing;
   if (motion.speed_mm_s > 0) {

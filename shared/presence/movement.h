@@ -22,14 +22,22 @@ struct Intent {
   bool operator==(const Intent&) const = default;
 };
 
+inline constexpr Milli usual_speed_percent = 100 * milli_one;
+
+// What a character's sheet does to its speed.
+struct Pace {
+  bool overloaded = false;
+  Milli speed_percent = usual_speed_percent;  // 0 while it is prevented from moving
+};
+
 // One tick of a motion, without collisions: all that a replica does for another character.
 void advance(const Rules& rules, Motion& motion);
 
-int32_t speed_limit_mm_s(const Rules& rules, const Pose& pose, Gait gait, bool overloaded);
+int32_t speed_limit_mm_s(const Rules& rules, const Pose& pose, Gait gait, const Pace& pace);
 
 // One tick of an intent over the zone's grid. A wall changes the heading and speed before the
 // step is taken, so `advance` alone reproduces it. The seated and the dead stay as they are.
-void steer(const Rules& rules, const ZoneDef& zone, const Intent& intent, bool overloaded,
+void steer(const Rules& rules, const ZoneDef& zone, const Intent& intent, const Pace& pace,
            Motion& motion, Pose& pose);
 
 // Clamped to the rules, and rounded to 1/4096 of a turn, which the wire sends in fewer bits.

@@ -75,6 +75,26 @@ struct Pose {
   bool operator==(const Pose&) const = default;
 };
 
+struct PublicProperty {
+  uint8_t piece = 0;  // in Figure::worn, for an item's
+  Ref<PropertyDef> property;
+  PropertyValue value;
+
+  bool operator==(const PublicProperty&) const = default;
+};
+
+// What the content has made public of a sheet. Each list is sorted.
+struct Status {
+  std::vector<uint8_t>
+      vitals;  // percents, one for each of Content::public_vitals; none on a corpse
+  std::vector<Ref<EffectDef>> effects;
+  std::vector<Ref<TagDef>> tags;
+  std::vector<PublicProperty> properties;  // only those that are set
+  std::vector<PublicProperty> piece_properties;
+
+  bool operator==(const Status&) const = default;
+};
+
 struct PublicState {
   EntityId entity;
   std::string name;
@@ -83,6 +103,7 @@ struct PublicState {
   Motion motion;
   Pose pose;
   uint32_t event_seq = 0;  // of the latest action event; wraps
+  Status status;
 
   bool operator==(const PublicState&) const = default;
 };

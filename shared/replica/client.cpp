@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "shared/sheet/properties.h"
+
 namespace troupe {
 
 bool Client::should_connect(int64_t now_ms) const {
@@ -136,7 +138,18 @@ Sheet Client::current_sheet() const {
   for (Effect& effect : sheet.effects) {
     effect.ticks_left = std::max(effect.ticks_left, elapsed) - elapsed;
   }
+  for (auto& [key, ticks] : sheet.cooldowns) ticks -= elapsed;
+  std::erase_if(sheet.cooldowns, [](const auto& cooldown) { return cooldown.second <= 0; });
   return sheet;
+}
+
+Properties Client::zone_properties() const {
+  if (replica().tick() == no_tick) return {};
+  const Content& content = *replica().content();
+  // The view waits for the disk, so it can still be of the zone before.
+  const bool is_current = state_.zone.zone == content.zones[replica().zone()].key;
+  return readable_properties(content, PropertyOwner::zone, Audience::everyone,
+                             is_current ? state_.zone.properties : Properties());
 }
 
 }  // namespace troupe

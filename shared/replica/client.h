@@ -89,9 +89,14 @@ class Client {
   // As of the last update, which `sheet_revision` counts.
   const Sheet& sheet() const { return state_.sheet; }
   uint64_t sheet_revision() const { return state_.sheet_revision; }
-  // With the effects counted down to the confirmed tick.
+  // With the effects and cooldowns counted down to the confirmed tick.
   Sheet current_sheet() const;
   const TradeView& trade() const { return state_.trade; }
+  // The one that is open. `chest_revision` counts its changes.
+  const ChestView& chest() const { return state_.chest; }
+  uint64_t chest_revision() const { return state_.chest_revision; }
+  // The public properties of the zone that the character is in, with their defaults.
+  Properties zone_properties() const;
   std::vector<Notice> take_notices() { return state_.notices.take(); }
 
   const ClientCounters& counters() const { return state_.counters; }

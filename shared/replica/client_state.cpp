@@ -57,7 +57,8 @@ void ClientState::end(std::optional<Refusal> why, bool retry) {
     connection->ended = true;
     connection->outgoing.clear();
   }
-  trade = {};  // disconnecting cancels it
+  trade = {};  // disconnecting cancels it, and closes the chest
+  if (!std::exchange(chest, {}).chest.empty()) ++chest_revision;
   // The server closes the connection after a quit, and to reconnect then would join again.
   const bool quit = requests.has_quit();
   close_refusal = quit && retry ? std::nullopt : std::move(why);
@@ -221,6 +222,19 @@ Result<> ClientState::on(Notice& message) {
 
 Result<> ClientState::on(TradeView& message) {
   trade = std::move(message);
+  return {};
+}
+
+Result<> ClientState::on(const ChestUpdate& message) {
+  if (message.items.size() + (message.whole ? 0 : chest.items.size()) > max_sheet_items)
+    return refuse(Error::too_large, "A chest has more than {} items.", max_sheet_items);
+  apply_chest_update(message, chest);
+  ++chest_revision;
+  return {};
+}
+
+Result<> ClientState::on(ZoneView& message) {
+  zone = std::move(message);
   return {};
 }
 

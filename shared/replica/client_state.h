@@ -65,6 +65,8 @@ struct ClientState {
   Result<> on(Reply& message);
   Result<> on(Notice& message);
   Result<> on(TradeView& message);
+  Result<> on(const ChestUpdate& message);
+  Result<> on(ZoneView& message);
   Result<> on(const msg::Pong& message);
   Result<> on(msg::Closed& message);
   void on_playing();
@@ -100,6 +102,9 @@ struct ClientState {
   Tick sheet_tick = 0;
   uint64_t sheet_revision = 0;
   TradeView trade;
+  ChestView chest;
+  uint64_t chest_revision = 0;
+  ZoneView zone;
   BoundedQueue<Notice> notices{max_queued_notices};
   ClientCounters counters;
 };

@@ -51,8 +51,8 @@ void step(const Replica& replica, const PlayerControls& controls, bool overloade
   if (!pose.dead()) aim_head(content.rules, controls.head, controls.head_yaw, pose);
   if (pose.airborne() && tick - pose.jump_tick >= content.rules.jump_ticks)
     pose.jump_tick = no_tick;
-  steer(content.rules, content.zones[replica.zone()], controls.intent, overloaded, moment.motion,
-        pose);
+  steer(content.rules, content.zones[replica.zone()], controls.intent,
+        {overloaded, replica.speed_percent()}, moment.motion, pose);
 }
 
 }  // namespace
@@ -164,7 +164,8 @@ void Predictor::draw_own_jump(const Client& client, int64_t time_ms, Pose& pose)
   if (jump_ && jump_->seq == asked.seq) jump_->server_tick = asked.tick;
   // The server's own showing of it would draw it a second time.
   if (jump_ && pose.jump_tick == jump_->server_tick) pose.jump_tick = no_tick;
-  const bool can_jump = !pose.dead() && !pose.seat && pose.stance == Stance::stand;
+  const bool can_jump = client.replica().speed_percent() > 0 && !pose.dead() && !pose.seat &&
+                        pose.stance == Stance::stand;
   if (std::exchange(seen_jump_seq_, asked.seq) != asked.seq && asked.tick == no_tick && can_jump &&
       !pose.swimming && !pose.airborne() && !is_airborne()) {
     jump_ = {asked.seq, time_ms};

@@ -82,13 +82,21 @@ void Replica::hear(const PublicState& who, std::span<const ActionEvent> heard) {
   counters_.events += heard.size();
   if (!events_.wanted()) return;
   for (const ActionEvent& event : heard) {
-    events_.push({.entity = who.entity,
-                  .who = who.name,
-                  .kind = std::string(event_kind_name(*content_, event)),
-                  .key = std::string(event_key_name(*content_, event)),
-                  .event = event},
-                 counters_.events_dropped);
+    heard_.push_back({.entity = who.entity,
+                      .who = who.name,
+                      .kind = std::string(event_kind_name(*content_, event)),
+                      .key = std::string(event_key_name(*content_, event)),
+                      .event = event});
   }
+}
+
+// Once the whole frame is applied, since an event's target may enter the view with it.
+void Replica::queue_heard() {
+  for (SeenEvent& seen : heard_) {
+    if (const PublicState* target = find(seen.event.target)) seen.target = target->name;
+    events_.push(std::move(seen), counters_.events_dropped);
+  }
+  heard_.clear();
 }
 
 std::vector<PublicState> Replica::receive_entries(std::vector<CharacterEntry>& entries) {
@@ -232,6 +240,7 @@ Result<> Replica::apply(std::span<const uint8_t> payload) {
   } else {
     apply_snapshot(*frame);
   }
+  queue_heard();
   // Prediction and the C API read the client's own character without a check.
   TROUPE_ASSERT(characters_.size() > 0 && characters_[0].entity == head_.self);
   history_.confirm(content_->rules, head_.tick);

@@ -22,6 +22,7 @@ struct SeenEvent {
   std::string kind;  // such as "emote"
   std::string key;   // such as "yes"; may be empty
   ActionEvent event;
+  std::string target;  // the name of the event's target, if that is in view
 
   bool operator==(const SeenEvent&) const = default;
 };
@@ -91,6 +92,8 @@ class Replica {
   uint8_t epoch() const { return head_.epoch; }
   // The tick named by the last input that the server applied, or no_tick.
   Tick last_input_tick() const { return head_.last_input_tick; }
+  // Of every speed of the client's own character, in thousandths: 100,000 is as the rules have it.
+  Milli speed_percent() const { return head_.speed_percent; }
 
   // Characters and corpses at the confirmed tick, the client's own included, by rising entity.
   std::span<const PublicState* const> characters() const { return characters_.by_entity(); }
@@ -120,6 +123,7 @@ class Replica {
   void notify(ViewChange change, EntityId entity);
   void notify_redraw(const Content& old_content, const Figure& old, const PublicState& now);
   void hear(const PublicState& who, std::span<const ActionEvent> heard);
+  void queue_heard();
   std::vector<PublicState> receive_entries(std::vector<CharacterEntry>& entries);
   void step_characters(Tick ticks, std::span<const Slotted<CharacterUpdate>> changed);
   void apply_delta(Frame& frame);
@@ -137,6 +141,7 @@ class Replica {
   replica::ViewList<PublicState> characters_;
   replica::ViewList<Thing> things_;
   replica::History history_;
+  std::vector<SeenEvent> heard_;  // in the frame being applied
   replica::BoundedQueue<SeenEvent> events_;
   replica::BoundedQueue<ViewChange> changes_;
   ReplicaCounters counters_;

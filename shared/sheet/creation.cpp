@@ -5,7 +5,11 @@
 #include "shared/content/seeded_looks.h"
 #include "shared/core/utf8.h"
 #include "shared/sheet/bases.h"
+#include "shared/sheet/binding.h"
+#include "shared/sheet/durability.h"
+#include "shared/sheet/money.h"
 #include "shared/sheet/moves.h"
+#include "shared/sheet/restyling.h"
 #include "shared/sheet/stats.h"
 #include "shared/sheet/wearing.h"
 
@@ -26,11 +30,13 @@ Result<Milli> spend_points(const Content& content, AttributeKind kind, const Poi
       return refuse(Error::bad_request, "There is no {} \"{}\".", stats ? "stat" : "skill",
                     printable(key));
     }
+    if (!def->at_creation)
+      return refuse(Error::bad_request, "{} cannot be chosen at creation.", def->name);
     TROUPE_TRY(check_base(*def, value, budget.min_each, std::min(budget.max_each, def->max_base)));
     total += value;
   }
   for (const AttributeDef& def : content.attributes) {
-    if (def.kind != kind) continue;
+    if (def.kind != kind || !def.at_creation) continue;
     const auto chosen = points.find(def.key);
     if (chosen == points.end() && stats) {
       return refuse(Error::bad_request, "Choose every stat or none; {} is missing.", def.key);
@@ -69,44 +75,6 @@ Result<> choose_bases(const Content& content, const TemplateDef& pattern, const 
   return {};
 }
 
-Result<> check_option(const BodyDef& body, const std::string& key, const std::string& option) {
-  const Choice* choice = body.choices.get(key);
-  if (choice == nullptr) {
-    return refuse(Error::bad_request, "The {} body has no choice \"{}\".", body.key,
-                  printable(key));
-  }
-  std::string offered;
-  for (const ChoiceOption& own : choice->options) {
-    if (own.key == option) return {};
-    offered += (offered.empty() ? "" : ", ") + own.key;
-  }
-  return refuse(Error::bad_request, "The choice {} has no option \"{}\"; it has {}.", key,
-                printable(option), offered);
-}
-
-Result<> choose_looks(const BodyDef& body, const Creation& creation, Looks& looks) {
-  for (const auto& [key, option] : creation.choices) {
-    TROUPE_TRY(check_option(body, key, option));
-    looks.choices[key] = option;
-  }
-  for (const auto& [key, color] : creation.colors) {
-    const BodyPart* part = body.parts.get(key);
-    if (part == nullptr || !part->colorable) {
-      return refuse(Error::bad_request, "The {} body has no part \"{}\" that takes a colour.",
-                    body.key, printable(key));
-    }
-    looks.colors[key] = color;
-  }
-  if (!creation.scale) return {};
-  if (*creation.scale < body.min_scale || *creation.scale > body.max_scale) {
-    return refuse(Error::bad_request, "The scale of the {} body is from {} to {}; {} was given.",
-                  body.key, format_milli(body.min_scale), format_milli(body.max_scale),
-                  format_milli(*creation.scale));
-  }
-  looks.scale = *creation.scale;
-  return {};
-}
-
 void seed_open_choices(const BodyDef& body, uint64_t seed, Looks& looks) {
   for (const Choice& choice : body.choices) {
     looks.choices.try_emplace(choice.key, choice.options[seeded_option(choice, seed)].key);
@@ -121,6 +89,10 @@ Item make_item(const Content& content, const TemplateItem& entry, ItemId id) {
     item.modifiers.push_back(
         {content.attributes[modifier.attribute].key, modifier.flat, modifier.percent});
   }
+  item.properties = entry.properties;
+  match_durability_to_condition(content.rules, content.items[entry.item], item);
+  bind_on_arrival(content, item);
+  if (entry.slot) bind_on_equip(content, item);
   return item;
 }
 
@@ -170,11 +142,15 @@ Result<Sheet> create_sheet(const Content& content, std::string_view name, const 
   const Result<const TemplateDef*> found = find_template(content, creation.template_key);
   TROUPE_TRY(found);
   const TemplateDef& pattern = **found;
-  Sheet sheet{.name = std::string(name), .looks = pattern.looks};
+  Sheet sheet{.name = std::string(name), .looks = pattern.looks, .properties = pattern.properties};
+  for (const Ref<TagDef> tag : pattern.tags) sheet.tags.push_back(content.tags[tag].key);
+  std::sort(sheet.tags.begin(), sheet.tags.end());
+  for (const auto& [currency, amount] : pattern.currencies)
+    TROUPE_TRY(change_balance(content.currencies[currency], sheet, amount));
   TROUPE_TRY(choose_bases(content, pattern, creation, sheet));
 
   const BodyDef& body = body_of(content, sheet);
-  TROUPE_TRY(choose_looks(body, creation, sheet.looks));
+  TROUPE_TRY(choose_looks(body, {creation.choices, creation.colors, creation.scale}, sheet.looks));
   if (creation.seed || pattern.seeded_looks) {
     seed_open_choices(body, creation.seed.value_or(Fnv1a().text(name).value()), sheet.looks);
   }

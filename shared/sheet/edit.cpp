@@ -1,5 +1,8 @@
 #include "shared/sheet/edit.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -9,7 +12,7 @@
 namespace troupe {
 
 Edit::Edit(const Content& definitions, Inventory& inventory, IdCounter& ids, ContainerLimits root,
-           const Sheet* owner)
+           const Sheet* owner, const FixtureDef* chest)
     : content(definitions),
       items(inventory),
       bearer(owner),
@@ -17,6 +20,7 @@ Edit::Edit(const Content& definitions, Inventory& inventory, IdCounter& ids, Con
       ids_(ids),
       ids_before_(ids),
       root_(root),
+      chest_(chest),
       weight_before_(inventory.weight()) {}
 
 Result<const Item*> Edit::held(ItemId id) const {
@@ -27,8 +31,21 @@ Result<const Item*> Edit::held(ItemId id) const {
 
 ContainerLimits Edit::limits_of(ItemId container) const {
   if (!container) return root_;
-  const ItemDef* def = content.items.get(items.find(container)->key);
+  const ItemDef* def = def_of(container);
   return def != nullptr && def->container ? *def->container : ContainerLimits{};
+}
+
+const ItemDef* Edit::def_of(ItemId item) const {
+  return item ? content.items.get(items.find(item)->key) : nullptr;
+}
+
+Result<> Edit::check_accepted(ItemId container, const Item& item) const {
+  std::span<const std::string> accepts;
+  if (const ItemDef* def = def_of(container)) accepts = def->accepts;
+  if (!container && chest_ != nullptr) accepts = chest_->accepts;
+  if (accepts.empty() || is_accepted(accepts, content.items.get(item.key))) return {};
+  return refuse(Error::wrong_slot, "{} takes only what is tagged {}, which {} is not.",
+                name_of(container), fmt::join(accepts, " or "), item_name(content, item));
 }
 
 // Before the inventory changes.
@@ -87,7 +104,8 @@ int32_t Edit::depth_of(ItemId id, bool before) const {
 }
 
 std::string_view Edit::name_of(ItemId container) const {
-  return container ? item_name(content, *items.find(container)) : "Your inventory";
+  if (container) return item_name(content, *items.find(container));
+  return chest_ != nullptr ? std::string_view(chest_->key) : "Your inventory";
 }
 
 Refused Edit::refuse_item_count(ItemId container, int64_t count) const {
@@ -118,7 +136,21 @@ Result<> Edit::check_depth(ItemId id) const {
                 name_of(id), depth);
 }
 
+// What came inside its container was there before, whatever that accepts now.
+Result<> Edit::check_arrivals() const {
+  for (const auto& [id, edit] : touched_) {
+    if (!edit.after || edit.after->location.worn()) continue;
+    const Location& place = edit.after->location;
+    const bool stayed = edit.before && edit.before->location == place;
+    if (!stayed && (!place.container || find_before(place.container) != nullptr))
+      TROUPE_TRY(check_accepted(place.container, *edit.after));
+  }
+  return {};
+}
+
 Result<> Edit::check_limits() const {
+  // Only a pack of version 2 can have such a container.
+  if (content.least_protocol >= 2) TROUPE_TRY(check_arrivals());
   if (bearer != nullptr && items.weight() > weight_before_) {
     const Stats stats = evaluate(content, *bearer, items);
     if (stats.overloaded) {
@@ -152,6 +184,8 @@ Result<> Edit::check_limits() const {
 
 Result<> Edit::check_every_container() const {
   for (const auto& [id, edit] : touched_) {
+    if (edit.after && !edit.after->location.worn())
+      TROUPE_TRY(check_accepted(edit.after->location.container, *edit.after));
     TROUPE_TRY(check_load(id, {}));
     TROUPE_TRY(check_depth(id));
   }

@@ -23,9 +23,9 @@ struct ItemEdit {
 class Edit {
  public:
   // `bearer` is who carries the items, and its own `items` are not read. It is null for a holder
-  // that wears nothing and bears any weight.
+  // that wears nothing and bears any weight, such as a `chest`.
   Edit(const Content& definitions, Inventory& inventory, IdCounter& ids, ContainerLimits root,
-       const Sheet* owner);
+       const Sheet* owner, const FixtureDef* chest = nullptr);
   ~Edit() { undo(); }
   Edit(const Edit&) = delete;
   Edit& operator=(const Edit&) = delete;
@@ -38,6 +38,10 @@ class Edit {
   Result<const Item*> held(ItemId id) const;
   // All zero for what is no container, so that contents which it has kept can only leave.
   ContainerLimits limits_of(ItemId container) const;
+  // Null for the root container, and for an inert item.
+  const ItemDef* def_of(ItemId item) const;
+  // Gives `wrong_slot` for a container that takes only items of other tags.
+  Result<> check_accepted(ItemId container, const Item& item) const;
 
   ItemId new_id() { return ids_.take(); }
   void put(Item item);
@@ -48,7 +52,7 @@ class Edit {
   void note_merge(ItemId from, ItemId into) { touched_.at(from).merged_into = into; }
 
   // Refuses an edit that has gone past a limit, or further past it: the weight carried, or the
-  // count, weight or depth of a container.
+  // count, weight or depth of a container. Also one that puts an item where it is not accepted.
   Result<> check_limits() const;
   // The limits of containers alone, and also of those that have just arrived.
   Result<> check_every_container() const;
@@ -66,11 +70,13 @@ class Edit {
   std::string_view name_of(ItemId container) const;
   Result<> check_load(ItemId container, const Load& before) const;
   Result<> check_depth(ItemId id) const;
+  Result<> check_arrivals() const;
 
   Inventory& inventory_;
   IdCounter& ids_;
   IdCounter ids_before_;
   ContainerLimits root_;
+  const FixtureDef* chest_;
   Milli weight_before_;
   std::map<ItemId, ItemEdit> touched_;
   std::map<ItemId, Load> loads_before_;  // of every container whose load may have changed

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "shared/core/utf8.h"
+#include "shared/sheet/binding.h"
 #include "shared/sheet/moves.h"
 #include "shared/sheet/stats.h"
 #include "shared/sheet/wearing.h"
@@ -61,7 +62,12 @@ using Moves = std::vector<std::pair<ItemId, Location>>;
 // Moving an item ends every Worn that points at it, so all are chosen first and moved here.
 Result<> change_outfit(Edit& edit, const Moves& moves, std::span<const ItemId> must_work,
                        std::span<const ItemId> leaving) {
-  for (const auto& [id, location] : moves) edit.move(id, location);
+  for (const auto& [id, location] : moves) {
+    Item moved = *edit.items.find(id);
+    if (location.worn() && !moved.location.worn()) bind_on_equip(edit.content, moved);
+    moved.location = location;
+    edit.put(std::move(moved));
+  }
   stow(edit, leaving);
   if (const std::optional<Refusal> why = dormancy_among(edit, must_work)) return Refused(*why);
   return edit.check_limits();
@@ -74,6 +80,7 @@ bool can_take_place(const Edit& edit, const BodyDef& body, const Worn& displaced
     const Worn moved{displaced.item, displaced.def, place.slot};
     return check_wearable(edit.content, body, moved, outfit).has_value();
   }
+  if (!edit.check_accepted(place.container, *displaced.item)) return false;
   const std::vector<ItemId> around = edit.items.containers_around(place);
   return std::none_of(around.begin(), around.end(), [&](ItemId container) {
     return container == displaced.item->id || edit.limits_of(container).max_items == 0;
@@ -215,7 +222,8 @@ Result<> dress_in(Edit& edit, std::span<const OutfitEntry> outfit) {
   for (const Worn& worn : worn_items(edit.content, edit.items)) {
     const ItemId id = worn.item->id;
     if (std::find(ids.begin(), ids.end(), id) != ids.end()) continue;
-    if (edit.limits_of(id).max_items > 0 || edit.items.load(id).items > 0) {
+    const bool has_sockets = worn.def != nullptr && worn.def->counts_as_worn;
+    if (!has_sockets && (edit.limits_of(id).max_items > 0 || edit.items.load(id).items > 0)) {
       containers.push_back(worn);
     } else {
       leaving.push_back(id);

@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "shared/core/result.h"
-#include "shared/sheet/saturate.h"
+#include "shared/core/saturate.h"
 
 namespace troupe {
 namespace {
-
-using namespace sheet_detail;
 
 constexpr int64_t weight_limb = int64_t{1} << 32;
 

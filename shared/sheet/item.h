@@ -28,6 +28,8 @@ struct Location {
   bool operator==(const Location&) const = default;
 };
 
+inline constexpr std::string_view hidden_look = "none";
+
 struct Item {
   ItemId id;
   std::string key;
@@ -37,11 +39,17 @@ struct Item {
   std::optional<Dye> dye;           // replaces the look's
   std::string condition;            // empty for the default
   ItemId split_from;
+  bool bound = false;
+  std::optional<int32_t> durability;  // the points that it has left; none while it has them all
+  std::string looks_like;             // another item's key, or hidden_look
+  Properties properties;
 
   TROUPE_FIELDS(field(self.id, as::needed), self.key, field(self.count, as::whole(1)),
                 self.location.slot, self.location.container,
                 field(self.modifiers, as::at_most(max_instance_modifiers)), self.dye,
-                self.condition, self.split_from);
+                self.condition, self.split_from, self.bound,
+                field(self.durability, as::count_or_zero), self.looks_like,
+                field(self.properties, as::at_most(max_item_properties)));
   bool operator==(const Item&) const = default;
 };
 

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "shared/sheet/binding.h"
+#include "shared/sheet/properties.h"
 #include "shared/sheet/stats.h"
 
 namespace troupe {
@@ -14,11 +16,16 @@ Result<> sheet_detail::check_count(const Content& content, const Item& item, int
                 item_name(content, item), item.count, count);
 }
 
-bool sheet_detail::are_identical(const Item& first, const Item& second) {
+bool sheet_detail::are_identical(const Content& content, const Item& first, const Item& second) {
+  const auto readable = [&](const Item& item) {
+    return readable_properties(content, PropertyOwner::item, Audience::server, item.properties);
+  };
   return first.key == second.key && first.dye == second.dye &&
-         first.condition == second.condition &&
+         first.condition == second.condition && first.bound == second.bound &&
+         first.durability == second.durability && first.looks_like == second.looks_like &&
          std::is_permutation(first.modifiers.begin(), first.modifiers.end(),
-                             second.modifiers.begin(), second.modifiers.end());
+                             second.modifiers.begin(), second.modifiers.end()) &&
+         (first.properties == second.properties || readable(first) == readable(second));
 }
 
 namespace {
@@ -41,7 +48,7 @@ Result<ItemId> merge(Edit& edit, const Item& from, const Item& into, int32_t cou
                   into.key);
   }
   if (stack_cap(*def) == 1) return refuse(Error::bad_request, "{} is no container.", def->name);
-  if (!are_identical(from, into) || edit.items.load(from.id).items > 0) {
+  if (!are_identical(edit.content, from, into) || edit.items.load(from.id).items > 0) {
     return refuse(Error::bad_request, "{} is no container, and {} is not identical to it.",
                   def->name, item_name(edit.content, from));
   }
@@ -90,6 +97,7 @@ Result<> take_in(Edit& edit, std::span<const Bundle> received) {
                       item_name(edit.content, item), item.id.value);
       }
       if (item.id == bundle.front().id) item.location = {.container = backpack};
+      if (edit.bearer != nullptr) bind_on_arrival(edit.content, item);
       edit.put(std::move(item));
     }
   }
@@ -101,7 +109,8 @@ Result<> take_in(Edit& edit, std::span<const Bundle> received) {
 ItemId backpack_of(const Edit& edit) {
   std::optional<Stats> stats;
   for (const ItemId id : edit.items.worn()) {
-    if (edit.limits_of(id).max_items == 0) continue;
+    const ItemDef* def = edit.def_of(id);
+    if (def == nullptr || !def->container || !def->accepts.empty() || def->counts_as_worn) continue;
     if (!stats) stats = evaluate(edit.content, *edit.bearer, edit.items);
     if (!stats->is_dormant(id)) return id;
   }

@@ -10,6 +10,12 @@ const Item* find_item(const Sheet& sheet, ItemId id) {
   return found != sheet.items.end() && found->id == id ? &*found : nullptr;
 }
 
+const Effect* find_effect(const Sheet& sheet, std::string_view key) {
+  const auto found = std::find_if(sheet.effects.begin(), sheet.effects.end(),
+                                  [&](const Effect& effect) { return effect.key == key; });
+  return found != sheet.effects.end() ? &*found : nullptr;
+}
+
 std::string_view item_name(const Content& content, const Item& item) {
   const ItemDef* def = content.items.get(item.key);
   return def != nullptr ? def->name : item.key;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "shared/sheet/saturate.h"
+#include "shared/core/saturate.h"
+#include "shared/sheet/conferred.h"
+#include "shared/sheet/durability.h"
 #include "shared/sheet/wearing.h"
 
 namespace troupe {
@@ -15,7 +17,8 @@ Milli floor_to_step(Milli value, const AttributeDef& def) {
 }
 
 Milli derived_base(const AttributeDef& def, const Stats& stats) {
-  int64_t millionths = def.constant * milli_one;
+  const Milli computed = def.formula ? compute(*def.formula, {stats.reader()}) : 0;
+  int64_t millionths = (def.constant + computed) * milli_one;
   for (const AttributeAmount& term : def.terms) {
     millionths = saturating_add(millionths,
                                 saturating_multiply(term.amount, stats.effective(term.attribute)));
@@ -62,17 +65,6 @@ void read_bases(const Content& content, const Sheet& sheet, Stats& stats) {
   }
 }
 
-void apply_effects(const Content& content, const Sheet& sheet, Stats& stats) {
-  for (const Effect& effect : sheet.effects) {
-    const EffectDef* def = content.effects.get(effect.key);
-    if (def == nullptr) continue;
-    for (const ModifierDef& modifier : def->modifiers) {
-      stats.attributes[modifier.attribute.index].modifiers.push_back(
-          {effect.key, Origin::effect, {}, modifier.flat, modifier.percent});
-    }
-  }
-}
-
 // Calls `visit` with each modifier of an item whose attribute the content knows, and its origin.
 template <class Visit>
 void each_modifier(const Content& content, const Worn& worn, const Visit& visit) {
@@ -84,9 +76,9 @@ void each_modifier(const Content& content, const Worn& worn, const Visit& visit)
 }
 
 // One modifier can be both a penalty and a bonus, so its two numbers are judged apart.
-void apply_penalties(const Content& content, const Worn& worn, Stats& stats) {
+void apply_penalties(const Content& content, const Worn& worn, Origin first, Stats& stats) {
   each_modifier(content, worn, [&](const ModifierDef& modifier, Origin origin) {
-    if (modifier.flat >= 0 && modifier.percent >= 0) return;
+    if (origin < first || (modifier.flat >= 0 && modifier.percent >= 0)) return;
     stats.attributes[modifier.attribute.index].modifiers.push_back(
         {worn.item->key, origin, worn.item->id, std::min<Milli>(modifier.flat, 0),
          std::min(modifier.percent, 0)});
@@ -114,14 +106,43 @@ const AttributeAmount* first_unmet(const Stats& stats,
   return nullptr;
 }
 
+Ref<TagDef> first_missing(const Stats& stats, std::span<const Ref<TagDef>> needs) {
+  for (const Ref<TagDef> tag : needs) {
+    if (!std::binary_search(stats.tags.begin(), stats.tags.end(), tag)) return tag;
+  }
+  return {};
+}
+
+// Gives what is directly inside a container.
+using Contents = std::function<std::vector<const Item*>(ItemId container)>;
+
+// The contents that count as worn with the item.
+std::vector<Worn> gems_of(const Content& content, const Worn& worn, const Contents& contents) {
+  std::vector<Worn> gems;
+  if (!worn.def->counts_as_worn) return gems;
+  for (const Item* item : contents(worn.item->id)) {
+    const ItemDef* def = content.items.get(item->key);
+    if (def != nullptr && is_accepted(worn.def->accepts, def) && !is_broken(*def, *item))
+      gems.push_back({item, def});
+  }
+  return gems;
+}
+
 // Gives the worn items that may be worn. Where new content sets two against each other, the older
 // keeps its place.
 std::vector<Worn> admit_worn_items(const Content& content, const BodyDef& body,
-                                   std::span<const Worn> outfit, Stats& stats) {
+                                   std::span<const Worn> outfit, const Contents& contents,
+                                   Stats& stats) {
   std::vector<Worn> admitted;
   admitted.reserve(outfit.size());
   for (const Worn& worn : outfit) {
-    if (worn.def != nullptr) apply_penalties(content, worn, stats);
+    if (worn.def != nullptr) {
+      apply_penalties(content, worn, Origin::definition, stats);
+      // `troupe check` keeps a gem's definition from lowering what is required, but it cannot see
+      // an instance's own modifiers. So those penalties count from the start too.
+      for (const Worn& gem : gems_of(content, worn, contents))
+        apply_penalties(content, gem, Origin::instance, stats);
+    }
     if (const Result<> wearable = check_wearable(content, body, worn, admitted)) {
       admitted.push_back(worn);
     } else {
@@ -131,41 +152,64 @@ std::vector<Worn> admit_worn_items(const Content& content, const BodyDef& body,
   return admitted;
 }
 
-// Values change only between rounds, so the order of items within one cannot matter.
-void activate_until_stable(const Content& content, std::vector<Worn> waiting, Stats& stats) {
+Refusal why_inactive(const Content& content, const Worn& worn, const Stats& stats) {
+  const ItemDef& def = *worn.def;
+  if (is_broken(def, *worn.item))
+    return refuse(Error::requirement_unmet, "{} is broken.", def.name).value();
+  return check_requirements(content, stats, def.name, def.requirements, def.needs).error();
+}
+
+// Values and tags change only between rounds, so the order of items within one cannot matter.
+void activate_until_stable(const Content& content, const Sheet& sheet, std::vector<Worn> waiting,
+                           const Contents& contents, Stats& stats) {
+  std::vector<Worn> conferring;
   for (bool changed = true; changed;) {
     recompute(content, stats);
+    const size_t conferred = conferring.size();
     changed = std::erase_if(waiting, [&](const Worn& worn) {
-                if (first_unmet(stats, worn.def->requirements) != nullptr) return false;
+                const ItemDef& def = *worn.def;
+                if (first_unmet(stats, def.requirements) != nullptr ||
+                    first_missing(stats, def.needs) || is_broken(def, *worn.item)) {
+                  return false;
+                }
                 activate(content, worn, stats);
+                for (const Worn& gem : gems_of(content, worn, contents))
+                  activate(content, gem, stats);
+                if (!def.effects.empty() || !def.sets.empty()) conferring.push_back(worn);
                 return true;
               }) > 0;
+    if (conferring.size() > conferred) confer(content, sheet, conferring, stats);
   }
-  for (const Worn& worn : waiting) {
-    stats.dormant.push_back(
-        {worn.item->id,
-         check_requirements(content, stats, worn.def->name, worn.def->requirements).error()});
-  }
+  for (const Worn& worn : waiting)
+    stats.dormant.push_back({worn.item->id, why_inactive(content, worn, stats)});
 }
 
 Stats evaluate_outfit(const Content& content, const Sheet& sheet, std::span<const Worn> outfit,
-                      Milli weight) {
+                      const Contents& contents, Milli weight) {
+  const Rules& rules = content.rules;
   Stats stats;
   read_bases(content, sheet, stats);
-  apply_effects(content, sheet, stats);
-  activate_until_stable(content, admit_worn_items(content, body_of(content, sheet), outfit, stats),
-                        stats);
+  confer(content, sheet, {}, stats);
+  activate_until_stable(content, sheet,
+                        admit_worn_items(content, body_of(content, sheet), outfit, contents, stats),
+                        contents, stats);
   std::sort(stats.dormant.begin(), stats.dormant.end(),
             [](const Dormancy& first, const Dormancy& second) { return first.item < second.item; });
   stats.weight = weight;
-  if (const Ref<VitalDef> life = content.rules.life_vital)
-    stats.life_vital = content.vitals[life].key;
-  const Ref<AttributeDef> capacity = content.rules.carry_attribute;
-  stats.overloaded = capacity && stats.weight > stats.effective(capacity);
+  if (rules.life_vital) stats.life_vital = content.vitals[rules.life_vital].key;
+  stats.overloaded = rules.carry_attribute && stats.weight > stats.effective(rules.carry_attribute);
+  for (const Ref<TagDef> tag : stats.tags) stats.prevented |= content.tags[tag].prevents;
+  if (rules.speed_attribute) stats.speed_percent = stats.effective(rules.speed_attribute);
+  if ((stats.prevented & prevents::move) != 0) stats.speed_percent = 0;
   return stats;
 }
 
 }  // namespace
+
+Ref<TagDef> Stats::first_held(std::span<const Ref<TagDef>> some) const {
+  const auto held = std::find_first_of(some.begin(), some.end(), tags.begin(), tags.end());
+  return held != some.end() ? *held : Ref<TagDef>{};
+}
 
 bool Stats::is_dormant(ItemId item) const {
   return std::any_of(dormant.begin(), dormant.end(),
@@ -176,15 +220,32 @@ Stats evaluate(const Content& content, const Sheet& sheet) {
   Milli weight = 0;
   for (const Item& item : sheet.items)
     weight = saturating_add(weight, own_weight(content.items.get(item.key), item));
-  return evaluate_outfit(content, sheet, worn_items(content, sheet), weight);
+  const auto contents = [&](ItemId container) {
+    std::vector<const Item*> inside;
+    for (const Item& item : sheet.items) {
+      if (item.location.container == container) inside.push_back(&item);
+    }
+    return inside;
+  };
+  return evaluate_outfit(content, sheet, worn_items(content, sheet), contents, weight);
 }
 
 Stats evaluate(const Content& content, const Sheet& sheet, const Inventory& items) {
-  return evaluate_outfit(content, sheet, worn_items(content, items), items.weight());
+  const auto contents = [&](ItemId container) {
+    std::vector<const Item*> inside;
+    for (const ItemId id : items.contents(container)) inside.push_back(items.find(id));
+    return inside;
+  };
+  return evaluate_outfit(content, sheet, worn_items(content, items), contents, items.weight());
 }
 
 Result<> check_requirements(const Content& content, const Stats& stats, std::string_view subject,
-                            const std::vector<AttributeAmount>& requirements) {
+                            const std::vector<AttributeAmount>& requirements,
+                            std::span<const Ref<TagDef>> needs) {
+  if (const Ref<TagDef> tag = first_missing(stats, needs)) {
+    return refuse(Error::requirement_unmet, "{} needs {}, which you lack.", subject,
+                  content.tags[tag].name);
+  }
   const AttributeAmount* unmet = first_unmet(stats, requirements);
   if (unmet == nullptr) return {};
   return refuse(Error::requirement_unmet, "{} needs {} {}; you have {}.", subject,

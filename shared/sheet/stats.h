@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,10 +10,10 @@
 
 namespace troupe {
 
-enum class Origin : uint8_t { definition, instance, effect };
+enum class Origin : uint8_t { definition, instance, effect, set };
 
 struct AppliedModifier {
-  std::string source;  // the key of the item or effect
+  std::string source;  // the key of the item, effect or set
   Origin origin = Origin::definition;
   ItemId item;
   Milli flat = 0;
@@ -37,6 +38,16 @@ struct Dormancy {
   bool operator==(const Dormancy&) const = default;
 };
 
+// An effect that the character is under, for a time or through an item.
+struct RunningEffect {
+  Ref<EffectDef> effect;
+  int32_t stacks = 1;
+  bool counts = true;  // nothing in its group outranks it
+  ItemId item;         // the oldest that gives it, if any does
+
+  bool operator==(const RunningEffect&) const = default;
+};
+
 // All that follows from a sheet. It is computed afresh after each change, and never stored.
 struct Stats {
   std::vector<AttributeValue> attributes;  // one for each row of Content::attributes
@@ -44,7 +55,11 @@ struct Stats {
   Milli weight = 0;
   bool overloaded = false;
   std::string title;
-  std::string life_vital;  // its key
+  std::string life_vital;              // its key
+  std::vector<RunningEffect> effects;  // sorted
+  std::vector<Ref<TagDef>> tags;       // sorted; from every source
+  uint8_t prevented = 0;               // what they prevent
+  Milli speed_percent = 100 * milli_one;
 
   Milli effective(Ref<AttributeDef> attribute) const {
     return attributes[attribute.index].effective;
@@ -55,6 +70,12 @@ struct Stats {
     return whole < 1 && vital.key == life_vital ? 1 : whole;
   }
   bool is_dormant(ItemId item) const;
+  // The first of these that it has, or none.
+  Ref<TagDef> first_held(std::span<const Ref<TagDef>> some) const;
+  // For a formula. It refers to these stats.
+  FormulaInputs::Attributes reader() const {
+    return [this](Ref<AttributeDef> attribute) { return effective(attribute); };
+  }
   bool operator==(const Stats&) const = default;
 };
 
@@ -65,7 +86,8 @@ Stats evaluate(const Content& content, const Sheet& sheet, const Inventory& item
 
 // Gives `requirement_unmet`, as in "Plate helm needs Str 80; you have 50."
 Result<> check_requirements(const Content& content, const Stats& stats, std::string_view subject,
-                            const std::vector<AttributeAmount>& requirements);
+                            const std::vector<AttributeAmount>& requirements,
+                            std::span<const Ref<TagDef>> needs);
 
 // Cuts each vital down to its maximum. One that is new in the content starts full.
 void settle_vitals(const Content& content, const Stats& stats, Sheet& sheet);

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "shared/core/utf8.h"
+#include "shared/sheet/binding.h"
+#include "shared/sheet/durability.h"
 #include "shared/sheet/moves.h"
 
 namespace troupe {
@@ -15,33 +17,14 @@ Result<> check_positive(int32_t count) {
   return refuse(Error::bad_request, "The count must be 1 or more; {} was given.", count);
 }
 
-Result<> check_modifiers(const Content& content, const std::vector<Modifier>& modifiers) {
-  if (modifiers.size() > max_instance_modifiers) {
-    return refuse(Error::bad_request, "An item has at most {} modifiers; {} were given.",
-                  max_instance_modifiers, modifiers.size());
-  }
-  for (const Modifier& modifier : modifiers) {
-    if (!content.attributes.find(modifier.attribute)) {
-      return refuse(Error::bad_request, "There is no attribute \"{}\" to modify.",
-                    printable(modifier.attribute));
-    }
-    if (modifier.flat < -max_amount || modifier.flat > max_amount) {
-      return refuse(Error::bad_request, "A flat modifier is from -{0} to {0}; {1} was given.",
-                    format_milli(max_amount), format_milli(modifier.flat));
-    }
-    if (modifier.percent < -max_percent || modifier.percent > max_percent) {
-      return refuse(Error::bad_request, "A percent modifier is from -{0} to {0}; {1} was given.",
-                    max_percent, modifier.percent);
-    }
-  }
-  return {};
-}
-
 // What every new item of a grant is a copy of.
-Result<Item> pattern_of(const Content& content, const Item& like) {
+Result<Item> pattern_of(const Edit& edit, const ItemDef& def, const Item& like) {
+  const Content& content = edit.content;
   TROUPE_TRY(check_positive(like.count));
   TROUPE_TRY(check_modifiers(content, like.modifiers));
   Item pattern{.key = like.key, .modifiers = like.modifiers, .dye = like.dye};
+  TROUPE_TRY(set_item_properties(content, like.properties, pattern));
+  if (edit.bearer != nullptr) bind_on_arrival(content, pattern);
   const std::vector<std::string>& conditions = content.rules.conditions;
   // The default has one spelling, or stacks that are alike would not be identical.
   if (like.condition.empty() || like.condition == conditions.front()) return pattern;
@@ -49,7 +32,13 @@ Result<Item> pattern_of(const Content& content, const Item& like) {
     return refuse(Error::bad_request, "There is no condition \"{}\".", printable(like.condition));
   }
   pattern.condition = like.condition;
+  match_durability_to_condition(content.rules, def, pattern);
   return pattern;
+}
+
+bool is_socketed(const Edit& edit, const Item& item) {
+  const ItemDef* container = edit.def_of(item.location.container);
+  return container != nullptr && container->counts_as_worn;
 }
 
 // As many of `units` as the stack, and every container around it, has room for.
@@ -80,14 +69,15 @@ Result<ItemId> grant_units(Edit& edit, const Item& like) {
   if (def == nullptr) {
     return refuse(Error::not_found, "There is no item \"{}\".", printable(like.key));
   }
-  Result<Item> pattern = pattern_of(edit.content, like);
+  Result<Item> pattern = pattern_of(edit, *def, like);
   TROUPE_TRY(pattern);
 
   ItemId first;
   int32_t units = like.count;
   for (ItemId last; const Item* stack = edit.items.next_open_stack(like.key, last);) {
     last = stack->id;
-    const int32_t added = are_identical(*stack, *pattern) ? room_in(edit, *def, *stack, units) : 0;
+    if (!are_identical(edit.content, *stack, *pattern) || is_socketed(edit, *stack)) continue;
+    const int32_t added = room_in(edit, *def, *stack, units);
     if (added == 0) continue;
     edit.add_units(last, added);
     if (!first) first = last;
@@ -114,14 +104,19 @@ Result<> consume_units(Edit& edit, std::string_view key, int32_t count) {
   std::vector<std::pair<ItemId, int32_t>> chosen;
   int32_t owed = count;
   bool spared = false;
+  std::vector<const Item*> socketed;
+  const auto choose = [&](const Item& item) {
+    if (owed > 0) owed -= chosen.emplace_back(item.id, std::min(owed, item.count)).second;
+  };
   for (const Item* item = edit.items.next_cheapest(key, nullptr); item != nullptr && owed > 0;
        item = edit.items.next_cheapest(key, item)) {
     if (edit.items.load(item->id).items > 0) {
       spared = true;
     } else {
-      owed -= chosen.emplace_back(item->id, std::min(owed, item->count)).second;
+      is_socketed(edit, *item) ? socketed.push_back(item) : choose(*item);
     }
   }
+  for (const Item* item : socketed) choose(*item);
   if (owed > 0) {
     const ItemDef* def = edit.content.items.get(key);
     return refuse(Error::not_found, "That takes {} {}; you have {}{}.", count,

@@ -12,15 +12,6 @@ std::string id_text(ItemId id) {
   return std::to_string(id.value);
 }
 
-Json side_json(const Content& content, const std::vector<Item>& items) {
-  Json rows = Json::array();
-  for (const Item& item : items) {
-    Json& row = rows.emplace_back(item_json(content, item));
-    if (item.location.container) row["in"] = id_text(item.location.container);
-  }
-  return rows;
-}
-
 }  // namespace
 
 Json thing_json(const Thing& thing) {
@@ -40,12 +31,27 @@ Json notice_json(const Notice& notice) {
 
 Json offers_json(const Content& content, const TradeView& trade) {
   if (trade.partner.empty()) return nullptr;
-  return {{"partner", trade.partner},
-          {"revision", trade.revision},
-          {"mine", side_json(content, trade.mine)},
-          {"theirs", side_json(content, trade.theirs)},
-          {"i_accepted", trade.i_accepted},
-          {"they_accepted", trade.they_accepted}};
+  Json json = {{"partner", trade.partner},
+               {"revision", trade.revision},
+               {"mine", loose_items_json(content, trade.mine, Audience::owner)},
+               {"theirs", loose_items_json(content, trade.theirs, Audience::everyone)},
+               {"i_accepted", trade.i_accepted},
+               {"they_accepted", trade.they_accepted}};
+  if (content.least_protocol < 2) return json;
+  json["my_money"] = trade.my_money;
+  json["their_money"] = trade.their_money;
+  return json;
+}
+
+Json chest_json(const Content& content, Ref<ZoneDef> zone, const ChestView& view) {
+  const FixtureDef* chest = content.fixture(content.find_fixture(zone, view.chest));
+  if (chest == nullptr || chest->kind != FixtureKind::chest) return nullptr;
+  const Audience audience = chest->owner == ChestOwner::zone ? Audience::everyone : Audience::owner;
+  return {{"key", chest->key},
+          {"owner", chest_owner_names.at(static_cast<size_t>(chest->owner))},
+          {"max_items", chest->container->max_items},
+          {"max_weight", json_units::decimal(chest->container->max_weight)},
+          {"items", loose_items_json(content, view.items, audience)}};
 }
 
 Json help_json(const std::vector<Usage>& usages) {

@@ -147,9 +147,12 @@ ItemId Arguments::item(std::string_view what, const Rank& rank) {
   return is_digits(next) ? id_of(next) : held_item(next, rank);
 }
 
-ItemId Arguments::ground_item() {
+ItemId Arguments::loose_item() {
   const std::string_view next = word("ITEM");
   if (is_digits(next)) return id_of(next);
+  for (const Item& item : scope_.in_chest) {
+    if (item.key == next) return item.id;
+  }
   const auto distance = [&](const Thing& thing) {
     return ground_distance_squared(scope_.position, thing.position);
   };
@@ -159,7 +162,8 @@ ItemId Arguments::ground_item() {
     if (nearest == nullptr || distance(thing) < distance(*nearest)) nearest = &thing;
   }
   if (nearest != nullptr) return nearest->item;
-  fail(refuse(Error::not_found, "No item \"{}\" lies on the ground in view.", printable(next)));
+  fail(refuse(Error::not_found, "No item \"{}\" lies on the ground in view{}.", printable(next),
+              scope_.in_chest.empty() ? "" : ", or in the open chest"));
   return {};
 }
 

@@ -44,7 +44,8 @@ class Arguments {
   Gait optional_gait(Gait otherwise);
 
   ItemId item(std::string_view what = "ITEM", const Rank& rank = unworn_first);
-  ItemId ground_item();
+  // In the open chest, else the nearest on the ground.
+  ItemId loose_item();
   std::vector<OutfitEntry> outfit();
   EntityId character();
 

@@ -50,9 +50,21 @@ Statement unequip(Arguments& arguments) {
   return command;
 }
 
+// A container of the same key that the character holds comes first.
+bool names_chest(const Scope& scope, std::string_view word) {
+  const FixtureDef* fixture = scope.content.fixture(scope.content.find_fixture(scope.zone, word));
+  const ItemDef* def = scope.content.items.get(word);
+  const auto is_it = [&](const Item& item) { return item.key == word; };
+  const bool holds_one = def != nullptr && def->container &&
+                         std::any_of(scope.sheet.items.begin(), scope.sheet.items.end(), is_it);
+  return fixture != nullptr && fixture->kind == FixtureKind::chest && !holds_one;
+}
+
 Statement put(Arguments& arguments) {
   cmd::Put command{.item = arguments.item()};
-  if (!arguments.skip("root")) {
+  if (names_chest(arguments.scope(), arguments.peek())) {
+    command.chest = arguments.key("CHEST");
+  } else if (!arguments.skip("root")) {
     command.target = arguments.item("CONTAINER", [&](const Item& item) {
       return item.id == command.item ? 2 : Arguments::unworn_first(item);
     });
@@ -110,7 +122,18 @@ Statement cast(Arguments& arguments) {
 
 template <bool withdraw>
 Statement offer(Arguments& arguments) {
-  const std::span<const Item> offered = arguments.scope().offered;
+  const Scope& scope = arguments.scope();
+  if (arguments.left() == 2) {
+    const int64_t amount = arguments.whole("AMOUNT", 0, max_exact);
+    return cmd::Offer{
+        .withdraw = withdraw, .currency = arguments.key("CURRENCY"), .amount = amount};
+  }
+  const std::span<const Item> offered = scope.offered;
+  const auto is_named = [&](const Item& item) { return item.key == arguments.peek(); };
+  if (withdraw && scope.content.currencies.find(arguments.peek()) &&
+      std::none_of(offered.begin(), offered.end(), is_named)) {
+    return cmd::Offer{.withdraw = true, .currency = arguments.key("CURRENCY")};
+  }
   const auto rank = [&](const Item& item) {
     const bool on_offer = std::any_of(offered.begin(), offered.end(),
                                       [&](const Item& other) { return other.id == item.id; });
@@ -136,6 +159,10 @@ constexpr auto forms = std::to_array<Form>({
     {{"Read", "events", "The action events since this was last asked"}, query<Query::Kind::events>},
     {{"Read", "ground", "The items, props and corpses in view"}, query<Query::Kind::ground>},
     {{"Read", "offers", "Both sides of the open trade"}, query<Query::Kind::offers>},
+    {{"Read", "chest", "What the open chest holds"}, query<Query::Kind::chest>},
+    {{"Read", "zone", "The zone that you are in, and its public properties"},
+     query<Query::Kind::zone>},
+    {{"Read", "catalog", "Every definition of the game"}, query<Query::Kind::catalog>},
     {{"Read", "help", "This list"}, query<Query::Kind::help>},
 
     {{"Items", "equip ITEM [SLOT]", "Wear or hold an item"},
@@ -143,12 +170,15 @@ constexpr auto forms = std::to_array<Form>({
     {{"Items", "unequip SLOT [ITEM]", "Take off what is in a slot"}, unequip},
     {{"Items", "dress ITEM[@SLOT],...", "Change the whole outfit in one step"},
      [](Arguments& a) -> Statement { return cmd::Dress{a.outfit()}; }},
-    {{"Items", "put ITEM CONTAINER [COUNT]", "Move it into a container or `root`, or onto a stack"},
+    {{"Items", "put ITEM CONTAINER [COUNT]",
+      "Move it into a container, a chest or `root`, or onto a stack"},
      put},
     {{"Items", "drop ITEM [COUNT]", "Leave it on the ground"},
      [](Arguments& a) -> Statement { return cmd::Drop{a.item(), a.optional_count()}; }},
-    {{"Items", "take ITEM", "Pick it up from the ground"},
-     [](Arguments& a) -> Statement { return cmd::Take{a.ground_item()}; }},
+    {{"Items", "take ITEM [COUNT]", "Take it out of the open chest, or pick it up from the ground"},
+     [](Arguments& a) -> Statement { return cmd::Take{a.loose_item(), a.optional_count()}; }},
+    {{"Items", "open CHEST", "Look into a chest within reach"},
+     [](Arguments& a) -> Statement { return cmd::Open{a.key("CHEST")}; }},
     {{"Items", "use ITEM", "Use it, as by drinking a potion"},
      [](Arguments& a) -> Statement { return cmd::Use{a.item()}; }},
 
@@ -190,8 +220,9 @@ constexpr auto forms = std::to_array<Form>({
      [](Arguments& a) -> Statement { return cmd::Perform{a.key("VERB")}; }},
 
     {{"Trade", "trade NAME", "Open a trade"}, on_character<cmd::Trade>},
-    {{"Trade", "offer ITEM", "Add an item to your side"}, offer<false>},
-    {{"Trade", "withdraw ITEM", "Take an item off your side"}, offer<true>},
+    {{"Trade", "offer ITEM|AMOUNT CURRENCY", "Add an item to your side, or set its money"},
+     offer<false>},
+    {{"Trade", "withdraw ITEM|CURRENCY", "Take an item or money off your side"}, offer<true>},
     {{"Trade", "accept [REVISION]", "Agree to both sides as they stand, or as in that revision"},
      [](Arguments& a) -> Statement {
        if (a.left() == 0) return cmd::Accept{a.scope().trade_revision};

@@ -23,12 +23,25 @@ struct Scope {
   // A living character in view, or none.
   std::function<EntityId(std::string_view name)> find_character;
   uint32_t trade_revision = 0;
-  std::span<const Item> offered;  // by this character, in the open trade
+  std::span<const Item> offered;   // by this character, in the open trade
+  std::span<const Item> in_chest;  // the one that is open
 };
 
 // Answered from the replica; nothing is sent.
 struct Query {
-  enum class Kind : uint8_t { sheet, paperdoll, who, look, events, help, ground, offers };
+  enum class Kind : uint8_t {
+    sheet,
+    paperdoll,
+    who,
+    look,
+    events,
+    help,
+    ground,
+    offers,
+    chest,
+    zone,
+    catalog
+  };
   Kind kind = Kind::help;
   std::string name;  // for `look`; empty for oneself
   std::optional<Tick> at;

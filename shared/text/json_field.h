@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "shared/content/bodies.h"
+#include "shared/content/facts.h"
 #include "shared/core/result.h"
 #include "shared/core/utf8.h"
 
@@ -16,8 +17,7 @@ namespace troupe::json_field {
 
 using Json = nlohmann::ordered_json;
 
-// The largest whole number that every JSON reader holds exactly.
-constexpr int64_t max_whole = (int64_t{1} << 53) - 1;
+constexpr int64_t max_whole = max_exact;
 
 // One value of the input, which may be absent. Reading goes on past a fault, with a harmless
 // value, and the first fault is the one reported.
@@ -27,6 +27,11 @@ class Field {
       : json_(json), path_(std::move(path)), fault_(&fault) {}
 
   explicit operator bool() const { return json_ != nullptr && !json_->is_null(); }
+
+  Field reporting_to(std::string& fault) const { return {json_, path_, fault}; }
+  bool is_text() const { return *this && json_->is_string(); }
+  bool is_flag() const { return *this && json_->is_boolean(); }
+  bool is_integer() const { return *this && json_->is_number_integer(); }
 
   void fail(std::string_view problem) const {
     if (fault_->empty()) *fault_ = fmt::format("{} {}.", path_, problem);
@@ -68,6 +73,18 @@ class Field {
       elements.emplace_back(&element, fmt::format("{}[{}]", path_, elements.size()), *fault_);
     }
     return elements;
+  }
+
+  // The keys of an object whose fields its writer chooses.
+  std::vector<std::string> keys(size_t max) const {
+    std::vector<std::string> names;
+    allow_fields([&](const std::string& name) {
+      names.push_back(name);
+      return true;
+    });
+    if (names.size() <= max) return names;
+    fail(fmt::format("must have at most {} fields", max));
+    return {};
   }
 
   std::string text() const {
@@ -117,6 +134,13 @@ class Field {
   template <class Names>
   uint8_t among(const Names& names) const {
     return among(names, [](std::string_view name) { return name; });
+  }
+
+  PropertyValue property_value() const {
+    if (is_text()) return {.type = PropertyType::text, .text = text()};
+    if (is_flag()) return {PropertyType::flag, flag() ? 1 : 0};
+    if (*this && !json_->is_number()) fail("must be a whole number, a string, true or false");
+    return {PropertyType::whole, required().whole(-max_whole, max_whole)};
   }
 
   template <class Def>

@@ -1,5 +1,6 @@
 #include "shared/text/look_json.h"
 
+#include "shared/sheet/properties.h"
 #include "shared/text/json_units.h"
 
 namespace troupe {
@@ -49,6 +50,57 @@ Json shown_state(const Content& content, const PublicState& state) {
       {"dead", pose.dead()},
       {"corpse", state.corpse},
   };
+}
+
+// With their defaults.
+Properties public_properties(const Content& content, PropertyOwner on,
+                             std::span<const PublicProperty> set, size_t piece = 0) {
+  Properties values;
+  for (const PublicProperty& entry : set) {
+    if (entry.piece == piece) values[content.properties[entry.property].key] = entry.value;
+  }
+  return readable_properties(content, on, Audience::everyone, values);
+}
+
+void add_status(const Content& content, const Status& status, Json& json) {
+  Json& vitals = json["vitals"] = Json::object();
+  for (size_t index = 0; index < status.vitals.size(); ++index)
+    vitals[content.vitals[content.public_vitals[index]].key] = status.vitals[index];
+  Json& effects = json["effects"] = Json::array();
+  for (const Ref<EffectDef> effect : status.effects) effects.push_back(content.effects[effect].key);
+  Json& tags = json["tags"] = Json::array();
+  for (const Ref<TagDef> tag : status.tags) tags.push_back(content.tags[tag].key);
+  json["properties"] = json_units::properties(
+      public_properties(content, PropertyOwner::character, status.properties));
+}
+
+// Like pieces in one slot are drawn in the order in which they are worn, so each entry of a list
+// takes the first such piece that no earlier entry has.
+void add_piece_properties(const Content& content, const PublicState& state, Json& appearance) {
+  const std::vector<WornPiece>& worn = state.figure.worn;
+  const auto describe = [&](Json& drawn, std::vector<bool>& taken) {
+    for (size_t piece = 0; piece < worn.size() && drawn.contains("item"); ++piece) {
+      if (taken[piece] || drawn["item"] != content.items[worn[piece].item].key ||
+          (drawn.contains("slot") && drawn["slot"] != content.slots[worn[piece].slot].key))
+        continue;
+      taken[piece] = true;
+      const Properties shown =
+          public_properties(content, PropertyOwner::item, state.status.piece_properties, piece);
+      if (!shown.empty()) drawn["properties"] = json_units::properties(shown);
+      return;
+    }
+  };
+  const auto describe_each = [&](Json& list) {
+    std::vector<bool> taken(worn.size());
+    for (Json& drawn : list) describe(drawn, taken);
+  };
+  describe_each(appearance["attachments"]);
+  for (Json& layers : appearance["textures"]) describe_each(layers);
+  // One piece can fill several regions.
+  for (Json& region : appearance["regions"]) {
+    std::vector<bool> taken(worn.size());
+    describe(region, taken);
+  }
 }
 
 Json region_json(const Content& content, const Appearance& look, const RegionLook& drawn) {
@@ -171,22 +223,35 @@ Json activity_json(const Content& content, const Activity& activity) {
 }
 
 Json look_json(const Content& content, const PublicState& state, Tick tick) {
-  return {
+  Json json = {
       {"name", state.name},
       {"state", shown_state(content, state)},
       {"appearance", appearance_json(content, appearance(content, state.figure))},
       {"activity", activity_json(content, activity(content, state, tick))},
   };
+  if (content.least_protocol >= 2) {
+    add_status(content, state.status, json["state"]);
+    add_piece_properties(content, state, json["appearance"]);
+  }
+  return json;
 }
 
-Json event_json(const Content& content, std::string_view who, const ActionEvent& event) {
-  return {
+Json event_json(const Content& content, std::string_view who, const ActionEvent& event,
+                std::string_view target) {
+  Json json = {
       {"who", who},
       {"kind", event_kind_name(content, event)},
       {"key", text_or_null(event_key_name(content, event))},
       {"seq", event.seq},
       {"tick", event.tick},
   };
+  add_event_details(event, target, json);
+  return json;
+}
+
+void add_event_details(const ActionEvent& event, std::string_view target, Json& json) {
+  if (event.target) json["target"] = text_or_null(target);
+  if (event.kind == EventKind::hit) json["amount"] = event.amount;
 }
 
 }  // namespace troupe

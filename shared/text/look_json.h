@@ -18,6 +18,10 @@ nlohmann::ordered_json activity_json(const Content& content, const Activity& act
 
 // {"who", "kind", "key", "seq", "tick"}. The key is null for a kind that has none.
 nlohmann::ordered_json event_json(const Content& content, std::string_view who,
-                                  const ActionEvent& event);
+                                  const ActionEvent& event, std::string_view target = {});
+// Adds "target" to an event that names another character, which is null if that one is not in view,
+// and "amount" to a hit.
+void add_event_details(const ActionEvent& event, std::string_view target,
+                       nlohmann::ordered_json& json);
 
 }  // namespace troupe

@@ -2,15 +2,24 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <span>
+
 #include "shared/sheet/sheet.h"
 
 namespace troupe {
 
-// The owner's view: attributes with their sources, vitals, effects and every item.
+// The owner's view: attributes with their sources, vitals, effects and every item. With a pack of
+// protocol version 2 it also has tags, currencies, properties and cooldowns.
 nlohmann::ordered_json sheet_json(const Content& content, const Sheet& sheet);
 
-// An item by itself, without its location: that depends on who holds it.
-nlohmann::ordered_json item_json(const Content& content, const Item& item);
+// An item by itself, without its location: that depends on who holds it. The audience keeps
+// a default from standing in for a property that its reader was not sent.
+nlohmann::ordered_json item_json(const Content& content, const Item& item,
+                                 Audience audience = Audience::server);
+
+// Items that nobody wears. One that is in another has "in".
+nlohmann::ordered_json loose_items_json(const Content& content, std::span<const Item> items,
+                                        Audience audience);
 
 // An item of a sheet, with either "slot" and "dormant", or "in".
 nlohmann::ordered_json item_json(const Content& content, const Sheet& sheet, const Item& item);

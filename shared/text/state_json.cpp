@@ -1,10 +1,12 @@
 #include "shared/text/state_json.h"
 
 #include <algorithm>
+#include <set>
 
 #include "shared/core/utf8.h"
 #include "shared/presence/fields.h"
 #include "shared/presence/figure.h"
+#include "shared/sheet/properties.h"
 #include "shared/text/json_field.h"
 #include "shared/text/json_units.h"
 
@@ -71,6 +73,29 @@ struct StateWriter {
       if (condition != 0) piece["condition"] = content.rules.conditions[condition];
       if (dyed) piece["dye"] = dye;
       json.push_back(std::move(piece));
+    }
+    return json;
+  }
+
+  Json write(kinds::Percents, const std::vector<uint8_t>& percents) const {
+    Json json;
+    for (size_t index = 0; index < percents.size(); ++index)
+      json[content.vitals[content.public_vitals[index]].key] = percents[index];
+    return json;
+  }
+
+  template <class Def>
+  Json write(kinds::Rows<Def> kind, const std::vector<Ref<Def>>& refs) const {
+    Json json;
+    for (const Ref<Def> ref : refs) json.push_back((content.*kind.table)[ref].key);
+    return json;
+  }
+
+  Json write(kinds::Values kind, const std::vector<PublicProperty>& values) const {
+    Json json;
+    for (const auto& [piece, property, value] : values) {
+      Json& of_one = kind.on == PropertyOwner::item ? json[std::to_string(piece)] : json;
+      of_one[content.properties[property].key] = json_units::property(value);
     }
     return json;
   }
@@ -179,6 +204,48 @@ struct StateReader {
                   .dyed = static_cast<bool>(json["dye"]),
                   .dye = json["dye"].channels(undyed),
                   .condition = json["condition"].among(content.rules.conditions)});
+  }
+
+  void read(kinds::Percents, In json, std::vector<uint8_t>& percents) const {
+    json.allow_fields([&](std::string_view key) {
+      const VitalDef* vital = content.vitals.get(key);
+      return vital != nullptr && vital->is_public;
+    });
+    for (const Ref<VitalDef> vital : content.public_vitals)
+      percents.push_back(static_cast<uint8_t>(json[content.vitals[vital].key].whole(0, 100, 100)));
+  }
+
+  template <class Def>
+  void read(kinds::Rows<Def> kind, In json, std::vector<Ref<Def>>& refs) const {
+    std::set<Ref<Def>> sorted;
+    for (const Field& key : json.list(0, max_table_rows))
+      sorted.insert(key.row_of(content.*kind.table));
+    refs.assign(sorted.begin(), sorted.end());
+  }
+
+  // An item's are under the number of its piece.
+  void read(kinds::Values kind, In json, std::vector<PublicProperty>& values) const {
+    if (kind.on != PropertyOwner::item) return read_values(kind.on, json, 0, values);
+    std::set<std::string> pieces;
+    for (uint8_t piece = 0; piece < figure.worn.size(); ++piece)
+      read_values(kind.on, json[*pieces.insert(std::to_string(piece)).first], piece, values);
+    json.allow_fields([&](const std::string& piece) { return pieces.contains(piece); });
+  }
+
+  void read_values(PropertyOwner on, In json, uint8_t piece,
+                   std::vector<PublicProperty>& values) const {
+    const auto is_shown = [&](const PropertyDef* def) {
+      return def != nullptr && def->on == on && def->audience == Audience::everyone;
+    };
+    json.allow_fields([&](std::string_view key) { return is_shown(content.properties.get(key)); });
+    for (const PropertyDef& def : content.properties) {
+      const Field given = json[def.key];
+      if (!given || !is_shown(&def)) continue;
+      Properties checked;
+      if (const Result<> fits = set_property(def, given.property_value(), checked); !fits)
+        return given.fail("is not a value of that property");
+      values.push_back({piece, content.properties.ref_of(def), checked.at(def.key)});
+    }
   }
 
   void read(kinds::Fixture wanted, In json, EntityId& entity) const {

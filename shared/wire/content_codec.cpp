@@ -33,6 +33,8 @@ static size_t row_count(const Reader& in) {
   if constexpr (is_same_v<Def, VerbDef>) return count(in.content->verbs());
   if constexpr (is_same_v<Def, ZoneDef>) return count(in.content->zones());
   if constexpr (is_same_v<Def, TemplateDef>) return count(in.content->templates());
+  if constexpr (is_same_v<Def, TagDef>) return count(in.content->tags());
+  if constexpr (is_same_v<Def, CurrencyDef>) return count(in.content->currencies());
   if constexpr (is_same_v<Def, Region>) return count(in.body->regions());
   if constexpr (is_same_v<Def, Socket>) return count(in.body->sockets());
   if constexpr (is_same_v<Def, Choice>) return count(in.body->choices());
@@ -66,14 +68,6 @@ static proto::TileRect to_struct(As<proto::TileRect> /*type*/, const TileRect& r
   return {rect.min_x, rect.min_z, rect.max_x, rect.max_z};
 }
 
-static Offset<proto::Text> write(Writer& out, As<proto::Text> /*type*/, const std::string& text) {
-  return out.table(proto::CreateText, text);
-}
-
-static void read(Reader& in, const proto::Text& from, std::string& to) {
-  read_field(in, {"text", as::text}, from.text(), to);
-}
-
 static Offset<proto::Alias> write(Writer& out, As<proto::Alias> /*type*/, const Alias& alias) {
   const auto& [kind, from, to] = alias;
   return out.table(proto::CreateAlias, kind, from, to);
@@ -94,10 +88,22 @@ static void require_distinct(Reader& in, const char* name, std::vector<T> values
              "repeats an entry");
 }
 
+static void check(Reader& in, const Formula& formula) {
+  in.require(is_well_formed(formula), "steps", "do not make a formula");
+}
+
+static void check(Reader& in, const PropertyDef& def) {
+  in.require(!def.initial || def.initial->type == def.type, "initial", "is of another type");
+}
+
+static void check(Reader& in, const SetDef& set) {
+  require_distinct(in, "items", set.items);
+}
+
 static void check(Reader& in, const AttributeDef& def) {
   in.require(def.step == 1 || def.step == 10 || def.step == 100 || def.step == 1000, "step",
              "is not 1, 10, 100 or 1000");
-  in.require(def.terms.empty() || def.kind == AttributeKind::derived, "terms",
+  in.require(def.inputs().empty() || def.kind == AttributeKind::derived, "terms",
              "is only for a derived attribute");
 }
 
@@ -160,6 +166,7 @@ static void check(Reader& in, const ZoneDef& zone) {
 static void check(Reader& in, const FixtureDef& fixture) {
   in.require(fixture.state || fixture.kind != FixtureKind::seat, "state", "is missing");
   in.require(fixture.verb || fixture.kind != FixtureKind::node, "verb", "is missing");
+  in.require(fixture.container || fixture.kind != FixtureKind::chest, "container", "is missing");
 }
 
 static void check(Reader& in, const TemplateDef& def) {
@@ -189,6 +196,7 @@ static void check(Reader& in, const Content& content) {
   in.require_sorted("aliases", content.aliases, [](auto& a, auto& b) {
     return a.kind == b.kind ? a.from < b.from : a.kind < b.kind;
   });
+  in.require_sorted("data", content.data, [](auto& a, auto& b) { return a.path < b.path; });
   int64_t stored = 0;
   int64_t painted = 0;
   for (const ZoneDef& zone : content.zones) {
@@ -230,7 +238,17 @@ Result<Pack> decode_content(Bytes compiled) {
   if (!in.ok()) return refuse(Error::bad_request, "In the content, {}.", in.problem());
   TROUPE_TRY(link(*content));
   const uint64_t hash = Fnv1a().bytes(compiled).value();
-  return Pack{std::move(content), std::make_shared<const Bytes>(std::move(compiled)), hash};
+  return Pack{std::move(content), std::make_shared<const Bytes>(std::move(compiled)), hash, hash};
+}
+
+Result<Pack> decode_server_content(Bytes whole) {
+  return decode_content(std::move(whole)).map([](Pack pack) {
+    Content shared = *pack.content;
+    remove_server_half(shared);
+    pack.compiled = std::make_shared<const Bytes>(encode_content(shared));
+    pack.hash = Fnv1a().bytes(*pack.compiled).value();
+    return pack;
+  });
 }
 
 }  // namespace troupe

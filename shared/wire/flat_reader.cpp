@@ -78,4 +78,14 @@ void read_field(Reader& in, Spec spec, const proto::Rgb* from, Color& to) {
   to = {from->red(), from->green(), from->blue()};
 }
 
+void read(Reader& in, const proto::Text& from, std::string& to) {
+  read_field(in, {"text", as::text}, from.text(), to);
+}
+
+void check(Reader& in, const PropertyValue& value) {
+  in.require(value.text.empty() || value.type == PropertyType::text, "text", "is not of its type");
+  if (value.type != PropertyType::whole)
+    in.within("number", value.number, 0, value.type == PropertyType::flag ? 1 : 0);
+}
+
 }  // namespace troupe::flat

@@ -94,6 +94,8 @@ void read_field(Reader& in, Spec spec, const flatbuffers::String* from, std::str
 void read_field(Reader& in, Spec spec, const flatbuffers::Vector<uint8_t>* from, Bytes& to);
 void read_field(Reader& in, Spec spec, const proto::Vec3* from, Vec3& to);
 void read_field(Reader& in, Spec spec, const proto::Rgb* from, Color& to);
+void read(Reader& in, const proto::Text& from, std::string& to);
+void check(Reader& in, const PropertyValue& value);
 
 template <std::integral T>
 void read_field(Reader& in, Spec spec, T from, T& to) {
@@ -168,8 +170,10 @@ void read_field(Reader& in, Spec spec, const Rows<From>* from, std::map<std::str
     read_field(in, {"key"}, from->Get(index)->key(), key);
     const auto [entry, added] = to.try_emplace(std::move(key));
     in.require(added, "key", "is repeated");
-    read_field(in, {"value", std::integral<T> ? as::signed_amount : as::is},
-               from->Get(index)->value(), entry->second);
+    const Rule& number =
+        std::is_same_v<From, proto::KeyedBalance> ? as::balance : as::signed_amount;
+    read_field(in, {"value", std::integral<T> ? number : as::is}, from->Get(index)->value(),
+               entry->second);
     if (!in.ok()) return in.blame(spec.name, index, entry->first);
   }
 }

@@ -59,12 +59,12 @@ constexpr size_t count_members(std::string_view list) {
   return count;
 }
 
-// A struct counts in `linked_members` those that link() fills in, which are not sent.
+// A struct counts in `local_members` those that are never sent, such as what link() fills in.
 template <class T>
 constexpr bool lists_members() {
   constexpr size_t listed = count_members(shape::Of<T>::field_list);
-  if constexpr (requires { T::linked_members; }) {
-    return member_count<T>() == listed + T::linked_members;
+  if constexpr (requires { T::local_members; }) {
+    return member_count<T>() == listed + T::local_members;
   } else {
     return member_count<T>() == listed;
   }

@@ -139,6 +139,10 @@ Offset<T> write(Writer& out, As<T> /*type*/, const Value& value) {
       value, [&](auto&&... entries) { return out.table(T::Traits::Create, value_of(entries)...); });
 }
 
+inline Offset<proto::Text> write(Writer& out, As<proto::Text> /*type*/, const std::string& text) {
+  return out.table(proto::CreateText, text);
+}
+
 // An entry of a map.
 template <class T, class Value>
 Offset<T> write(Writer& out, As<T> /*type*/, const std::pair<const std::string, Value>& entry) {

@@ -55,6 +55,7 @@ static void check(Reader& in, const Item& item) {
 static void check(Reader& in, const Sheet& sheet) {
   in.require_sorted("effects", sheet.effects, [](auto& a, auto& b) { return a.key < b.key; });
   in.require_sorted("items", sheet.items, [](auto& a, auto& b) { return a.id < b.id; });
+  in.require_sorted("tags", sheet.tags, std::less());
 }
 
 // ---- Unions ----
@@ -118,7 +119,7 @@ using ClientKinds = Union<proto::ClientKindTraits, void, proto::Hello, proto::Li
 using ServerKinds =
     Union<proto::ServerKindTraits, void, proto::Admitted, proto::Roster, proto::JoinRefused,
           proto::ContentChunk, proto::Welcome, proto::SheetUpdate, proto::Reply, proto::Notice,
-          proto::TradeView, proto::Pong, proto::Closed>;
+          proto::TradeView, proto::Pong, proto::Closed, proto::ChestUpdate, proto::ZoneView>;
 
 static Offset<proto::Request> write(Writer& out, As<proto::Request> /*type*/,
                                     const msg::Request& request) {

@@ -17,7 +17,7 @@ namespace troupe {
 
 // The range of protocol versions that this build speaks.
 inline constexpr uint16_t oldest_protocol_version = 1;
-inline constexpr uint16_t protocol_version = 1;
+inline constexpr uint16_t protocol_version = 2;
 
 namespace msg {
 
@@ -32,8 +32,12 @@ struct Hello {
   uint16_t version = protocol_version;
   std::string guest_secret;  // chosen by the client; 16 to 256 bytes
   std::string token;
+  // An old program speaks a new version as soon as it loads a new library, so whatever needs the
+  // program's help is opted in to.
+  bool follows_redirects = false;
+  bool refreshes_token = false;
   TROUPE_FIELDS(self.oldest_version, self.version, field(self.guest_secret, as::at_most(256)),
-                field(self.token, as::text));
+                field(self.token, as::text), self.follows_redirects, self.refreshes_token);
   bool operator==(const Hello&) const = default;
 };
 
@@ -132,7 +136,8 @@ struct Pong {
 struct Closed {
   std::optional<Refusal> refusal;
   bool retry = false;  // whether connecting again can help
-  TROUPE_FIELDS(self.refusal, self.retry);
+  std::string redirect;
+  TROUPE_FIELDS(self.refusal, self.retry, field(self.redirect, as::at_most(512)));
   bool operator==(const Closed&) const = default;
 };
 
@@ -141,8 +146,8 @@ struct Closed {
 using ClientMessage = std::variant<msg::Unknown, msg::Hello, msg::ListCharacters, msg::Join,
                                    msg::Request, Input, msg::Ping, msg::Resync>;
 
-using ServerMessage =
-    std::variant<msg::Unknown, msg::Admitted, msg::Roster, msg::JoinRefused, msg::ContentChunk,
-                 msg::Welcome, SheetUpdate, Reply, Notice, TradeView, msg::Pong, msg::Closed>;
+using ServerMessage = std::variant<msg::Unknown, msg::Admitted, msg::Roster, msg::JoinRefused,
+                                   msg::ContentChunk, msg::Welcome, SheetUpdate, Reply, Notice,
+                                   TradeView, msg::Pong, msg::Closed, ChestUpdate, ZoneView>;
 
 }  // namespace troupe

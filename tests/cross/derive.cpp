@@ -72,7 +72,7 @@ PublicState steered(const Content& content, PublicState state, Random& random) {
   intent.facing = random_angle(random);
   intent.gait = static_cast<Gait>(random.below(3));
   for (int step = 0; step < steps; ++step) {
-    steer(content.rules, zone, intent, false, state.motion, state.pose);
+    steer(content.rules, zone, intent, {}, state.motion, state.pose);
   }
   return state;
 }

@@ -27,7 +27,7 @@ void play(const Content& content, const ZoneDef& zone, const Sheet& sheet) {
   PublicState state{.figure = figure_of(content, sheet), .motion = {.position = zone.spawn}};
   derive(content, state, 0);
   for (const Gait gait : {Gait::walk, Gait::run, Gait::sprint}) {
-    steer(content.rules, zone, {9000, 20'000, gait, full_speed}, overloaded, state.motion,
+    steer(content.rules, zone, {9000, 20'000, gait, full_speed}, {overloaded}, state.motion,
           state.pose);
     derive(content, state, 1);
   }

@@ -136,7 +136,7 @@ void Model::check_unasked(const Deed& deed) {
     const double real_ms = std::remainder(static_cast<double>(dropped_ms - start_ms_), 3'600'000);
     return real_ms >= 0 && run_.now_ms - static_cast<int64_t>(real_ms) >= lifetime_ms;
   };
-  for (const auto& [before, after, merged_into] : deed.items) {
+  for (const auto& [before, after, merged_into, is_mere_wear] : deed.items) {
     const bool given =
         creates && !before && after && book_.name_of(after->holder) == deed.cause.actor;
     const bool decayed = before && !after && !character_of(before->holder) &&
@@ -235,7 +235,7 @@ Model::Units Model::units_made(const Deed& deed) {
 
 std::set<Model::Handover> Model::handovers_in(const Deed& deed) const {
   std::set<Handover> moved;
-  for (const auto& [before, after, merged_into] : deed.items) {
+  for (const auto& [before, after, merged_into, is_mere_wear] : deed.items) {
     if (!before || !after || character_of(before->holder) == character_of(after->holder)) continue;
     moved.insert({after->item.id, after->item.count, book_.name_of(before->holder),
                   book_.name_of(after->holder)});

@@ -11,14 +11,23 @@ constexpr size_t max_problem_characters = 400;
 
 using Checks = std::vector<std::string>;
 
+// The audit also reads a database of an older format, as it is.
+struct Format {
+  size_t number = current_format;
+
+  std::string columns(std::string_view pattern = "{0}", std::string_view separator = ", ") const {
+    return audited_item_columns(number, pattern, separator);
+  }
+};
+
 // SQL for text such as "count is 7, not 5; slot is NULL, not 'head'", which is empty if the two
 // states of an item are the same. The arguments are the prefixes of their columns.
-std::string differences(std::string_view found, std::string_view expected) {
+std::string differences(Format format, std::string_view found, std::string_view expected) {
   const std::string column = fmt::format(
       "iif({0}{{0}} IS {1}{{0}}, '',"
       " '; {{0}} is ' || quote({0}{{0}}) || ', not ' || quote({1}{{0}}))",
       found, expected);
-  return fmt::format("substr({}, 3)", item_columns(column, " || "));
+  return fmt::format("substr({}, 3)", format.columns(column, " || "));
 }
 
 Checks file_checks() {
@@ -66,7 +75,7 @@ Checks place_checks() {
          FROM items WHERE id NOT IN reached)"};
 }
 
-Checks ledger_checks() {
+Checks ledger_checks(Format format) {
   return {
       // Ids rise by one, except where a restore skipped some.
       R"(WITH steps AS (
@@ -81,7 +90,7 @@ Checks ledger_checks() {
            WHERE skipped_from > last AND resumed_at <= id))",
 
       R"(SELECT printf('ledger row %d records no change', id) FROM ledger
-         WHERE iif(item IS NULL, character IS NULL, from_key IS NULL AND to_key IS NULL))",
+         WHERE iif(item IS NULL, coalesce(character, to_zone) IS NULL, from_key IS NULL AND to_key IS NULL))",
 
       fmt::format(
           R"(SELECT printf('ledger row %d does not follow from what came before for item %d: %s',
@@ -96,8 +105,8 @@ Checks ledger_checks() {
              LEFT JOIN checkpoint_items c ON p.id IS NULL AND c.id = l.item
              WHERE l.item IS NOT NULL AND CASE WHEN p.id IS NULL THEN ({2}) IS NOT ({3})
                ELSE p.to_key IS NULL OR ({2}) IS NOT ({4}) END)",
-          differences("l.from_", "c."), differences("l.from_", "p.to_"), item_columns("l.from_{0}"),
-          item_columns("c.{0}"), item_columns("p.to_{0}")),
+          differences(format, "l.from_", "c."), differences(format, "l.from_", "p.to_"),
+          format.columns("l.from_{0}"), format.columns("c.{0}"), format.columns("p.to_{0}")),
 
       R"(SELECT printf('deed %d should conserve units, but changes the total of %s by %+d',
                        deed, key, total(units))
@@ -111,20 +120,21 @@ Checks ledger_checks() {
 }
 
 // The items as the ledger has them, against the items as they are stored.
-Checks item_checks() {
+Checks item_checks(Format format) {
   const std::string recorded = fmt::format(
       R"(WITH recorded (id, {0}) AS (
            SELECT item, {1} FROM ledger WHERE to_key IS NOT NULL
              AND id IN (SELECT max(id) FROM ledger WHERE item IS NOT NULL GROUP BY item)
            UNION ALL SELECT id, {0} FROM checkpoint_items c
            WHERE NOT EXISTS (SELECT 1 FROM ledger WHERE item = c.id)))",
-      item_columns(), item_columns("to_{0}"));
+      format.columns(), format.columns("to_{0}"));
   return {fmt::format(
               R"({} SELECT iif(i.id IS NULL,
                printf('item %d (%s) is missing: the ledger says it exists', r.id, r.key),
                printf('item %d differs from the ledger: %s', r.id, {}))
              FROM recorded r LEFT JOIN items i ON i.id = r.id WHERE ({}) IS NOT ({}))",
-              recorded, differences("i.", "r."), item_columns("i.{0}"), item_columns("r.{0}")),
+              recorded, differences(format, "i.", "r."), format.columns("i.{0}"),
+              format.columns("r.{0}")),
 
           recorded + R"( SELECT printf('item %d (%s) exists, but the ledger %s', id, key,
                        iif(EXISTS (SELECT 1 FROM ledger WHERE item = items.id),
@@ -137,20 +147,65 @@ Checks character_checks() {
       R"(SELECT printf('character %d is missing: the ledger says it was created', character)
          FROM ledger WHERE field = 'created' AND character NOT IN (SELECT id FROM characters))",
 
-      // Beside max(), SQLite takes a group's other columns from the row that has the maximum.
-      R"(WITH recorded AS (
-           SELECT max(id), character, key, value FROM (
-             SELECT id, character, key, to_value AS value FROM ledger WHERE field = 'base'
-             UNION ALL SELECT 0, character, key, value FROM checkpoint_bases)
-           GROUP BY character, key)
-         SELECT printf('the base %s of character %d is %s, but the ledger says %s', key, character,
-                       coalesce(max(stored), 'missing'), coalesce(max(expected), 'it has none'))
-         FROM (SELECT character, key, value AS stored, NULL AS expected FROM bases
-               UNION ALL SELECT character, key, NULL, value FROM recorded)
-         GROUP BY character, key HAVING max(stored) IS NOT max(expected))",
-
       R"(SELECT printf('the %s color of character %d is %d, which is no color', key, character, value)
          FROM colors WHERE value NOT BETWEEN 0 AND 0xffffff)"};
+}
+
+// Beside max(), SQLite takes a group's other columns from the row that has the maximum.
+std::string number_check(const AuditedNumbers& numbers) {
+  return fmt::format(
+      R"(WITH recorded AS (
+           SELECT max(id), character, key, value FROM (
+             SELECT id, character, key, to_value AS value FROM ledger WHERE field = '{1}'
+             UNION ALL SELECT 0, character, key, value FROM checkpoint_{0})
+           GROUP BY character, key)
+         SELECT printf('the {1} %s of character %d is %s, but the ledger says %s', key, character,
+                       coalesce(max(stored), 'missing'), coalesce(max(expected), 'it has none'))
+         FROM (SELECT character, key, value AS stored, NULL AS expected FROM {0}
+               UNION ALL SELECT character, key, NULL, value FROM recorded)
+         GROUP BY character, key HAVING max(stored) IS NOT max(expected))",
+      numbers.table, numbers.field);
+}
+
+Checks money_checks() {
+  return {
+      R"(WITH steps AS (
+           SELECT id, character, key, from_value, lag(coalesce(to_value, 0))
+             OVER (PARTITION BY character, key ORDER BY id) AS last
+           FROM ledger WHERE field = 'currency')
+         SELECT printf('ledger row %d does not follow from what came before: character %d had %d %s, not %d',
+                       id, character, coalesce(last, c.value, 0), key, coalesce(from_value, 0))
+         FROM steps LEFT JOIN checkpoint_balances c USING (character, key)
+         WHERE coalesce(from_value, 0) <> coalesce(last, c.value, 0))",
+
+      R"(SELECT printf('deed %d should conserve money, but changes the total of %s by %+d',
+                       deed, key, sum(coalesce(to_value, 0) - coalesce(from_value, 0)))
+         FROM ledger WHERE field = 'currency' AND conserves GROUP BY deed, key
+         HAVING sum(coalesce(to_value, 0) - coalesce(from_value, 0)) <> 0)"};
+}
+
+Checks chest_checks() {
+  return {
+      R"(SELECT printf('item %d is in two places: with character %d and in the chest %s',
+                       id, character, chest)
+         FROM items WHERE character IS NOT NULL AND coalesce(chest, chest_owner) IS NOT NULL)",
+
+      R"(SELECT printf('item %d is in item %d, which is in another chest', i.id, i.container)
+         FROM items i JOIN items c ON c.id = i.container
+         WHERE (i.chest, i.chest_owner) IS NOT (c.chest, c.chest_owner))",
+
+      R"(SELECT printf('item %d is in a chest of character %s, who does not exist', id, chest_owner)
+         FROM items WHERE chest_owner NOT GLOB 'account:*'
+           AND CAST(chest_owner AS INTEGER) NOT IN (SELECT id FROM characters))"};
+}
+
+std::vector<Checks> checks_for(Format format) {
+  std::vector<Checks> all = {file_checks(),         place_checks(),
+                             ledger_checks(format), item_checks(format),
+                             character_checks(),    {number_check(audited_numbers[0])}};
+  if (format.number >= 2)
+    all.insert(all.end(), {{number_check(audited_numbers[1])}, money_checks(), chest_checks()});
+  return all;
 }
 
 void run_check(Database& db, const std::string& check, std::vector<std::string>& problems) {
@@ -174,8 +229,7 @@ AuditReport audit_database(Database& db) {
     report.characters = db.integer("SELECT count(*) FROM characters");
     report.ledger_rows = db.integer("SELECT count(*) FROM ledger");
     read_progress(db);
-    for (const Checks& checks :
-         {file_checks(), place_checks(), ledger_checks(), item_checks(), character_checks()}) {
+    for (const Checks& checks : checks_for({format_of(db)})) {
       for (const std::string& check : checks) run_check(db, check, report.problems);
     }
   });

@@ -2,6 +2,7 @@
 #include <map>
 #include <string>
 
+#include "server/store/sqlite/json_columns.h"
 #include "server/store/sqlite/rows.h"
 #include "shared/core/utf8.h"
 
@@ -41,17 +42,62 @@ void write_keyed(Database& db, std::string_view table, CharacterId id,
   }
 }
 
-void write_sheet(Database& db, CharacterId id, const Sheet& sheet) {
-  Numbers effects;
-  for (const Effect& effect : sheet.effects) effects[effect.key] = effect.ticks_left;
-  Numbers colors;
-  for (const auto& [key, color] : sheet.looks.colors) colors[key] = pack_color(color);
+std::vector<Effect> read_effects(Database& db, CharacterId id) {
+  std::vector<Effect> effects;
+  Query row = db.query(
+      "SELECT key, value, stacks, ticks_into_period, source, source_attributes FROM effects"
+      " WHERE character = ? ORDER BY key",
+      id);
+  while (row.next_row()) {
+    Effect& effect = effects.emplace_back();
+    effect = {row.text(), row.integer(),
+              static_cast<int32_t>(std::clamp<int64_t>(row.integer(), 1, max_effect_stacks)),
+              static_cast<int32_t>(std::clamp<int64_t>(row.integer(), 0, max_duration_ticks))};
+    if (row.next_is_null()) continue;
+    effect.source = {row.text()};
+    const auto attributes = decode_amounts(row.text());
+    if (!attributes)
+      fail("character {} is damaged: the source of {} is not JSON", id.value,
+           printable(effect.key));
+    effect.source->attributes = *attributes;
+  }
+  return effects;
+}
 
-  write_keyed(db, "bases", id, sheet.base);
-  write_keyed(db, "vitals", id, Numbers(sheet.vitals.begin(), sheet.vitals.end()));
-  write_keyed(db, "effects", id, effects);
-  write_keyed(db, "choices", id, sheet.looks.choices);
-  write_keyed(db, "colors", id, colors);
+void write_effects(Database& db, CharacterId id, const std::vector<Effect>& effects) {
+  db.run("DELETE FROM effects WHERE character = ?", id);
+  for (const auto& [key, ticks_left, stacks, ticks_into_period, source] : effects) {
+    db.run("INSERT INTO effects VALUES (?, ?, ?, ?, ?, ?, ?)", id, key, ticks_left, stacks,
+           ticks_into_period, source ? null_if_empty(source->name) : std::nullopt,
+           null_if_empty(source ? encode(source->attributes) : ""));
+  }
+}
+
+// Only the tables whose part of the sheet may differ from what is `stored`.
+void write_sheet(Database& db, CharacterId id, const Sheet& sheet, const Sheet* stored) {
+  const auto differs = [&](auto part) { return stored == nullptr || sheet.*part != stored->*part; };
+  if (differs(&Sheet::base)) write_keyed(db, "bases", id, sheet.base);
+  if (differs(&Sheet::vitals))
+    write_keyed(db, "vitals", id, Numbers(sheet.vitals.begin(), sheet.vitals.end()));
+  if (differs(&Sheet::effects)) write_effects(db, id, sheet.effects);
+  if (differs(&Sheet::currencies)) write_keyed(db, "balances", id, sheet.currencies);
+  if (differs(&Sheet::cooldowns)) write_keyed(db, "cooldowns", id, sheet.cooldowns);
+  if (differs(&Sheet::looks)) {
+    Numbers colors;
+    for (const auto& [key, color] : sheet.looks.colors) colors[key] = pack_color(color);
+    write_keyed(db, "choices", id, sheet.looks.choices);
+    write_keyed(db, "colors", id, colors);
+  }
+  if (differs(&Sheet::tags)) {
+    Numbers tags;
+    for (const std::string& tag : sheet.tags) tags[tag] = 1;
+    write_keyed(db, "tags", id, tags);
+  }
+  if (differs(&Sheet::properties)) {
+    std::map<std::string, std::string> texts;
+    for (const auto& [key, value] : sheet.properties) texts[key] = encode(value);
+    write_keyed(db, "properties", id, texts);
+  }
 }
 
 void read_sheet(Database& db, CharacterId id, Sheet& sheet) {
@@ -59,8 +105,16 @@ void read_sheet(Database& db, CharacterId id, Sheet& sheet) {
   for (const auto& [key, value] : read_keyed(db, "vitals", id)) {
     sheet.vitals[key] = clamp_to<int32_t>(value);
   }
-  for (const auto& [key, ticks] : read_keyed(db, "effects", id)) {
-    sheet.effects.push_back({key, ticks});
+  sheet.effects = read_effects(db, id);
+  sheet.currencies = read_keyed(db, "balances", id);
+  for (const auto& [key, ticks] : read_keyed(db, "cooldowns", id))
+    sheet.cooldowns[key] = std::clamp<int64_t>(ticks, 0, max_duration_ticks);
+  for (const auto& [key, one] : read_keyed(db, "tags", id)) sheet.tags.push_back(key);
+  for (const auto& [key, text] : read_keyed<std::string>(db, "properties", id)) {
+    const std::optional<PropertyValue> value = decode_property(text);
+    if (!value)
+      fail("character {} is damaged: its property {} is no value", id.value, printable(key));
+    sheet.properties[key] = *value;
   }
   sheet.looks.choices = read_keyed<std::string>(db, "choices", id);
   for (const auto& [key, value] : read_keyed(db, "colors", id)) {
@@ -120,7 +174,7 @@ std::vector<Outcome> read_outcomes(Database& db, CharacterId id) {
 bool has_same_row(const CharacterRecord& a, const CharacterRecord& b) {
   return a.name == b.name && a.account == b.account && a.npc == b.npc &&
          a.created_ms == b.created_ms && a.sheet.looks == b.sheet.looks &&
-         a.whereabouts == b.whereabouts;
+         a.whereabouts == b.whereabouts && a.timers_ms == b.timers_ms;
 }
 
 void write_row(Database& db, const CharacterRecord& record) {
@@ -128,13 +182,13 @@ void write_row(Database& db, const CharacterRecord& record) {
   const Looks& looks = record.sheet.looks;
   db.run(
       "INSERT INTO characters (id, name, folded, skeleton, account, npc, created_ms,"
-      " body, state, scale, zone, x, y, z, yaw)"
-      " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)"
+      " body, state, scale, zone, x, y, z, yaw, timers_ms)"
+      " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)"
       " ON CONFLICT (id) DO UPDATE SET name = ?2, created_ms = ?7, body = ?8, state = ?9,"
-      " scale = ?10, zone = ?11, x = ?12, y = ?13, z = ?14, yaw = ?15",
+      " scale = ?10, zone = ?11, x = ?12, y = ?13, z = ?14, yaw = ?15, timers_ms = ?16",
       record.id, record.name.text, record.name.folded, record.name.skeleton, record.account,
       record.npc, record.created_ms, looks.body, looks.state, looks.scale, zone, position.x,
-      position.y, position.z, yaw);
+      position.y, position.z, yaw, record.timers_ms);
   // Apart, because setting an indexed column rewrites its index even when the value is the same.
   db.run(
       "UPDATE characters SET folded = ?2, skeleton = ?3, account = ?4, npc = ?5"
@@ -147,7 +201,7 @@ void write_row(Database& db, const CharacterRecord& record) {
 void write_character(Database& db, const CharacterRecord& record, const CharacterRecord* stored) {
   const bool known = stored != nullptr;
   if (!known || !has_same_row(record, *stored)) write_row(db, record);
-  if (!known || record.sheet != stored->sheet) write_sheet(db, record.id, record.sheet);
+  write_sheet(db, record.id, record.sheet, known ? &stored->sheet : nullptr);
   write_marks(db, record.id, record.marks, known ? stored->marks : read_marks(db, record.id));
 }
 
@@ -169,7 +223,7 @@ void write_outcomes(Database& db, const CharacterRecord& record) {
 std::optional<CharacterRecord> read_character(Database& db, std::string_view folded_name) {
   Query row = db.query(
       "SELECT id, name, folded, skeleton, account, npc, created_ms, body, state, scale,"
-      " zone, x, y, z, yaw FROM characters WHERE folded = ?",
+      " zone, x, y, z, yaw, timers_ms FROM characters WHERE folded = ?",
       folded_name);
   if (!row.next_row()) return std::nullopt;
   CharacterRecord record{
@@ -179,12 +233,18 @@ std::optional<CharacterRecord> read_character(Database& db, std::string_view fol
       .npc = row.integer() != 0,
       .created_ms = row.integer(),
       .sheet = {.looks = {.body = row.text(), .state = row.text(), .scale = row.integer()}},
-      .whereabouts = {row.text(), read_position(row), clamp_to<Angle>(row.integer())}};
+      .whereabouts = {row.text(), read_position(row), clamp_to<Angle>(row.integer())},
+      .timers_ms = std::max<int64_t>(row.integer(), 0)};
   if (!record.id) fail("character {} is damaged: its id is 0", printable(record.name.text));
   record.sheet.name = record.name.text;
   read_sheet(db, record.id, record.sheet);
   record.marks = read_marks(db, record.id);
   record.outcomes = read_outcomes(db, record.id);
+  record.chest_items = read_items_of(db, {}, chest_owner(record.id));
+  if (!record.account.empty()) {
+    for (HeldItem& held : read_items_of(db, {}, chest_owner(record.account)))
+      record.chest_items.push_back(std::move(held));
+  }
   return record;
 }
 

@@ -52,6 +52,8 @@ Written<NameClaim> SqliteWriter::claim_name(const Name& name, std::string_view a
     result.on_account = row.natural();
     if (!row.next_is_null()) result.clash = row.text();
     result.granted = held && !result.clash;
+    if (result.granted && !account.empty())
+      result.chest_items = read_items_of(db_, {}, chest_owner(std::string(account)));
   };
   return write(Flush::with_next_commit, claim).map([&] { return result; });
 }

@@ -1,45 +1,36 @@
-#include <nlohmann/json.hpp>
-
 #include <array>
 #include <map>
 
+#include "server/store/sqlite/json_columns.h"
 #include "server/store/sqlite/rows.h"
 
 namespace troupe::sqlite {
 namespace {
 
 constexpr auto column_names = std::to_array<std::string_view>(
-    {"key", "count", "character", "slot", "container", "zone", "x", "y", "z", "dropped_ms",
-     "modifiers", "dye", "condition", "split_from"});
+    {"key",   "count",       "character",  "slot",       "container",  "zone",      "x",
+     "y",     "z",           "dropped_ms", "modifiers",  "dye",        "condition", "split_from",
+     "chest", "chest_owner", "bound",      "looks_like", "properties", "durability"});
 constexpr int column_count = column_names.size();
+constexpr size_t columns_in_format_1 = 14;
 
 [[noreturn]] void damaged(ItemId id, std::string_view fault) {
   fail("item {} is damaged: {}; run `troupe audit`", id.value, fault);
 }
 
-std::string encode_modifiers(const std::vector<Modifier>& modifiers) {
-  if (modifiers.empty()) return {};
-  nlohmann::json list = nlohmann::json::array();
-  for (const Modifier& modifier : modifiers) {
-    list.push_back(nlohmann::json::array({modifier.attribute, modifier.flat, modifier.percent}));
-  }
-  return list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+template <class T>
+T intact(std::optional<T> decoded, ItemId id, std::string_view fault) {
+  if (!decoded) damaged(id, fault);
+  return std::move(*decoded);
 }
 
-std::vector<Modifier> decode_modifiers(const std::string& text, ItemId id) {
-  if (text.empty()) return {};
-  const nlohmann::json list = nlohmann::json::parse(text, nullptr, false);
-  if (!list.is_array()) damaged(id, "its modifiers are not a JSON array");
-  std::vector<Modifier> modifiers;
-  for (const nlohmann::json& entry : list) {
-    if (!entry.is_array() || entry.size() != 3 || !entry[0].is_string() ||
-        !entry[1].is_number_integer() || !entry[2].is_number_integer()) {
-      damaged(id, "a modifier is not [attribute, flat, percent]");
-    }
-    modifiers.push_back({entry[0].get<std::string>(), entry[1].get<int64_t>(),
-                         clamp_to<int32_t>(entry[2].get<int64_t>())});
+std::string join_columns(size_t count, std::string_view pattern, std::string_view separator) {
+  std::string joined;
+  for (const std::string_view name : std::span(column_names).first(count)) {
+    if (!joined.empty()) joined += separator;
+    joined += fmt::format(fmt::runtime(pattern), name);
   }
-  return modifiers;
+  return joined;
 }
 
 // The rules walk up and down containers, and rely on reaching an end.
@@ -60,12 +51,13 @@ void check_nesting(const std::vector<HeldItem>& items) {
 }  // namespace
 
 std::string item_columns(std::string_view pattern, std::string_view separator) {
-  std::string joined;
-  for (const std::string_view name : column_names) {
-    if (!joined.empty()) joined += separator;
-    joined += fmt::format(fmt::runtime(pattern), name);
-  }
-  return joined;
+  return join_columns(column_count, pattern, separator);
+}
+
+// The last, durability, changes without a ledger row.
+std::string audited_item_columns(size_t format, std::string_view pattern,
+                                 std::string_view separator) {
+  return join_columns(format == 1 ? columns_in_format_1 : column_count - 1, pattern, separator);
 }
 
 void bind_item_state(Query& query, const std::optional<HeldItem>& state) {
@@ -76,15 +68,21 @@ void bind_item_state(Query& query, const std::optional<HeldItem>& state) {
   const auto& [holder, item] = *state;
   query.bind(item.key, item.count, character_of(holder), null_if_empty(item.location.slot),
              item.location.container);
+  const auto* chest = std::get_if<InChest>(&holder);
   if (const auto* ground = std::get_if<OnGround>(&holder)) {
     query.bind(ground->zone, ground->position.x, ground->position.y, ground->position.z,
                ground->dropped_ms);
+  } else if (chest != nullptr) {
+    query.bind(chest->zone, chest->position.x, chest->position.y, chest->position.z).bind_nulls(1);
   } else {
     query.bind_nulls(5);
   }
-  query.bind(null_if_empty(encode_modifiers(item.modifiers)),
+  query.bind(null_if_empty(encode(item.modifiers)),
              item.dye ? std::optional(pack_color(*item.dye)) : std::nullopt,
              null_if_empty(item.condition), item.split_from);
+  chest != nullptr ? query.bind(chest->chest, null_if_empty(chest->owner)) : query.bind_nulls(2);
+  query.bind(item.bound ? std::optional(1) : std::nullopt, null_if_empty(item.looks_like),
+             null_if_empty(encode(item.properties)), item.durability);
 }
 
 std::optional<HeldItem> read_item_state(Query& row, ItemId id) {
@@ -102,14 +100,22 @@ std::optional<HeldItem> read_item_state(Query& row, ItemId id) {
   const CharacterId character{row.natural()};
   item.location = {row.text(), {row.natural()}};
   const OnGround ground{row.text(), read_position(row), row.integer()};
-  holder = character ? Holder(character) : Holder(ground);
-  item.modifiers = decode_modifiers(row.text(), id);
+  item.modifiers = intact(decode_modifiers(row.text()), id,
+                          "its modifiers are not a JSON array of [attribute, flat, percent]");
   if (const std::optional<int64_t> dye = row.optional_integer()) {
     item.dye = unpack_color(*dye);
     if (!item.dye) damaged(id, fmt::format("its dye is {}", *dye));
   }
   item.condition = row.text();
   item.split_from = {row.natural()};
+  const InChest chest{ground.zone, row.text(), ground.position, row.text()};
+  holder = character ? Holder(character) : chest.chest.empty() ? Holder(ground) : Holder(chest);
+  item.bound = row.integer() != 0;
+  item.looks_like = row.text();
+  item.properties =
+      intact(decode_properties(row.text()), id, "its properties are not a JSON object of values");
+  if (const std::optional<int64_t> points = row.optional_integer())
+    item.durability = static_cast<int32_t>(std::clamp<int64_t>(*points, 0, as::count.most));
   return state;
 }
 
@@ -128,11 +134,13 @@ void write_item(Database& db, ItemId id, const ItemChange& change) {
   query.run();
 }
 
-std::vector<HeldItem> read_items_of(Database& db, CharacterId character) {
+std::vector<HeldItem> read_items_of(Database& db, CharacterId character,
+                                    std::string_view chest_owner) {
   static const std::string select =
-      fmt::format("SELECT id, {} FROM items WHERE character IS ? ORDER BY id", item_columns());
+      fmt::format("SELECT id, {} FROM items WHERE character IS ? AND chest_owner IS ? ORDER BY id",
+                  item_columns());
   std::vector<HeldItem> items;
-  for (Query row = db.query(select, character); row.next_row();) {
+  for (Query row = db.query(select, character, null_if_empty(chest_owner)); row.next_row();) {
     const ItemId id{row.natural()};
     std::optional<HeldItem> state = read_item_state(row, id);
     if (!id || !state) damaged(id, "it lacks an id or a key");

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <string>
 
+#include "server/store/sqlite/json_columns.h"
 #include "server/store/sqlite/rows.h"
 
 namespace troupe::sqlite {
@@ -10,9 +11,18 @@ namespace {
 constexpr size_t pruned_rows_per_step = 10'000;
 
 Query begin_row(Database& db, std::string_view insert, uint64_t id, uint64_t deed_id,
-                const Deed& deed) {
+                const Deed& deed, bool conserves) {
   return db.query(insert, id, deed_id, deed.at_ms, deed.cause.actor, deed.cause.reason,
-                  null_if_empty(deed.cause.request), deed.conserves);
+                  null_if_empty(deed.cause.request), conserves);
+}
+
+void write_zone_property(Database& db, const SheetChange& change) {
+  if (change.to_property) {
+    db.run("REPLACE INTO zone_properties VALUES (?, ?, ?)", change.zone, change.key,
+           encode(change.to_property));
+  } else {
+    db.run("DELETE FROM zone_properties WHERE zone = ? AND key = ?", change.zone, change.key);
+  }
 }
 
 // The last row of a whole deed, or 0. It stops at the first young row, whatever the clock did
@@ -42,15 +52,19 @@ void fold_into_checkpoint(Database& db, uint64_t through) {
       " (SELECT item FROM ledger NOT INDEXED WHERE id <= ?)",
       through);
   db.run(keep_items, through);
-  db.run(
-      "DELETE FROM checkpoint_bases WHERE (character, key) IN"
-      " (SELECT character, key FROM ledger WHERE id <= ? AND field = 'base')",
-      through);
-  db.run(
-      "INSERT INTO checkpoint_bases (character, key, value) SELECT character, key, to_value FROM"
-      " (SELECT max(id), character, key, to_value FROM ledger WHERE id <= ? AND field = 'base'"
-      " GROUP BY character, key) WHERE to_value IS NOT NULL",
-      through);
+  for (const auto& [table, field] : audited_numbers) {
+    db.run(fmt::format("DELETE FROM checkpoint_{} WHERE (character, key) IN"
+                       " (SELECT character, key FROM ledger WHERE id <= ? AND field = ?)",
+                       table),
+           through, field);
+    db.run(fmt::format(
+               "INSERT INTO checkpoint_{} (character, key, value)"
+               " SELECT character, key, to_value FROM (SELECT max(id), character, key, to_value"
+               " FROM ledger WHERE id <= ? AND field = ? GROUP BY character, key)"
+               " WHERE to_value IS NOT NULL",
+               table),
+           through, field);
+  }
 }
 
 }  // namespace
@@ -62,12 +76,17 @@ void write_deed(Database& db, const Deed& deed, Progress& progress) {
       item_columns("from_{0}"), item_columns("to_{0}"), item_columns("?"));
   constexpr std::string_view insert_sheet =
       "INSERT INTO ledger (id, deed, at_ms, actor, reason, request, conserves, character, field,"
-      " key, from_value, to_value) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+      " key, from_value, to_value, from_properties, to_properties, to_zone)"
+      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
   const uint64_t deed_id = progress.next_ledger_id;
   for (const SheetChange& change : deed.sheets) {
-    begin_row(db, insert_sheet, progress.next_ledger_id++, deed_id, deed)
-        .bind(change.character, change.field, change.key, change.from, change.to)
+    if (!change.zone.empty()) write_zone_property(db, change);
+    const bool conserves = change.field == "currency" ? !change.minted : deed.conserves;
+    begin_row(db, insert_sheet, progress.next_ledger_id++, deed_id, deed, conserves)
+        .bind(change.character, change.field, change.key, change.from, change.to,
+              null_if_empty(encode(change.from_property)),
+              null_if_empty(encode(change.to_property)), null_if_empty(change.zone))
         .run();
   }
   for (const ItemChange& change : deed.items) {
@@ -76,8 +95,10 @@ void write_deed(Database& db, const Deed& deed, Progress& progress) {
     TROUPE_ASSERT(id);
     write_item(db, id, change);
     progress.next_id = std::max(progress.next_id, id.value + 1);
+    if (change.is_mere_wear) continue;
 
-    Query row = begin_row(db, insert_item, progress.next_ledger_id++, deed_id, deed);
+    Query row =
+        begin_row(db, insert_item, progress.next_ledger_id++, deed_id, deed, deed.conserves);
     row.bind(id, change.merged_into);
     bind_item_state(row, change.before);
     bind_item_state(row, change.after);
@@ -88,9 +109,12 @@ void write_deed(Database& db, const Deed& deed, Progress& progress) {
 std::string select_entries() {
   return fmt::format(
       "SELECT id, deed, at_ms, actor, reason, request,"
-      " (SELECT name FROM characters WHERE id = from_character),"
-      " (SELECT name FROM characters WHERE id = coalesce(to_character, ledger.character)),"
-      " item, merged_into, {}, {}, character, field, key, from_value, to_value FROM ledger WHERE ",
+      " (SELECT name FROM characters"
+      "  WHERE id = coalesce(from_character, CAST(from_chest_owner AS INTEGER))),"
+      " (SELECT name FROM characters"
+      "  WHERE id = coalesce(to_character, CAST(to_chest_owner AS INTEGER), ledger.character)),"
+      " item, merged_into, {}, {}, field, character, key, from_value, to_value, conserves,"
+      " from_properties, to_properties, to_zone FROM ledger WHERE ",
       item_columns("from_{0}"), item_columns("to_{0}"));
 }
 
@@ -109,8 +133,16 @@ std::vector<LedgerEntry> read_entries(Query row) {
     if (item && (change.before || change.after)) {
       entry.item = std::move(change);
     } else if (!row.next_is_null()) {
-      entry.sheet = SheetChange{
-          {row.natural()}, row.text(), row.text(), row.optional_integer(), row.optional_integer()};
+      const std::string field = row.text();
+      entry.sheet = SheetChange{{row.natural()},
+                                field,
+                                row.text(),
+                                row.optional_integer(),
+                                row.optional_integer(),
+                                row.integer() == 0 && field == "currency",
+                                decode_property(row.text()),
+                                decode_property(row.text()),
+                                row.text()};
     } else {
       fail("ledger row {} is damaged: it records no change; run `troupe audit`", entry.id);
     }

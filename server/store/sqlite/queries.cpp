@@ -1,5 +1,7 @@
+#include "server/store/sqlite/json_columns.h"
 #include "server/store/sqlite/readers.h"
 #include "server/store/sqlite/rows.h"
+#include "shared/core/utf8.h"
 
 namespace troupe::sqlite {
 namespace {
@@ -48,7 +50,9 @@ class SqliteQueries final : public Queries {
   }
 
   Result<std::optional<CharacterSummary>> owner_of(ItemId item) override {
-    const auto found = summaries("id = (SELECT character FROM items WHERE id = ?)", item);
+    const auto found = summaries(
+        "id = (SELECT coalesce(character, CAST(chest_owner AS INTEGER)) FROM items WHERE id = ?)",
+        item);
     TROUPE_TRY(found);
     return found->empty() ? std::nullopt : std::optional(found->front());
   }
@@ -125,7 +129,17 @@ std::unique_ptr<Queries> make_queries(Database& db) {
 
 StartingState read_starting_state(Database& db) {
   read_progress(db);  // fails if it is damaged
-  StartingState state{read_items_of(db, {})};
+  StartingState state;
+  for (HeldItem& held : read_items_of(db, {}))
+    (std::holds_alternative<InChest>(held.holder) ? state.chest_items : state.ground)
+        .push_back(std::move(held));
+  for (Query row = db.query("SELECT zone, key, value FROM zone_properties"); row.next_row();) {
+    const std::string zone = row.text();
+    const std::string key = row.text();
+    const std::optional<PropertyValue> value = decode_property(row.text());
+    if (!value) fail("the property {} of {} is damaged", printable(key), printable(zone));
+    state.zone_properties[zone][key] = *value;
+  }
   Query ban = db.query("SELECT account, reason, at_ms, until_ms FROM bans ORDER BY account");
   while (ban.next_row()) {
     state.bans.push_back({ban.text(), ban.text(), ban.integer(), ban.optional_integer()});

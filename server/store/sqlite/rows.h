@@ -16,12 +16,26 @@ std::optional<CharacterRecord> read_character(Database& db, std::string_view fol
 // row, and these are their one encoding. The first joins one copy of `pattern` for each column,
 // with the column's name in place of each "{0}".
 std::string item_columns(std::string_view pattern = "{0}", std::string_view separator = ", ");
+// The same, for those that an audit compares in a database of this format.
+std::string audited_item_columns(size_t format, std::string_view pattern,
+                                 std::string_view separator);
 void bind_item_state(Query& query, const std::optional<HeldItem>& state);
 std::optional<HeldItem> read_item_state(Query& row, ItemId id);
 
 void write_item(Database& db, ItemId id, const ItemChange& change);
-// By id, and those on the ground for no character. Fails unless they nest properly.
-std::vector<HeldItem> read_items_of(Database& db, CharacterId character);
+// By id: a character's, else those in an owner's chests, else those on the ground and in the zones'
+// chests. Fails unless they nest properly.
+std::vector<HeldItem> read_items_of(Database& db, CharacterId character,
+                                    std::string_view chest_owner = {});
+
+// The tables of (character, key, value) that an audit proves against the ledger. Each has another
+// with "checkpoint_" before its name. Format 1 has only the first.
+struct AuditedNumbers {
+  std::string_view table;
+  std::string_view field;  // of its ledger rows
+};
+inline constexpr auto audited_numbers =
+    std::to_array<AuditedNumbers>({{"bases", "base"}, {"balances", "currency"}});
 
 // Writes the items and their ledger rows, and advances the ids in `progress`.
 void write_deed(Database& db, const Deed& deed, Progress& progress);

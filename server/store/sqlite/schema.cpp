@@ -212,6 +212,86 @@ CREATE TABLE claims (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX claims_by_skeleton ON claims (skeleton) WHERE skeleton IS NOT NULL;
 CREATE INDEX claims_by_account ON claims (account) WHERE account IS NOT NULL;
+
+ALTER TABLE items ADD COLUMN chest TEXT /* its key, in `zone` */;
+ALTER TABLE items ADD COLUMN chest_owner TEXT /* NULL for the zone, the id of a character, or account:ACCOUNT */;
+ALTER TABLE items ADD COLUMN bound INTEGER;
+ALTER TABLE items ADD COLUMN looks_like TEXT;
+ALTER TABLE items ADD COLUMN properties TEXT /* a JSON object */;
+ALTER TABLE items ADD COLUMN durability INTEGER /* NULL while it is whole; outside the audit */;
+
+ALTER TABLE checkpoint_items ADD COLUMN chest TEXT;
+ALTER TABLE checkpoint_items ADD COLUMN chest_owner TEXT;
+ALTER TABLE checkpoint_items ADD COLUMN bound INTEGER;
+ALTER TABLE checkpoint_items ADD COLUMN looks_like TEXT;
+ALTER TABLE checkpoint_items ADD COLUMN properties TEXT;
+ALTER TABLE checkpoint_items ADD COLUMN durability INTEGER;
+
+ALTER TABLE ledger ADD COLUMN from_chest TEXT;
+ALTER TABLE ledger ADD COLUMN from_chest_owner TEXT;
+ALTER TABLE ledger ADD COLUMN from_bound INTEGER;
+ALTER TABLE ledger ADD COLUMN from_looks_like TEXT;
+ALTER TABLE ledger ADD COLUMN from_properties TEXT;
+ALTER TABLE ledger ADD COLUMN from_durability INTEGER;
+
+ALTER TABLE ledger ADD COLUMN to_chest TEXT;
+ALTER TABLE ledger ADD COLUMN to_chest_owner TEXT;
+ALTER TABLE ledger ADD COLUMN to_bound INTEGER;
+ALTER TABLE ledger ADD COLUMN to_looks_like TEXT;
+ALTER TABLE ledger ADD COLUMN to_properties TEXT;
+ALTER TABLE ledger ADD COLUMN to_durability INTEGER;
+
+DROP INDEX items_by_character;
+CREATE INDEX items_by_holder ON items (character, chest_owner);
+
+ALTER TABLE characters ADD COLUMN timers_ms INTEGER NOT NULL DEFAULT 0;
+
+ALTER TABLE effects ADD COLUMN stacks INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE effects ADD COLUMN ticks_into_period INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE effects ADD COLUMN source TEXT;
+ALTER TABLE effects ADD COLUMN source_attributes TEXT /* a JSON object of thousandths */;
+
+CREATE TABLE tags (
+  character INTEGER NOT NULL REFERENCES characters,
+  key TEXT NOT NULL,
+  value INTEGER NOT NULL,  -- always 1
+  PRIMARY KEY (character, key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE balances (
+  character INTEGER NOT NULL REFERENCES characters,
+  key TEXT NOT NULL,
+  value INTEGER NOT NULL CHECK (value BETWEEN 1 AND 9007199254740991),
+  PRIMARY KEY (character, key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE checkpoint_balances (
+  character INTEGER NOT NULL,
+  key TEXT NOT NULL,
+  value INTEGER NOT NULL,
+  PRIMARY KEY (character, key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE cooldowns (
+  character INTEGER NOT NULL REFERENCES characters,
+  key TEXT NOT NULL,
+  value INTEGER NOT NULL,  -- ticks left at the character's timers_ms
+  PRIMARY KEY (character, key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE properties (
+  character INTEGER NOT NULL REFERENCES characters,
+  key TEXT NOT NULL,
+  value TEXT NOT NULL,  -- JSON
+  PRIMARY KEY (character, key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE zone_properties (
+  zone TEXT NOT NULL,
+  key TEXT NOT NULL,
+  value TEXT NOT NULL,  -- JSON
+  PRIMARY KEY (zone, key)
+) STRICT, WITHOUT ROWID;
 )sql";
 
 // Script N takes a database from format N to N + 1. A released script never changes.

@@ -34,6 +34,12 @@ void refresh_skeletons(Database& db) {
   transaction.commit();
 }
 
+// An older format is read in its own way only by its migration, which runs after a copy is made.
+void check_readable(Database& db, size_t format) {
+  read_progress(db);
+  if (format == current_format) read_starting_state(db);
+}
+
 // Its own connection migrates, and then serves the queries. Each writer has another.
 class SqliteStore final : public Store {
  public:
@@ -46,7 +52,7 @@ class SqliteStore final : public Store {
     db_.checkpoint_on_close(false);
     db_.wait_for_locks(lock_patience_ms);
     const size_t format = format_of(db_);
-    if (format > 0) read_starting_state(db_);
+    if (format > 0) check_readable(db_, format);
     if (format == 0 && CommitCount::read(folder) > 0) {
       fail(
           "it is blank, but {} shows that it held a world. Put its -wal file back, or run "

@@ -1,1 +1,1 @@
-troupe_module(test_village PUBLIC troupe_test_support troupe_sheet PRIVATE troupe_authoring)
+troupe_module(test_village PUBLIC troupe_test_support troupe_sheet troupe_authoring)

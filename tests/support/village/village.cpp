@@ -2,8 +2,8 @@
 
 #include <stdexcept>
 
-#include "server/authoring/load.h"
 #include "shared/sheet/creation.h"
+#include "tests/support/paths.h"
 
 namespace troupe::test {
 
@@ -18,6 +18,19 @@ std::shared_ptr<const Content> shared_pack() {
 
 const Content& pack() {
   return *shared_pack();
+}
+
+std::vector<SourceFile> keep_files(const std::string& more) {
+  std::vector<SourceFile> files = builtin_files();
+  files.push_back({"keep.toml", read_file(source_dir() / "tests/support/village/keep.toml")});
+  files.push_back({"more.toml", more});
+  return files;
+}
+
+Pack keep_pack(const std::string& more) {
+  const LoadedContent loaded = load_content(keep_files(more));
+  if (!loaded.pack) throw std::runtime_error(describe(loaded.errors.front()));
+  return *loaded.pack;
 }
 
 Sheet sheet_from(std::string_view template_key) {

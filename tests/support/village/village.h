@@ -3,6 +3,7 @@
 #include <memory>
 #include <string_view>
 
+#include "server/authoring/load.h"
 #include "shared/content/content.h"
 #include "shared/sheet/sheet.h"
 
@@ -11,6 +12,11 @@ namespace troupe::test {
 // The built-in pack.
 const Content& pack();
 std::shared_ptr<const Content> shared_pack();
+
+// The built-in pack's files, with keep.toml laid over them, and then `more`.
+std::vector<SourceFile> keep_files(const std::string& more = {});
+// Throws if they do not load.
+Pack keep_pack(const std::string& more = {});
 
 // A new sheet named Ann from a template of the built-in pack, with item ids counted from 1.
 Sheet sheet_from(std::string_view template_key);

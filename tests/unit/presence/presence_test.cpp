@@ -22,7 +22,7 @@ Motion after(int ticks, const Intent& intent, const Vec3& from, const ZoneDef& z
              const Rules& rules = pack().rules) {
   Motion motion{.position = from};
   Pose pose;
-  for (int tick = 0; tick < ticks; ++tick) steer(rules, zone, intent, false, motion, pose);
+  for (int tick = 0; tick < ticks; ++tick) steer(rules, zone, intent, {}, motion, pose);
   return motion;
 }
 
@@ -78,7 +78,7 @@ TEST(Step, AReplicaWithoutCollisionsReproducesEveryStep) {
   for (int tick = 0; tick < 20'000; ++tick) {
     if (tick % 60 == 0) intent = running(random.between(0, 359));
     const Motion before = motion;
-    steer(pack().rules, village(), intent, false, motion, pose);
+    steer(pack().rules, village(), intent, {}, motion, pose);
     Motion replica = motion;
     replica.position = before.position;
     replica.yaw = before.yaw;
@@ -93,7 +93,7 @@ TEST(Step, AReplicaWithoutCollisionsReproducesEveryStep) {
 TEST(Step, TheSeatedAndTheDeadDoNotMove) {
   for (Pose pose : {Pose{.seat = {1}}, Pose{.death_tick = 0}}) {
     Motion motion;
-    steer(pack().rules, village(), running(90), false, motion, pose);
+    steer(pack().rules, village(), running(90), {}, motion, pose);
     EXPECT_EQ(motion, Motion{});
   }
 }

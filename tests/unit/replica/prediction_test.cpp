@@ -67,7 +67,7 @@ struct Lagged : testing::Test, FakeServer {
       frame_request.last_input_tick = queued.front().tick;
       if (queued.front().epoch == frame_request.epoch) intent = queued.front().intent;
     }
-    steer(pack().rules, pack().zones[zone], intent, false, ann.motion, ann.pose);
+    steer(pack().rules, pack().zones[zone], intent, {}, ann.motion, ann.pose);
     frame_request.force = !pongs.empty();
     down.send(next_frame(), now_ms);
     down.send(pongs, now_ms);

@@ -31,7 +31,7 @@ struct Linked {
   Location location;
   bool drawn = false;
   TROUPE_FIELDS(self.location.slot, self.location.container);
-  static constexpr size_t linked_members = 1;
+  static constexpr size_t local_members = 1;
 };
 
 TEST(FieldLists, MustNameEveryMemberOfTheStruct) {

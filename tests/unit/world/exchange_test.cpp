@@ -148,16 +148,16 @@ TEST_F(Trading, BothSeeTheOffersInFullAndBothSidesMoveInOneDeed) {
   does(ann, cmd::Offer{bag});
   does(bob, cmd::Offer{sword});
   does(bob, cmd::Accept{});
-  EXPECT_EQ(trade_view(bob).theirs, ann.inventory.bundle(bag));
-  EXPECT_TRUE(trade_view(ann).they_accepted);
+  EXPECT_EQ(trade_view(content(), bob).theirs, ann.inventory.bundle(bag));
+  EXPECT_TRUE(trade_view(content(), ann).they_accepted);
   EXPECT_EQ(units(bob, "log"), 10);
-  does(ann, cmd::Accept{trade_view(ann).revision});
+  does(ann, cmd::Accept{trade_view(content(), ann).revision});
   EXPECT_NE(ann.inventory.find(sword), nullptr);
   EXPECT_NE(bob.inventory.find(logs), nullptr);
   EXPECT_EQ(deeds.back().cause.reason, "trade");
   EXPECT_EQ(deeds.back().items.size(), 5U);
   EXPECT_EQ(notices(bob), Words{"trade_done"});
-  EXPECT_EQ(trade_view(bob), TradeView{});
+  EXPECT_EQ(trade_view(content(), bob), TradeView{});
 }
 
 TEST_F(Trading, DroppingOrSplittingOfferedOreClearsTheAcceptance) {
@@ -166,10 +166,10 @@ TEST_F(Trading, DroppingOrSplittingOfferedOreClearsTheAcceptance) {
        std::vector<Command>{cmd::Put{ore, {}, 1}, cmd::Drop{ore, 1}, cmd::Drop{ore}}) {
     does(bob, cmd::Accept{});
     does(ann, swindle);
-    EXPECT_FALSE(trade_view(bob).i_accepted);
+    EXPECT_FALSE(trade_view(content(), bob).i_accepted);
   }
   does(ann, cmd::Accept{});
-  EXPECT_EQ(trade_view(bob).theirs, std::vector<Item>{});
+  EXPECT_EQ(trade_view(content(), bob).theirs, std::vector<Item>{});
   does(bob, cmd::Accept{});
   EXPECT_EQ(units(ann, "iron_ore"), 1);
   EXPECT_EQ(units(bob, "iron_ore"), 5);
@@ -179,14 +179,14 @@ TEST_F(Trading, OnlyAChangeOfTheOfferOrItsContentsClearsAcceptance) {
   does(ann, cmd::Offer{bag});
   does(bob, cmd::Accept{});
   does(ann, cmd::Equip{item(ann, "robe")});
-  EXPECT_TRUE(trade_view(bob).i_accepted);
-  const uint32_t seen = trade_view(bob).revision;
+  EXPECT_TRUE(trade_view(content(), bob).i_accepted);
+  const uint32_t seen = trade_view(content(), bob).revision;
   grant(ann, "log");
-  EXPECT_FALSE(trade_view(bob).i_accepted);
+  EXPECT_FALSE(trade_view(content(), bob).i_accepted);
   EXPECT_THAT(tries(bob, cmd::Accept{seen}), IsRefused(Error::bad_request, "changed"));
   does(bob, cmd::Accept{});
   does(ann, cmd::Offer{bag, true});
-  EXPECT_FALSE(trade_view(bob).i_accepted);
+  EXPECT_FALSE(trade_view(content(), bob).i_accepted);
 }
 
 TEST_F(Trading, NothingMovesIfEitherCannotHoldItsShare) {
@@ -224,7 +224,7 @@ TEST_F(Trading, ItNeedsAnotherWhoIsNearAndFree) {
   EXPECT_THAT(tries(bob, cmd::Offer{logs}), IsRefused(Error::not_yours));
   place(cy, {2001, 0, 0});
   EXPECT_THAT(tries(ann, cmd::Trade{entity(cy)}), IsRefused(Error::out_of_reach));
-  EXPECT_EQ(trade_view(ann).partner, "Bob");
+  EXPECT_EQ(trade_view(content(), ann).partner, "Bob");
 }
 
 }  // namespace

@@ -171,8 +171,8 @@ TEST_F(FairPlay, PvpIsAboutPlayersAlone) {
 
 class Requesting : public Scene {
  protected:
-  static std::string partner_of(const Character& character) {
-    return trade_view(character).partner;
+  std::string partner_of(const Character& character) const {
+    return trade_view(content(), character).partner;
   }
 
   Character& ann = arrive("Ann");

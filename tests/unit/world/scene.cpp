@@ -10,6 +10,25 @@
 #include "shared/derive/activity.h"
 
 namespace troupe::test {
+namespace {
+
+std::vector<HeldItem> held_in(std::initializer_list<const Chests*> owners) {
+  std::vector<HeldItem> held;
+  for (const Chests* chests : owners) {
+    for (const auto& [place, chest] : chests->by_place) {
+      for (const Item& inside : chest.inventory.items()) held.push_back({chest.holder, inside});
+    }
+  }
+  return held;
+}
+
+std::vector<HeldItem> sorted(std::vector<HeldItem> held) {
+  std::sort(held.begin(), held.end(),
+            [](const HeldItem& a, const HeldItem& b) { return a.item.id < b.item.id; });
+  return held;
+}
+
+}  // namespace
 
 std::shared_ptr<const Content> pack_with(const std::string& toml) {
   std::vector<SourceFile> files = builtin_files();
@@ -30,8 +49,9 @@ int32_t units(const Character& character, std::string_view key) {
   return total;
 }
 
-Scene::Scene()
-    : store_(must(open_memory_store())),
+Scene::Scene(std::shared_ptr<const Content> content)
+    : world(std::move(content), 1),
+      store_(must(open_memory_store())),
       writer_(must(store_->open_writer("server"))),
       queue_(*writer_, store_->queries()),
       batcher_(world, queue_, limits_) {
@@ -49,12 +69,21 @@ void Scene::TearDown() {
     ASSERT_EQ(stored.has_value(), !character->resident);
     if (!stored) continue;
     EXPECT_EQ(stored->sheet.items, character->sheet().items) << character->name();
+    EXPECT_EQ(stored->sheet.currencies, character->record.sheet.currencies);
+    EXPECT_EQ(stored->sheet.tags, character->record.sheet.tags);
+    EXPECT_EQ(stored->sheet.properties, character->record.sheet.properties);
+    EXPECT_EQ(sorted(stored->chest_items),
+              sorted(held_in({&character->own_chests, character->account_chests.get()})));
   }
   size_t lying = 0;
   for (const auto& [id, each] : world.zones) {
     for (const auto& [outermost, pile] : each.ground) lying += pile.bundle.size();
   }
-  EXPECT_EQ(must(store_->queries().starting_state()).ground.size(), lying);
+  const StartingState start = must(store_->queries().starting_state());
+  EXPECT_EQ(start.ground.size(), lying);
+  EXPECT_EQ(start.chest_items, sorted(held_in({&world.zone_chests})));
+  std::erase_if(world.zone_properties, [](const auto& zone) { return zone.second.empty(); });
+  EXPECT_EQ(start.zone_properties, world.zone_properties);
 }
 
 void Scene::save() {
@@ -65,10 +94,10 @@ void Scene::save() {
   batcher_.catch_up();
 }
 
-Character& Scene::bring_in(const std::string& name, const std::string& template_key,
-                           bool resident) {
+Character& Scene::bring_in(const std::string& name, const std::string& template_key, bool resident,
+                           const std::string& account) {
   const Birth birth{.name = must(parse_name(name)),
-                    .account = "account",
+                    .account = account,
                     .creation = {.template_key = template_key},
                     .resident = resident};
   cast_.push_back(must(make_character(world, birth, server_cause("create"))));
@@ -83,6 +112,53 @@ Character& Scene::arrive(const std::string& name, const std::string& template_ke
 
 Character& Scene::arrive_as_resident(const std::string& name, const std::string& template_key) {
   return bring_in(name, template_key, true);
+}
+
+Character& Scene::arrive_on(const std::string& account, const std::string& name,
+                            const std::string& template_key) {
+  return bring_in(name, template_key, false, account);
+}
+
+Character& Scene::come_back(Character& character, int64_t away_ms) {
+  leave_world(world, character);
+  save();
+  const std::string folded = character.record.name.folded;
+  character = {};
+  now.wall_ms += away_ms;
+  tick();
+  character.record = *must(store_->queries().load_character(folded));
+  reconcile(world, character);
+  enter_world(world, character);
+  save();
+  return character;
+}
+
+Stager Scene::stager(Transaction& transaction) const {
+  const auto first = [this](const auto& is_wanted) -> Character* {
+    const auto found = std::find_if(cast_.begin(), cast_.end(), is_wanted);
+    return found != cast_.end() && !(*found)->resident ? found->get() : nullptr;
+  };
+  const auto named = [first](const std::string& name) -> Result<Character*> {
+    if (Character* found = first([&](const auto& each) { return each->name() == name; }))
+      return found;
+    return refuse(Error::not_found, "There is no {}.", name);
+  };
+  return {transaction,
+          {named, [first](ItemId id) {
+             return first([&](const auto& each) { return each->inventory.find(id) != nullptr; });
+           }}};
+}
+
+Result<OpResult> Scene::run(const std::vector<Step>& steps) {
+  Result<OpResult> last;
+  {
+    Transaction transaction(world, server_cause("test"));
+    Stager staging = stager(transaction);
+    for (const Step& step : steps) TROUPE_TRY(last = staging.stage(step));
+    must(transaction.commit());
+  }
+  save();
+  return last;
 }
 
 void Scene::reload(std::shared_ptr<const Content> content) {

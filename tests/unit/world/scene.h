@@ -46,11 +46,15 @@ int32_t units(const Character& character, std::string_view key);
 // with a comparison of each character in memory with the stored one.
 class Scene : public testing::Test {
  protected:
-  Scene();
+  explicit Scene(std::shared_ptr<const Content> content = shared_pack());
   void TearDown() override;
 
   Character& arrive(const std::string& name, const std::string& template_key = "demo");
   Character& arrive_as_resident(const std::string& name, const std::string& template_key);
+  Character& arrive_on(const std::string& account, const std::string& name,
+                       const std::string& template_key);
+  // Leaves, is forgotten, and after `away_ms` is loaded from the database and enters again.
+  Character& come_back(Character& character, int64_t away_ms = 0);
   void reload(std::shared_ptr<const Content> content);
 
   void tick(const std::function<void()>& during = {});
@@ -62,6 +66,10 @@ class Scene : public testing::Test {
   // These take no time.
   void place(Character& character, const Vec3& position, std::string_view zone_key = {});
   void place_at(Character& character, std::string_view fixture);
+  // It reaches every stored character of the scene.
+  Stager stager(Transaction& transaction) const;
+  // In one transaction. Gives the last one's result.
+  Result<OpResult> run(const std::vector<Step>& steps);
   ItemId change(Character& character, const Op& op);
   ItemId grant(Character& character, const std::string& key, int32_t count = 1);
   void set_base(Character& character, std::string_view attribute, Milli whole_points);
@@ -77,12 +85,13 @@ class Scene : public testing::Test {
 
   Zone& zone(std::string_view key) { return world.zone_for(content().zones.find(key)); }
 
-  World world{shared_pack(), 1};
+  World world;
   Clocks now{.steady_ms = 1'000'000, .wall_ms = 1'700'000'000'000};
   std::vector<Deed> deeds;
 
  private:
-  Character& bring_in(const std::string& name, const std::string& template_key, bool resident);
+  Character& bring_in(const std::string& name, const std::string& template_key, bool resident,
+                      const std::string& account = "account");
   void collect_news();
   void save();
 

@@ -15,7 +15,7 @@ class Transactions : public Scene {
     const Bundle part = must(transaction.edit_items(ann, release_item, logs, 4));
     transaction.drop(zone("village"), part, {}, now.wall_ms);
     must(transaction.edit_items(bob, receive_item, transaction.pick_up(zone("village"), lying)));
-    must(stage(transaction, bob, op::Transfer{.item = item(ann, "bag"), .from = &ann}));
+    must(stager(transaction).stage({"Bob", op::Transfer{{item(ann, "bag")}}}));
     must(stage(transaction, ann, op::SetBase{"str", 20'000}));
     must(stage(transaction, ann, op::ApplyEffect{"bless"}));
     must(stage(transaction, bob, op::Teleport{"arena"}));
@@ -137,8 +137,8 @@ container = { max_items = 100000, max_weight = 1000 })"));
     for (int round = 0; round < 30; ++round) {
       const auto start = std::chrono::steady_clock::now();
       transact(world, "test", [&](Transaction& moves) {
-        must(stage(moves, bob, op::Transfer{.item = logs, .from = &ann}));
-        must(stage(moves, ann, op::Transfer{.item = logs, .from = &bob}));
+        must(stager(moves).stage({"Bob", op::Transfer{{logs}}}));
+        must(stager(moves).stage({"Ann", op::Transfer{{logs}}}));
         must(stage(moves, ann, op::Take{"pebble"}));
         must(stage(moves, ann, op::ApplyEffect{"bless"}));
       });

@@ -4,7 +4,7 @@
 #include <limits>
 
 // Arithmetic that sticks at the ends of the range, where plain arithmetic would overflow.
-namespace troupe::sheet_detail {
+namespace troupe {
 
 constexpr int64_t range_end(bool negative) {
   return negative ? std::numeric_limits<int64_t>::min() : std::numeric_limits<int64_t>::max();
@@ -21,4 +21,4 @@ constexpr int64_t saturating_multiply(int64_t first, int64_t second) {
                                                          : product;
 }
 
-}  // namespace troupe::sheet_detail
+}  // namespace troupe

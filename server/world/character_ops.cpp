@@ -1,0 +1,142 @@
+#include "server/world/life.h"
+#include "server/world/op_context.h"
+#include "shared/core/utf8.h"
+#include "shared/sheet/effects.h"
+#include "shared/sheet/money.h"
+
+namespace troupe {
+
+Result<> put_under(Transaction& transaction, Character& character, const EffectDef& effect,
+                   std::optional<Tick> ticks, const Character* source) {
+  const World& world = transaction.world();
+  // It does not say which tag, since the one who asked may not be allowed to see that.
+  if (!effect.barred_by.empty() && stats_now(world, character).first_held(effect.barred_by))
+    return refuse(Error::prevented, "{} has no hold on {} just now.", effect.name,
+                  character.name());
+  std::optional<EffectSource> remembered;
+  if (source != nullptr && effect.period_ticks > 0)
+    remembered = source_for(*world.content, effect, source->name(), stats_now(world, *source));
+  return transaction.edit_sheet(character, [&](Sheet& sheet) {
+    return apply_effect(*world.content, sheet, effect.key, ticks, std::move(remembered));
+  });
+}
+
+namespace op {
+namespace {
+
+Staged change_base(const Context& context, const std::string& attribute, Milli amount,
+                   Result<> (*rule)(const Content&, Sheet&, std::string_view, Milli)) {
+  const std::string key(context.content().current_key(AliasKind::attribute, attribute));
+  TROUPE_TRY(context.transaction.edit_sheet(context.character(), [&](Sheet& sheet) {
+    return rule(context.content(), sheet, key, amount);
+  }));
+  return reporting("base", OpResult::Decimal{context.character().record.sheet.base.at(key)});
+}
+
+}  // namespace
+
+Staged stage(const Context& context, const SetBase& set) {
+  return change_base(context, set.attribute, set.value, set_base);
+}
+
+Staged stage(const Context& context, const AddBase& add) {
+  return change_base(context, add.attribute, add.amount, add_base);
+}
+
+Staged stage(const Context& context, const ApplyEffect& apply) {
+  const Content& content = context.content();
+  const EffectDef* def = content.effects.get(content.current_key(AliasKind::effect, apply.effect));
+  if (def == nullptr) {
+    return refuse(Error::not_found, "{}: There is no effect \"{}\".", context.character().name(),
+                  printable(apply.effect));
+  }
+  const Result<Character*> source = context.find(apply.source);
+  TROUPE_TRY(source);
+  TROUPE_TRY(put_under(context.transaction, context.character(), *def, apply.ticks, *source));
+  const Effect& applied = *find_effect(context.character().record.sheet, def->key);
+  OpResult result = reporting("seconds", OpResult::Decimal{applied.ticks_left * tick_ms});
+  if (def->max_stacks > 1) result.values.emplace_back("stacks", applied.stacks);
+  return result;
+}
+
+Staged stage(const Context& context, const RemoveEffect& remove) {
+  const std::string_view key = context.content().current_key(AliasKind::effect, remove.effect);
+  TROUPE_TRY(context.transaction.edit_sheet(
+      context.character(), [&](Sheet& sheet) { return remove_effect(sheet, key); }));
+  return {};
+}
+
+Staged stage(const Context& context, const SetTag& set) {
+  const std::string_view key = context.content().current_key(AliasKind::tag, set.tag);
+  TROUPE_TRY(context.transaction.edit_sheet(context.character(), [&](Sheet& sheet) {
+    return (set.held ? add_tag : remove_tag)(context.content(), sheet, key);
+  }));
+  return {};
+}
+
+Staged stage(const Context& context, const Damage& damage) {
+  const Ref<VitalDef> life = context.content().rules.life_vital;
+  if (!life) return refuse(Error::bad_request, "The content has no life_vital to damage.");
+  const Result<Character*> source = context.find(damage.source);
+  TROUPE_TRY(source);
+  strike(context.transaction, context.character(), damage.amount, *source);
+  return reporting("left",
+                   context.character().record.sheet.vitals.at(context.content().vitals[life].key));
+}
+
+Staged stage(const Context& context, const Restore& restore) {
+  const Content& content = context.content();
+  Character& character = context.character();
+  const Ref<VitalDef> vital =
+      content.vitals.find(content.current_key(AliasKind::vital, restore.vital));
+  if (!vital)
+    return refuse(Error::not_found, "There is no vital \"{}\".", printable(restore.vital));
+  const bool is_dead = is_drained(context.world(), character);
+  if (is_dead && vital == content.rules.life_vital)
+    return refuse(Error::dead, "{} is dead, and comes back only by reviving.", character.name());
+  return reporting(
+      "now", restore_vital(context.transaction, character, content.vitals[vital], restore.amount));
+}
+
+Staged stage(const Context& context, const Restyle& change) {
+  TROUPE_TRY(context.transaction.edit_sheet(context.character(), [&](Sheet& sheet) {
+    return restyle(context.content(), change.looks, sheet.looks);
+  }));
+  return {};
+}
+
+Staged stage(const Context& context, const Teleport& teleport) {
+  const Content& content = context.content();
+  Zone* zone = &context.transaction.zone_of(context.character());
+  if (!teleport.zone.empty()) {
+    const Result<const ZoneDef*> named = context.find_zone(teleport.zone);
+    TROUPE_TRY(named);
+    zone = &context.world().zone_for(content.zones.ref_of(**named));
+  }
+  const ZoneDef& def = content.zones[zone->definition];
+  const Vec3 position = teleport.position.value_or(def.spawn);
+  TROUPE_TRY(check_footing(def, position));
+  context.transaction.teleport(context.character(),
+                               {zone, position, teleport.yaw.value_or(def.spawn_yaw)});
+  return OpResult{.values = {{"zone", def.key}, {"position", position}}};
+}
+
+Staged stage(const Context& context, const Pay& pay) {
+  const Result<const CurrencyDef*> currency = find_currency(context.content(), pay.currency);
+  TROUPE_TRY(currency);
+  const Result<Character*> from = context.find(pay.from);
+  TROUPE_TRY(from);
+  const Result<Character*> to = context.find(pay.to);
+  TROUPE_TRY(to);
+  TROUPE_TRY(context.transaction.pay(**currency, pay.amount, *from, *to));
+  OpResult result;
+  for (const auto& [name, party] :
+       {std::pair("from_balance", *from), std::pair("to_balance", *to)}) {
+    if (party != nullptr)
+      result.values.emplace_back(name, balance_of(party->record.sheet, (*currency)->key));
+  }
+  return result;
+}
+
+}  // namespace op
+}  // namespace troupe

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "server/records/records.h"
+#include "shared/sheet/inventory.h"
+
+namespace troupe {
+
+struct Character;
+
+struct Chest {
+  InChest holder;
+  Inventory inventory;
+  std::set<Character*> viewers;  // those who have it open
+};
+
+// One owner's chests, by zone and key. One that the content has lost stays here with its items, and
+// works again if it comes back.
+struct Chests {
+  std::string owner;  // as in InChest
+  std::map<std::pair<std::string, std::string>, Chest> by_place;
+};
+
+}  // namespace troupe

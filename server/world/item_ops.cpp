@@ -1,0 +1,105 @@
+#include <utility>
+
+#include "server/world/op_context.h"
+#include "shared/sheet/binding.h"
+#include "shared/sheet/equipment.h"
+
+namespace troupe::op {
+namespace {
+
+// Each stack is a pile. Nothing gives way to them, since nobody has dropped them.
+Staged grant_on_ground(const Context& context, const Grant& grant, const Item& like) {
+  const Result<const ZoneDef*> def = context.find_zone(grant.zone);
+  TROUPE_TRY(def);
+  TROUPE_TRY(check_footing(**def, grant.position));
+  World& world = context.world();
+  Inventory made;
+  Edit edit(context.content(), made, world.ids, {INT32_MAX, INT64_MAX}, nullptr);
+  const Result<ItemId> first = grant_units(edit, like);
+  TROUPE_TRY(first);
+  Zone& zone = world.zone_for(context.content().zones.ref_of(**def));
+  if (std::cmp_greater(zone.ground.size() - zone.ground.doomed().size() + made.size(),
+                       (*def)->max_ground_items)) {
+    return refuse(Error::container_full, "The ground of {} has no room: its limit is {} items.",
+                  (*def)->key, (*def)->max_ground_items);
+  }
+  for (const ItemEdit& stack : edit.keep())
+    context.transaction.drop(zone, {*stack.after}, grant.position, world.now.wall_ms);
+  return about(*first);
+}
+
+Result<> check_holder(const Context::Held& held, const Character* expected) {
+  if (expected == nullptr || expected == &held.holder) return {};
+  return refuse(Error::not_yours, "{} does not hold the item {}.", expected->name(),
+                held.item.value);
+}
+
+}  // namespace
+
+Staged stage(const Context& context, const Grant& grant) {
+  Item like = grant.like;
+  like.key = context.content().current_key(AliasKind::item, grant.like.key);
+  context.transaction.allow_new_and_lost_units();
+  if (context.subject == nullptr) return grant_on_ground(context, grant, like);
+  return context.transaction.edit_items(context.character(), grant_units, like).map(about);
+}
+
+Staged stage(const Context& context, const Take& take) {
+  const std::string_view key = context.content().current_key(AliasKind::item, take.item);
+  context.transaction.allow_new_and_lost_units();
+  TROUPE_TRY(context.transaction.edit_items(context.character(), consume_units, key, take.count));
+  return reporting("count", take.count);
+}
+
+Staged stage(const Context& context, const TakeById& take) {
+  const Result<Context::Held> held = context.find_held(take.item);
+  TROUPE_TRY(held);
+  TROUPE_TRY(check_holder(*held, context.subject));
+  const int32_t count = take.count.value_or(held->holder.inventory.find(held->item)->count);
+  context.transaction.allow_new_and_lost_units();
+  TROUPE_TRY(context.transaction.edit_items(held->holder, destroy_units, held->item, count));
+  return OpResult{held->item, {{"count", count}}};
+}
+
+Staged stage(const Context& context, const Transfer& transfer) {
+  const Result<Character*> from = context.find(transfer.from);
+  TROUPE_TRY(from);
+  const Result<Context::Held> held = context.find_held(transfer.item);
+  TROUPE_TRY(held);
+  TROUPE_TRY(check_holder(*held, *from));
+  OpResult result{held->item, {{"from", held->holder.name()}}};
+  if (&held->holder == &context.character()) return result;
+  const Result<Bundle> given =
+      context.transaction.edit_items(held->holder, release_item, held->item, transfer.count);
+  TROUPE_TRY(given);
+  TROUPE_TRY(check_unbound(context.content(), *given, "transferred"));
+  TROUPE_TRY(context.transaction.edit_items(context.character(), receive_item, *given));
+  result.item = given->front().id;
+  return result;
+}
+
+Staged stage(const Context& context, const Equip& equip) {
+  const Result<ItemId> item = context.id_of(equip.item);
+  TROUPE_TRY(item);
+  return context.transaction.edit_items(context.character(), equip_item, *item, equip.slot)
+      .map(about);
+}
+
+Staged stage(const Context& context, const Unequip& unequip) {
+  const Result<ItemId> item = context.id_of(unequip.item);
+  TROUPE_TRY(item);
+  Character& character = context.character();
+  if (!character.inventory.worn().contains(*item))
+    return refuse(Error::not_found, "{} is not wearing the item {}.", character.name(),
+                  item->value);
+  return context.transaction.edit_items(character, unequip_item, "", *item).map(about);
+}
+
+Staged stage(const Context& context, const EditItem& edit) {
+  const Result<Context::Held> held = context.find_held(edit.item);
+  TROUPE_TRY(held);
+  TROUPE_TRY(context.transaction.edit_items(held->holder, revise_item, held->item, edit.revision));
+  return about(held->item);
+}
+
+}  // namespace troupe::op
