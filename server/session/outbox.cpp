@@ -10,8 +10,9 @@ namespace {
 constexpr size_t large_message_bytes = size_t{64} << 10;
 // More than a transfer of content ever has on its way.
 constexpr int64_t far_to_go_bytes = int64_t{128} << 10;
-// A client that takes this much bulk in `max-behind-seconds` is keeping up.
-constexpr int64_t bulk_progress_bytes = int64_t{64} << 10;
+// A client that takes this much bulk in `max-behind-seconds` is keeping up. It is half of what the
+// manual asks for, because TCP's buffers show progress only in lumps.
+constexpr int64_t bulk_progress_bytes = int64_t{32} << 10;
 constexpr size_t congested_bytes = size_t{16} << 10;
 // An idle connection keeps no more than this.
 constexpr size_t kept_capacity_bytes = 2048;
@@ -68,10 +69,10 @@ std::optional<Refusal> Outbox::check_pace(const Limits& limits, int64_t now_ms) 
   }
 
   if (behind_since_ && delivered() >= behind_since_->position) behind_since_.reset();
-  if (!behind_since_ && backlog_bytes_ > 0) {
-    const int64_t progress = delivered() + bulk_progress_bytes;
-    behind_since_ = Mark{progress < bulk_end_ ? std::min(progress, written_) : written_, now_ms};
-  }
+  const int64_t progress = delivered() + bulk_progress_bytes;
+  is_catching_up_ = delivered() < bulk_end_ || (is_catching_up_ && progress < written_);
+  if (!behind_since_ && backlog_bytes_ > 0)
+    behind_since_ = Mark{is_catching_up_ ? std::min(progress, written_) : written_, now_ms};
   if (!behind_since_ || now_ms - behind_since_->at_ms <= limits.behind_ms) return std::nullopt;
   return refuse(Error::too_slow, "You are more than {} s behind.", format_milli(limits.behind_ms))
       .value();

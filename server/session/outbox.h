@@ -67,6 +67,7 @@ class Outbox {
   int64_t written_ = 0;
   int64_t bulk_end_ = INT32_MIN;  // below any `delivered`, which TLS's own bytes can make negative
   std::optional<Mark> behind_since_;
+  bool is_catching_up_ = false;  // on bulk, or on what has queued behind it
 };
 
 }  // namespace troupe

@@ -214,6 +214,38 @@ TEST_F(Outgoing, ALargeMessageMayTakeAnyTimeWhileItKeepsMoving) {
   EXPECT_EQ(code_of(check_pace(backlog, now_ms + 10'001)), Error::too_slow);
 }
 
+TEST_F(Outgoing, TheStatedPaceIsEnoughEvenIfItShowsInLumps) {
+  constexpr size_t lump_bytes = 24 << 10;
+  const size_t bytes =
+      outbox.hold(1, msg::ContentChunk{.total_bytes = 400'000, .bytes = Bytes(400'000)});
+  outbox.release(1);
+  write();
+  int64_t now_ms = 0;
+  for (size_t taken = 0; taken < bytes; taken += 660)
+    ASSERT_FALSE(check_pace(bytes - taken / lump_bytes * lump_bytes, now_ms += 100)) << taken;
+}
+
+TEST_F(Outgoing, WhatQueuedBehindALargeMessageMayBeTakenAtTheSamePace) {
+  int64_t now_ms = 0;
+  size_t backlog = 0;
+  const auto play_a_second = [&](size_t sent_bytes) {
+    outbox.stream().resize(sent_bytes);
+    Bytes written;
+    outbox.take(written);
+    backlog += sent_bytes - std::min<size_t>(backlog + sent_bytes, 7500);
+    return check_pace(backlog, now_ms += 1000);
+  };
+  backlog = outbox.hold(1, msg::ContentChunk{.total_bytes = 400'000, .bytes = Bytes(400'000)});
+  outbox.release(1);
+  write();
+  while (backlog > 0) ASSERT_FALSE(play_a_second(5000)) << now_ms;
+
+  // Once it has caught up, that pace is no excuse.
+  std::optional<Refusal> refusal;
+  for (int second = 0; second < 30 && !refusal; ++second) refusal = play_a_second(20'000);
+  EXPECT_EQ(code_of(refusal), Error::too_slow);
+}
+
 TEST_F(Outgoing, AMebibyteUnsentIsTooSlowAndWhatIsHeldCounts) {
   while (outbox.unsent_bytes() < limits.unsent_bytes) outbox.send(msg::Pong{1});
   write();
