@@ -44,6 +44,7 @@ Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& sta
 void Engine::tick(const Clocks& now) {
   begin_tick(world_, wall_clock_.read(now));
   sessions_.remove_leavers();
+  logins_.date_bans();
   batcher_.catch_up();
   fairness_.begin_tick(world_.now.steady_ms, batcher_.committed());
   switch_when_ready();

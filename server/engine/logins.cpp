@@ -1,6 +1,7 @@
 #include "server/engine/logins.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "server/engine/log.h"
 #include "server/world/sheet_changes.h"
@@ -8,9 +9,8 @@
 namespace troupe {
 namespace {
 
-bool is_in_force(const Ban& ban, int64_t now_ms) {
-  return !ban.until_ms || now_ms < *ban.until_ms;
-}
+// Less than this is the two clocks' jitter.
+constexpr int64_t least_ban_error_ms = 1000;
 
 // The store's own words are for the operator: they may hold a path.
 Refusal for_player(const Refusal& refusal) {
@@ -193,12 +193,22 @@ void Logins::finish_join(ConnectionId connection, const msg::Join& join,
   }
 }
 
+std::optional<int64_t> Logins::time_left_ms(const Ban& ban) const {
+  if (!ban.until_ms) return std::nullopt;
+  const auto made = undated_bans_.find(ban.account);
+  if (made == undated_bans_.end()) return *ban.until_ms - world_.now.expiry_ms();
+  return *ban.until_ms - ban.at_ms - (world_.now.steady_ms - made->second);
+}
+
+bool Logins::is_in_force(const Ban& ban) const {
+  return time_left_ms(ban).value_or(1) > 0;
+}
+
 Result<> Logins::check_not_banned(const std::string& account) const {
   const auto ban = bans_.find(account);
-  if (ban == bans_.end() || !is_in_force(ban->second, world_.now.wall_ms)) return {};
-  const std::optional<int64_t>& until_ms = ban->second.until_ms;
-  const std::string length =
-      until_ms ? fmt::format(" for {} s more", (*until_ms - world_.now.wall_ms + 999) / 1000) : "";
+  if (ban == bans_.end() || !is_in_force(ban->second)) return {};
+  const std::optional<int64_t> left_ms = time_left_ms(ban->second);
+  const std::string length = left_ms ? fmt::format(" for {} s more", (*left_ms + 999) / 1000) : "";
   const std::string& reason = ban->second.reason;
   return refuse(Error::banned, "This account is banned{}{}{}", length, reason.empty() ? "." : ": ",
                 reason);
@@ -207,6 +217,9 @@ Result<> Logins::check_not_banned(const std::string& account) const {
 void Logins::ban(const Ban& ban) {
   bans_[ban.account] = ban;
   batcher_.keep(ban);
+  undated_bans_.erase(ban.account);
+  const bool is_lifted = ban.until_ms && *ban.until_ms <= ban.at_ms;
+  if (world_.now.settled_ms && !is_lifted) undated_bans_[ban.account] = world_.now.steady_ms;
   const Result<> allowed = check_not_banned(ban.account);
   if (allowed) return;
   for (auto& [connection, session] : sessions_.all()) {
@@ -218,10 +231,22 @@ void Logins::ban(const Ban& ban) {
   }
 }
 
+void Logins::date_bans() {
+  if (world_.now.settled_ms) return;
+  for (const auto& [account, made_ms] : std::exchange(undated_bans_, {})) {
+    Ban& ban = bans_.at(account);
+    const int64_t error_ms = ban.at_ms - (world_.now.wall_ms - (world_.now.steady_ms - made_ms));
+    if (std::abs(error_ms) < least_ban_error_ms) continue;
+    ban.at_ms -= error_ms;
+    if (ban.until_ms) *ban.until_ms -= error_ms;
+    batcher_.keep(ban);
+  }
+}
+
 std::vector<Ban> Logins::bans_in_force() const {
   std::vector<Ban> bans;
   for (const auto& [account, ban] : bans_) {
-    if (is_in_force(ban, world_.now.wall_ms)) bans.push_back(ban);
+    if (is_in_force(ban)) bans.push_back(ban);
   }
   return bans;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,8 +25,13 @@ class Logins {
   // Stores it, and puts the account's players out. One that has already run out lifts a ban.
   void ban(const Ban& ban);
   std::vector<Ban> bans_in_force() const;
+  // Each tick. A ban that was made while the wall clock was in doubt gets its true times after.
+  void date_bans();
 
  private:
+  // Nothing for a ban that is for good.
+  std::optional<int64_t> time_left_ms(const Ban& ban) const;
+  bool is_in_force(const Ban& ban) const;
   Result<> check_not_banned(const std::string& account) const;
   Result<Name> check_join(const Session& session, const msg::Join& join) const;
   Result<> check_resume(const Session& session, const Character& character,
@@ -40,6 +46,8 @@ class Logins {
   Fairness& fairness_;
   const Authenticator& authenticator_;
   std::map<std::string, Ban> bans_;
+  // By account, the steady time of each that was made while the wall clock was in doubt.
+  std::map<std::string, int64_t> undated_bans_;
 };
 
 }  // namespace troupe

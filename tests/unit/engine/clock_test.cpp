@@ -10,6 +10,12 @@ class WrongClock : public Rig {
   ItemId drop_a_log() { return does(ann, cmd::Drop{ann.item("log"), 1}); }
   bool lies_there(ItemId item) { return engine->world().is_on_ground(item); }
 
+  void ban(const std::string& account, int64_t length_ms) {
+    const int64_t at_ms = engine->world().now.wall_ms;
+    engine->logins().ban({account, "", at_ms, at_ms + length_ms});
+  }
+  size_t bans() { return engine->logins().bans_in_force().size(); }
+
   Player& ann = join("Ann");
 };
 
@@ -29,6 +35,36 @@ TEST_F(WrongClock, ForAFewSecondsDestroysNothingAndAgesNothing) {
       EXPECT_EQ(engine->logins().bans_in_force().size(), 1U);
       EXPECT_EQ(engine->world().now.wall_ms, now.wall_ms);
     }
+  }
+}
+
+TEST_F(WrongClock, AtStartUpLetsNoBannedPlayerIn) {
+  ban(in_world("Ann")->record.account, 3'600'000);
+  wait(2);
+  now.wall_ms += year_ms;
+  start();
+  const Player& banned = connect(login("Ann"));
+  settle(banned);
+  EXPECT_EQ(banned.closed_with(), Error::banned);
+  EXPECT_EQ(bans(), 1U);
+}
+
+TEST_F(WrongClock, ABanMadeInDoubtLastsItsLengthWhetherTheClockWasRightOrNot) {
+  for (const bool was_right : {false, true}) {
+    now.wall_ms += year_ms;
+    start();
+    ban("brief", 2000);
+    ban("eve", 60'000);
+    wait(seconds(3));
+    EXPECT_EQ(bans(), 1U) << was_right;
+    if (!was_right) now.wall_ms -= year_ms;
+    wait(seconds(55));
+    EXPECT_EQ(bans(), 1U) << was_right;
+    wait(seconds(3));
+    EXPECT_EQ(bans(), 0U) << was_right;
+    drop_a_log();
+    start();
+    EXPECT_EQ(bans(), 0U) << was_right;
   }
 }
 
