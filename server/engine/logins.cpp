@@ -143,9 +143,8 @@ Result<> Logins::check_resume(const Session& session, const Character& character
   const NonceMark* own = find_mark(character.record, join.nonce);
   if (own != nullptr && own->kicked) return Refused(Refusal{Error::kicked, *own->kicked});
   const std::optional<uint64_t> holder = sessions_.holder_of(character);
-  if (!holder) return {};
   const Session* player = sessions_.player_of(character);
-  if (*holder == join.nonce) {
+  if (holder == join.nonce) {
     // The network may have held this join up until after the same client's next.
     if (player == nullptr || player->connection < session.connection) return {};
     return refuse(Error::replaced, "This client has connected again since.");
@@ -153,9 +152,13 @@ Result<> Logins::check_resume(const Session& session, const Character& character
   // A client that counts notices says that it resumes. Of any other that is a guess, since it may
   // use one nonce for every login, so the guess protects only a player who is connected.
   const bool says_so = join.next_notice != 0;
-  const bool is_earlier = own != nullptr ? own < find_mark(character.record, *holder)
-                                         : says_so || join.sent_through > 0;
-  if (!is_earlier || (player == nullptr && !says_so)) return {};
+  if (!says_so && player == nullptr) return {};
+  // With no holder, an unknown nonce may be one that a restore has lost.
+  bool is_earlier = holder && (says_so || join.sent_through > 0);
+  if (own != nullptr)
+    is_earlier =
+        own < (says_so ? &character.record.marks.back() : find_mark(character.record, *holder));
+  if (!is_earlier) return {};
   return refuse(Error::replaced, "{} has logged in from somewhere else.", character.name());
 }
 

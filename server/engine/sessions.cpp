@@ -81,12 +81,15 @@ Session* Sessions::player_of(const Character& character) {
 std::optional<uint64_t> Sessions::holder_of(const Character& character) {
   if (const Session* player = player_of(character)) return player->play->dialogue->replay.nonce();
   const auto absence = absences_.find(character.record.id);
-  if (!character.presence || absence == absences_.end()) return std::nullopt;
+  if (absence == absences_.end()) return std::nullopt;
   return absence->second.dialogue->replay.nonce();
 }
 
 std::shared_ptr<Dialogue> Sessions::resume_dialogue(Character& character, const msg::Join& join) {
   open_nonce(character.record, join.nonce, join.sent_through);
+  // A client may use one nonce for every login. But what may be the resume of a client that counts
+  // no notices keeps its place, so that a later login still wins when it comes back.
+  if (join.sent_through == 0 || join.next_notice != 0) make_latest(character.record, join.nonce);
   const auto absence = absences_.extract(character.record.id);
   if (!absence.empty() && absence.mapped().dialogue->replay.nonce() == join.nonce) {
     absence.mapped().dialogue->notices.rewind(join.next_notice);

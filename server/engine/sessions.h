@@ -33,7 +33,7 @@ class Sessions final : public Transport::Handler {
 
   // Puts the character in the world if it is not there. Whoever was playing it is told `replaced`.
   Play& attach(Session& session, const CharacterPtr& character, const msg::Join& join);
-  // The nonce of the client that plays it, or that it lingers for.
+  // The nonce of the client that plays it, or that did last, while its absence is kept.
   std::optional<uint64_t> holder_of(const Character& character);
 
   // Each sends Closed after the replies that are owed. After `close` the character lingers.

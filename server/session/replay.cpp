@@ -31,6 +31,11 @@ void open_nonce(CharacterRecord& record, uint64_t nonce, uint64_t sent_through) 
   record.marks.push_back({nonce, sent_through, sent_through});
 }
 
+void make_latest(CharacterRecord& record, uint64_t nonce) {
+  std::stable_partition(record.marks.begin(), record.marks.end(),
+                        [&](const NonceMark& mark) { return mark.nonce != nonce; });
+}
+
 const NonceMark* find_mark(const CharacterRecord& record, uint64_t nonce) {
   return mark_in(record, nonce);
 }

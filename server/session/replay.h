@@ -16,7 +16,10 @@ inline constexpr size_t remembered_nonces = 16;
 // At each login. Under a nonce that has been forgotten, nothing up to `sent_through` will run.
 void open_nonce(CharacterRecord& record, uint64_t nonce, uint64_t sent_through);
 
-// Null if it is new, or has been forgotten. Marks are in the order of their first logins.
+// The nonce is open. It then counts as the latest login's.
+void make_latest(CharacterRecord& record, uint64_t nonce);
+
+// Null if it is new, or has been forgotten. Marks are in the order of their logins.
 const NonceMark* find_mark(const CharacterRecord& record, uint64_t nonce);
 
 // One client's outcomes. Those of durable commands go into its character's record, to be stored

@@ -72,17 +72,54 @@ TEST_F(Resuming, AClientThatCountsNoNoticesDisplacesNoLaterLoginEither) {
   EXPECT_EQ(later.client.status(), ClientStatus::playing);
 }
 
-TEST_F(Resuming, TheLaterLoginWinsAlsoIfTheEarlierCameBackWhileItWasAway) {
-  Player& tab = join("Ann");
+TEST_F(Resuming, NeverFollowsALaterLoginThatHasQuitEvenOverARestart) {
+  for (const bool restarts : {false, true}) {
+    Player& tab = join("Ann");
+    drop(tab);
+    must(tab.client.request(cmd::Drop{tab.item("bag")}));
+    does(join("Ann"), cmd::Quit{});
+    wait(seconds(2));
+    if (restarts) start();
+    come_back(tab);
+    EXPECT_EQ(tab.closed_with(), Error::replaced) << restarts;
+    EXPECT_TRUE(join("Ann").item("bag"));
+  }
+}
+
+TEST_F(Resuming, ANonceThatLogsInAgainAfterAnotherIsTheLaterLogin) {
+  const ClientOptions fixed = login("Ann");
+  Player& first = connect(fixed);
+  settle(first);
+  drop(first);
+  does(join("Ann"), cmd::Quit{});
+  wait(seconds(2));
+  Player& again = connect(fixed);
+  settle(again);
+  drop(again);
+  start();
+  come_back(again);
+  EXPECT_EQ(again.client.status(), ClientStatus::playing);
+}
+
+TEST_F(Resuming, TheLaterLoginWinsAlsoIfAClientThatCountsNoNoticesCameBackWhileItWasAway) {
+  const ClientOptions first = login("Ann");
+  Player& tab = connect(first);
+  settle(tab);
+  does(tab, cmd::Jump{});
   drop(tab);
   Player& later = join("Ann");
   drop(later);
   wait(seconds(11));
-  come_back(tab);
-  ASSERT_EQ(tab.client.status(), ClientStatus::playing);
+
+  Wires::Wire& wire = dial(tab);
+  tab.wire = nullptr;
+  append_client_message(msg::Hello{.guest_secret = first.guest_secret}, wire.to_server);
+  append_client_message(msg::Join{.name = "Ann", .nonce = first.nonce, .sent_through = 1},
+                        wire.to_server);
+  wait_until([&] { return in_world("Ann") != nullptr; });
   come_back(later);
   EXPECT_EQ(later.client.status(), ClientStatus::playing);
-  EXPECT_EQ(tab.closed_with(), Error::replaced);
+  EXPECT_TRUE(wire.closed);
 }
 
 TEST_F(Resuming, AKickThatTheClientMissedHoldsEvenOverARestart) {
