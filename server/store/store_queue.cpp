@@ -156,7 +156,7 @@ bool StoreQueue::write(int64_t now_ms) {
   if (halted_) return false;
   if (!upkeep_ms_) upkeep_ms_ = now_ms;
   if (has_passed(upkeep_interval_ms, *upkeep_ms_, now_ms)) {
-    upkeep_ms_ = now_ms;
+    upkeep_ms_.reset();  // counted from its end, or slow upkeep would leave no turn for writes
     // Upkeep that fails loses nothing, and is tried again in a second.
     const Result<uint64_t> wal_bytes = writer_.maintain(std::min<int64_t>(now_ms, expiry_ms_));
     if (wal_bytes) {

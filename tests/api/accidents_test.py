@@ -206,6 +206,20 @@ class Disks(ServerTest):
         hang.unlink()
         server.start()
 
+    def test_on_a_slow_disk_a_reply_costs_one_flush_and_the_wal_is_still_emptied(self):
+        flushes = self.folder() / "flushes"
+        server = self.serve(LD_PRELOAD=os.environ["TROUPE_TEST_HUNG_DISK"],
+                            SLOW_DISK_FILE=str(flushes), ASAN_OPTIONS="verify_asan_link_order=0")
+        server.create("Ann")
+        flushes.touch()
+        for _ in range(12):
+            server.do(grant("Ann", "wheat"))
+        # One checkpoint may come before the disk is known to be slow.
+        self.assertLessEqual(flushes.stat().st_size, 12 + 5)
+        flushes.unlink()
+        server.do(grant("Ann", "wheat"))
+        eventually(lambda: (server.data / "troupe.db-wal").stat().st_size == 0)
+
     def test_a_database_at_its_limit_names_the_setting_and_is_pruned(self):
         server = self.serve("--max-database-mb", "1")
         server.create("Ann")

@@ -10,6 +10,10 @@ namespace {
 constexpr int64_t expired_answers_per_step = 10'000;
 constexpr size_t max_remembered_characters = 4096;
 constexpr uintmax_t nearly_full_bytes = uintmax_t{16} << 20;
+// A checkpoint costs three flushes, and commits wait behind it. So a slow disk gets fewer.
+constexpr std::chrono::milliseconds slow_commit{50};
+constexpr int commit_times_between_checkpoints = 50;
+constexpr std::chrono::seconds longest_between_checkpoints{60};
 
 void write_ban(Database& db, const Ban& ban) {
   if (ban.until_ms && *ban.until_ms <= ban.at_ms) {
@@ -113,6 +117,7 @@ Written<> SqliteWriter::write(Flush flush, const std::function<void()>& work) {
     return {};
   } catch (const Failure& failure) {
     last_saved_.clear();
+    quickest_commit_ = Clock::duration::zero();  // a checkpoint may make room, so none is put off
     return tl::unexpected(WriteFailure{
         failure.kind, fmt::format("cannot write to the database: {}", explain(failure))});
   }
@@ -152,6 +157,7 @@ void SqliteWriter::write_batch(const Batch& batch, Progress& progress) {
 }
 
 Written<> SqliteWriter::commit(std::span<const Batch> batches) {
+  const auto started = Clock::now();
   uint64_t commits = 0;
   Written<> stored = write(Flush::now, [&] {
     uint64_t last = read_row().last_batch;
@@ -170,10 +176,14 @@ Written<> SqliteWriter::commit(std::span<const Batch> batches) {
     commits = db_.integer("SELECT commits FROM progress");
   });
   if (stored) commit_count_.write(commits);
+  const Clock::duration took = Clock::now() - started;
+  quickest_commit_ = std::min(quickest_commit_.value_or(took), took);
   return stored;
 }
 
 void SqliteWriter::prune(int64_t now_ms) {
+  db_.roll_back();
+  db_.run_script("PRAGMA synchronous = NORMAL");
   const int64_t expiry_ms = now_ms - kept_answer_ms;
   if (db_.integer("SELECT 1 FROM answers WHERE at_ms <= ?", expiry_ms) != 0) {
     db_.run(
@@ -183,9 +193,20 @@ void SqliteWriter::prune(int64_t now_ms) {
   if (options_.ledger_retention_ms > 0) prune_ledger(db_, now_ms - options_.ledger_retention_ms);
 }
 
+// Meanwhile `wal_autocheckpoint` bounds the WAL.
+bool SqliteWriter::puts_off_checkpoint() const {
+  if (wal_is_overgrown_ || !quickest_commit_ || *quickest_commit_ < slow_commit) return false;
+  return Clock::now() - checkpointed_ <
+         std::min<Clock::duration>(*quickest_commit_ * commit_times_between_checkpoints,
+                                   longest_between_checkpoints);
+}
+
 // A busy server keeps its WAL's size, since overwriting a file syncs faster than growing one.
 void SqliteWriter::checkpoint() {
   const bool idle = !std::exchange(wrote_since_upkeep_, false);
+  if (puts_off_checkpoint()) return;
+  quickest_commit_.reset();
+  checkpointed_ = Clock::now();
   if (!db_.checkpoint(Database::Checkpoint::keep_wal)) {
     wal_is_overgrown_ = true;
   } else if ((idle || wal_is_overgrown_) && db_.checkpoint(Database::Checkpoint::truncate_wal)) {

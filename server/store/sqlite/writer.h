@@ -10,6 +10,8 @@
 // whenever another one writes.
 #pragma once
 
+#include <chrono>
+
 #include "server/store/sqlite/commit_count.h"
 #include "server/store/sqlite/file_watch.h"
 #include "server/store/sqlite/rows.h"
@@ -33,6 +35,8 @@ class SqliteWriter final : public Writer {
   Written<> release(std::span<const Claim> claims) override;
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   struct Row {
     uint64_t incarnation = 0;
     uint64_t last_batch = 0;
@@ -54,6 +58,7 @@ class SqliteWriter final : public Writer {
   void limit_size(uint64_t bytes);
   std::string explain(const Failure& failure) const;
   void prune(int64_t now_ms);
+  bool puts_off_checkpoint() const;
   void checkpoint();
 
   std::filesystem::path file_;
@@ -69,6 +74,9 @@ class SqliteWriter final : public Writer {
   std::map<CharacterId, CharacterRecord> last_saved_;
   bool wrote_since_upkeep_ = false;
   bool wal_is_overgrown_ = false;
+  Clock::time_point checkpointed_ = Clock::now();
+  // Since then. The quickest tells the time of a flush, whatever the size of the others.
+  std::optional<Clock::duration> quickest_commit_;
 };
 
 }  // namespace troupe::sqlite
