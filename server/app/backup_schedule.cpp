@@ -14,6 +14,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* name_format = "troupe-%Y%m%dT%H%M%SZ.db";
 constexpr int64_t retry_s = 60;
+constexpr std::chrono::milliseconds doubt_poll{100};
 
 std::string name_for(time_t at) {
   tm parts{};
@@ -53,12 +54,13 @@ fs::path newest_backup(const BackupSettings& settings) {
 }
 
 BackupSchedule::BackupSchedule(fs::path data_folder, const BackupSettings& settings,
-                               int64_t wall_ms)
+                               const Clocks& now)
     : data_folder_(std::move(data_folder)),
       folder_(settings.folder.empty() ? data_folder_ / "backups" : fs::path(settings.folder)),
       keep_(settings.keep),
       status_{.interval_s = settings.every_s},
-      now_s_(wall_ms / 1000) {
+      now_s_(now.wall_ms / 1000),
+      clock_in_doubt_(now.settled_ms.has_value()) {
   if (settings.every_s > 0) thread_ = std::thread([this] { run(); });
 }
 
@@ -71,32 +73,51 @@ BackupSchedule::~BackupSchedule() {
   if (thread_.joinable()) thread_.join();
 }
 
+void BackupSchedule::tick(const Clocks& now) {
+  const int64_t now_s = now.wall_ms / 1000;
+  now_s_ = now_s;
+  clock_in_doubt_ = now.settled_ms.has_value();
+  // The clock has gone back, and a time in the future would hide that backups are overdue.
+  if (int64_t newest_s = status_.newest_s; newest_s > now_s)
+    status_.newest_s.compare_exchange_strong(newest_s, now_s);
+}
+
+bool BackupSchedule::sleep_until(Clock::time_point until) {
+  std::unique_lock lock(mutex_);
+  return !stop_.wait_until(lock, until, [this] { return stopping_.load(); });
+}
+
 void BackupSchedule::run() {
-  if (const Listing found = list(folder_); !found.backups.empty())
-    status_.newest_s = found.backups.rbegin()->first;
-  // A clock that was set back must not put the next one off.
-  int64_t wait_s = std::min(status_.newest_s + status_.interval_s - now_s_, status_.interval_s);
-  while (true) {
-    std::unique_lock lock(mutex_);
-    if (stop_.wait_for(lock, std::chrono::seconds(std::max<int64_t>(wait_s, 0)),
-                       [this] { return stopping_.load(); }))
-      return;
-    lock.unlock();
-    const Result<> done = back_up_and_prune(now_s_);
-    wait_s = done ? status_.interval_s : std::min(status_.interval_s, retry_s);
+  using std::chrono::seconds;
+  // A name in the future says nothing of when its backup was made.
+  const int64_t started_s = now_s_;
+  for (const auto& [made_s, file] : list(folder_).backups) {
+    if (made_s <= started_s) status_.newest_s = made_s;
+  }
+  auto due = Clock::now() +
+             seconds(std::max<int64_t>(status_.newest_s + status_.interval_s - started_s, 0));
+  while (sleep_until(due)) {
+    const int64_t made_s = now_s_;
+    Result<> done = make_backup(made_s);
+    due = Clock::now() + seconds(status_.interval_s);
+    while (done && clock_in_doubt_ && Clock::now() < due) {
+      if (!sleep_until(Clock::now() + doubt_poll)) return;
+    }
+    if (done && !clock_in_doubt_) done = prune(made_s);
     if (done || stopping_) continue;
+    due = Clock::now() + seconds(std::min(status_.interval_s, retry_s));
     ++status_.failures;
     log(Severity::error, "the scheduled backup failed: {}", done.error().message);
   }
 }
 
-Result<> BackupSchedule::back_up_and_prune(int64_t now_s) {
+Result<> BackupSchedule::make_backup(int64_t now_s) {
   std::error_code error;
   fs::create_directories(folder_, error);
   if (error)
     return refuse(Error::storage_unavailable, "Cannot make {}: {}.", folder_.string(),
                   error.message());
-  Listing earlier = list(folder_);
+  const Listing earlier = list(folder_);
   for (const fs::path& leftover : earlier.leftovers) fs::remove(leftover, error);
 
   const fs::path file = folder_ / name_for(now_s);
@@ -110,10 +131,18 @@ Result<> BackupSchedule::back_up_and_prune(int64_t now_s) {
   TROUPE_TRY(bytes);
   status_.newest_s = now_s;
   log(Severity::info, "backed up {} bytes to {}", *bytes, file.string());
+  return {};
+}
 
-  earlier.backups.erase(now_s);
-  for (; earlier.backups.size() >= keep_; earlier.backups.erase(earlier.backups.begin())) {
-    const fs::path& oldest = earlier.backups.begin()->second;
+// Those named for the future go first, or they would keep their places until that time came.
+Result<> BackupSchedule::prune(int64_t just_made_s) {
+  std::map<int64_t, fs::path> others = list(folder_).backups;
+  others.erase(just_made_s);
+  while (others.size() >= keep_) {
+    const auto future = others.upper_bound(now_s_);
+    const fs::path oldest =
+        others.extract(future != others.end() ? future : others.begin()).mapped();
+    std::error_code error;
     fs::remove(oldest, error);
     if (error)
       return refuse(Error::storage_unavailable, "Cannot remove {}: {}.", oldest.string(),

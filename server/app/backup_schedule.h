@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <filesystem>
 #include <mutex>
@@ -19,24 +20,30 @@ std::filesystem::path newest_backup(const BackupSettings& settings);
 class BackupSchedule {
  public:
   BackupSchedule(std::filesystem::path data_folder, const BackupSettings& settings,
-                 int64_t wall_ms);
+                 const Clocks& now);
   ~BackupSchedule();
   BackupSchedule(const BackupSchedule&) = delete;
   BackupSchedule& operator=(const BackupSchedule&) = delete;
 
-  // Files are named and rotated by the time, so it comes from a clock that does not jump.
-  void set_time(int64_t wall_ms) { now_s_ = wall_ms / 1000; }
+  // With the world's clocks. Files are named by them, and none is deleted while they are in doubt.
+  void tick(const Clocks& now);
   const api::BackupStatus& status() const { return status_; }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   void run();
-  Result<> back_up_and_prune(int64_t now_s);
+  // False if it is stopping.
+  bool sleep_until(Clock::time_point until);
+  Result<> make_backup(int64_t now_s);
+  Result<> prune(int64_t just_made_s);
 
   std::filesystem::path data_folder_;
   std::filesystem::path folder_;
   size_t keep_;
   api::BackupStatus status_;
   std::atomic<int64_t> now_s_;
+  std::atomic<bool> clock_in_doubt_;
   std::atomic<bool> stopping_ = false;
   std::mutex mutex_;
   std::condition_variable stop_;

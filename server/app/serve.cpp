@@ -161,7 +161,7 @@ void run_until_signalled_or_halted(Engine& engine, api::Reloader& reloader,
     engine.tick(now());
     engine.statistics().tick_cpu.add(thread_cpu_us() - cpu_before_us);
     engine.statistics().ticks.add((steady_clock::now() - started) / microseconds(1));
-    backups.set_time(engine.world().now.wall_ms);
+    backups.tick(engine.world().now);
   }
 }
 
@@ -217,7 +217,7 @@ Result<> run(Settings& settings) {
                 now(), **listener, queue, **authenticator);
   api::Reloader reloader(
       [folder = settings.content_folder] { return load_content_apart(folder, stop_signalled); });
-  BackupSchedule backups(settings.data_folder, settings.backups, engine.world().now.wall_ms);
+  BackupSchedule backups(settings.data_folder, settings.backups, engine.world().now);
   api::Api api(engine, reloader);
   api.add({.method = "GET",
            .path = "/metrics",
