@@ -4,6 +4,7 @@
 #include <array>
 #include <ctime>
 #include <map>
+#include <utility>
 
 #include "server/store/sqlite/backup.h"
 
@@ -14,6 +15,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* name_format = "troupe-%Y%m%dT%H%M%SZ.db";
 constexpr int64_t retry_s = 60;
+constexpr int64_t longest_patience_s = 60;
 constexpr std::chrono::milliseconds doubt_poll{100};
 
 std::string name_for(time_t at) {
@@ -60,7 +62,8 @@ BackupSchedule::BackupSchedule(fs::path data_folder, const BackupSettings& setti
       keep_(settings.keep),
       status_{.interval_s = settings.every_s},
       now_s_(now.wall_ms / 1000),
-      clock_in_doubt_(now.settled_ms.has_value()) {
+      clock_in_doubt_(now.settled_ms.has_value()),
+      sleeping_(settings.every_s == 0) {
   if (settings.every_s > 0) thread_ = std::thread([this] { run(); });
 }
 
@@ -80,11 +83,29 @@ void BackupSchedule::tick(const Clocks& now) {
   // The clock has gone back, and a time in the future would hide that backups are overdue.
   if (int64_t newest_s = status_.newest_s; newest_s > now_s)
     status_.newest_s.compare_exchange_strong(newest_s, now_s);
+  watch_for_hang(now.steady_ms);
+}
+
+// On the caller's thread, since one that hangs can say nothing itself.
+void BackupSchedule::watch_for_hang(int64_t steady_ms) {
+  const uint64_t wakings = wakings_;
+  if (std::exchange(seen_wakings_, wakings) != wakings || sleeping_) {
+    busy_since_ms_ = steady_ms;
+    patience_s_ = std::min(status_.interval_s, longest_patience_s);
+  } else if (steady_ms - busy_since_ms_ >= patience_s_ * 1000) {
+    log(Severity::warning, "the scheduled backup to {} has not ended after {} s", folder_.string(),
+        patience_s_);
+    patience_s_ *= 2;
+  }
 }
 
 bool BackupSchedule::sleep_until(Clock::time_point until) {
   std::unique_lock lock(mutex_);
-  return !stop_.wait_until(lock, until, [this] { return stopping_.load(); });
+  sleeping_ = true;
+  const bool stops = stop_.wait_until(lock, until, [this] { return stopping_.load(); });
+  ++wakings_;
+  sleeping_ = false;
+  return !stops;
 }
 
 void BackupSchedule::run() {

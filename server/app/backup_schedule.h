@@ -32,6 +32,7 @@ class BackupSchedule {
  private:
   using Clock = std::chrono::steady_clock;
 
+  void watch_for_hang(int64_t steady_ms);
   void run();
   // False if it is stopping.
   bool sleep_until(Clock::time_point until);
@@ -44,6 +45,12 @@ class BackupSchedule {
   api::BackupStatus status_;
   std::atomic<int64_t> now_s_;
   std::atomic<bool> clock_in_doubt_;
+  std::atomic<bool> sleeping_;
+  std::atomic<uint64_t> wakings_ = 1;  // the thread's start is the first
+  // Only `tick` uses these three.
+  uint64_t seen_wakings_ = 0;
+  int64_t busy_since_ms_ = 0;
+  int64_t patience_s_ = 0;
   std::atomic<bool> stopping_ = false;
   std::mutex mutex_;
   std::condition_variable stop_;

@@ -206,6 +206,16 @@ class Disks(ServerTest):
         hang.unlink()
         server.start()
 
+    def test_a_backup_that_hangs_is_logged(self):
+        hang = self.folder() / "hang"
+        server = self.serve("--backup-every", "1s", LD_PRELOAD=os.environ["TROUPE_TEST_HUNG_DISK"],
+                            HUNG_DISK_FILE=str(hang), ASAN_OPTIONS="verify_asan_link_order=0")
+        hang.touch()
+        eventually(lambda: "has not ended after 2 s" in server.log())
+        made = server.log().count("backed up")
+        hang.unlink()
+        eventually(lambda: server.log().count("backed up") > made)
+
     def test_on_a_slow_disk_a_reply_costs_one_flush_and_the_wal_is_still_emptied(self):
         flushes = self.folder() / "flushes"
         server = self.serve(LD_PRELOAD=os.environ["TROUPE_TEST_HUNG_DISK"],
