@@ -196,6 +196,8 @@ class Disks(ServerTest):
         self.assertEqual(server.get("/readyz").json["message"],
                          "The server cannot save just now. Its log says why.")
         eventually(lambda: "the disk has not answered" in server.log())
+        self.assertEqual(server.post("/v1/characters/Ann/kick", {}).status, 503)
+        self.assertEqual(server.post("/v1/bans", {"account": "eve"}).status, 503)
         hang.unlink()
         self.assertTrue(ann.read()["ok"])
         eventually(lambda: server.get("/readyz").status == 200)
