@@ -196,6 +196,8 @@ class Disks(ServerTest):
         self.assertEqual(server.get("/readyz").json["message"],
                          "The server cannot save just now. Its log says why.")
         eventually(lambda: "the disk has not answered" in server.log())
+        self.assertEqual(server.post("/v1/characters/Ann/kick", {}).status, 503)
+        self.assertEqual(server.post("/v1/bans", {"account": "eve"}).status, 503)
         hang.unlink()
         self.assertTrue(ann.read()["ok"])
         eventually(lambda: server.get("/readyz").status == 200)
@@ -205,6 +207,30 @@ class Disks(ServerTest):
         self.assertLess(time.monotonic() - began, 5.5)
         hang.unlink()
         server.start()
+
+    def test_a_backup_that_hangs_is_logged(self):
+        hang = self.folder() / "hang"
+        server = self.serve("--backup-every", "1s", LD_PRELOAD=os.environ["TROUPE_TEST_HUNG_DISK"],
+                            HUNG_DISK_FILE=str(hang), ASAN_OPTIONS="verify_asan_link_order=0")
+        hang.touch()
+        eventually(lambda: "has not ended after 2 s" in server.log())
+        made = server.log().count("backed up")
+        hang.unlink()
+        eventually(lambda: server.log().count("backed up") > made)
+
+    def test_on_a_slow_disk_a_reply_costs_one_flush_and_the_wal_is_still_emptied(self):
+        flushes = self.folder() / "flushes"
+        server = self.serve(LD_PRELOAD=os.environ["TROUPE_TEST_HUNG_DISK"],
+                            SLOW_DISK_FILE=str(flushes), ASAN_OPTIONS="verify_asan_link_order=0")
+        server.create("Ann")
+        flushes.touch()
+        for _ in range(12):
+            server.do(grant("Ann", "wheat"))
+        # One checkpoint may come before the disk is known to be slow.
+        self.assertLessEqual(flushes.stat().st_size, 12 + 5)
+        flushes.unlink()
+        server.do(grant("Ann", "wheat"))
+        eventually(lambda: (server.data / "troupe.db-wal").stat().st_size == 0)
 
     def test_a_database_at_its_limit_names_the_setting_and_is_pruned(self):
         server = self.serve("--max-database-mb", "1")
