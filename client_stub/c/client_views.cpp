@@ -4,6 +4,7 @@
 #include "client_stub/c/json.h"
 #include "client_stub/c/views.h"
 #include "shared/text/answers_json.h"
+#include "shared/text/json_units.h"
 #include "shared/text/look_json.h"
 #include "shared/text/sheet_json.h"
 
@@ -49,6 +50,7 @@ Json status_json(Session& session) {
   json["entity"] = joined ? Json(replica.self().value) : Json();
   json["zone"] = joined ? Json(replica.content()->zones[replica.zone()].key) : Json();
   json["tick"] = joined ? Json(replica.tick()) : Json();
+  json["speed_percent"] = joined ? json_units::decimal(replica.speed_percent()) : Json();
   json["rtt_ms"] = client.rtt_ms();
   json["jitter_ms"] = client.jitter_ms();
   json["counters"] = {
@@ -89,6 +91,15 @@ Json offers_view(Session& session) {
   return offers_json(*client.replica().content(), client.trade());
 }
 
+Json chest_view(Session& session) {
+  const Client& client = session.client();
+  return chest_json(*client.replica().content(), client.replica().zone(), client.chest());
+}
+
+Json zone_properties_view(Session& session) {
+  return json_units::properties(session.client().zone_properties());
+}
+
 Json help_view(Session& /*session*/) {
   return help_json(statement_usages());
 }
@@ -96,6 +107,9 @@ Json help_view(Session& /*session*/) {
 Json character_json(const troupe_character& row) {
   const auto is = [&](uint32_t flag) { return (row.flags & flag) != 0; };
   const auto entity = [](uint64_t value) { return value != 0 ? Json(value) : Json(); };
+  Json vitals = Json::object();
+  for (uint32_t index = 0; index < row.vital_count; ++index)
+    vitals[row.vital_keys[index]] = row.vital_percents[index];
   return {{"entity", row.entity},
           {"name", row.name},
           {"body", row.body},
@@ -124,7 +138,9 @@ Json character_json(const troupe_character& row) {
           {"dead", is(TROUPE_IS_DEAD)},
           {"airborne", is(TROUPE_IS_AIRBORNE)},
           {"swimming", is(TROUPE_IS_SWIMMING)},
-          {"guard", is(TROUPE_IS_GUARDING)}};
+          {"guard", is(TROUPE_IS_GUARDING)},
+          {"facts_key", fmt::format("{:016x}", row.facts_key)},
+          {"vitals", std::move(vitals)}};
 }
 
 Json scene_view(Session& session) {
@@ -171,6 +187,7 @@ constexpr std::array plain_views = {
     PlainView{"status", status_json, false}, PlainView{"help", help_view, false},
     PlainView{"sheet", sheet_view},          PlainView{"who", who_view},
     PlainView{"things", things_view},        PlainView{"offers", offers_view},
+    PlainView{"chest", chest_view},          PlainView{"zone_properties", zone_properties_view},
     PlainView{"scene", scene_view},
 };
 
@@ -205,6 +222,26 @@ void tell_what_to_read_again(Session& session, Json& list) {
     told.trade = client.trade();
     tell("offers", Json::object(), list);
   }
+  if (std::exchange(told.chest_revision, client.chest_revision()) != client.chest_revision()) {
+    tell("chest", Json::object(), list);
+  }
+  if (Properties properties = client.zone_properties(); told.zone_properties != properties) {
+    told.zone_properties = std::move(properties);
+    tell("zone_properties", Json::object(), list);
+  }
+  // Not a "status", which a game may take to mean that it has joined again.
+  if (std::exchange(told.speed_percent, replica.speed_percent()) != replica.speed_percent()) {
+    tell("speed", {{"percent", json_units::decimal(told.speed_percent)}}, list);
+  }
+}
+
+Json seen_event_json(const SeenEvent& seen) {
+  Json json = {{"who", seen.who},       {"entity", seen.entity.value},
+               {"kind", seen.kind},     {"key", text_or_null(seen.key)},
+               {"seq", seen.event.seq}, {"tick", seen.event.tick}};
+  add_event_details(seen.event, seen.target, json);
+  if (seen.event.target) json["target_entity"] = seen.event.target.value;
+  return json;
 }
 
 Json reply_json(const Reply& reply) {
@@ -233,14 +270,7 @@ std::string poll(Session& session) {
          list);
   }
   for (const SeenEvent& seen : client.replica().take_events()) {
-    tell("event",
-         {{"who", seen.who},
-          {"entity", seen.entity.value},
-          {"kind", seen.kind},
-          {"key", text_or_null(seen.key)},
-          {"seq", seen.event.seq},
-          {"tick", seen.event.tick}},
-         list);
+    tell("event", seen_event_json(seen), list);
   }
   for (const Notice& notice : client.take_notices()) tell("notice", notice_json(notice), list);
   for (const Reply& reply : client.take_replies()) tell("reply", reply_json(reply), list);

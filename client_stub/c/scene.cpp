@@ -1,5 +1,6 @@
 #include "client_stub/c/scene.h"
 
+#include "shared/core/hash.h"
 #include "shared/derive/activity.h"
 #include "shared/derive/appearance.h"
 
@@ -33,7 +34,25 @@ PlacementId placement_of(const Client& client) {
   return {client.counters().joins, client.replica().epoch()};
 }
 
-// `state` is `seen` as it is at `time_ms`. The row's name points into `seen`, which lasts.
+// Of keys and not of rows, which new content can move. The vitals are left out: they change often,
+// and the row has them.
+uint64_t facts_key(const Content& content, const Status& status) {
+  const auto& [vitals, effects, tags, properties, piece_properties] = status;
+  if (effects.empty() && tags.empty() && properties.empty() && piece_properties.empty()) return 0;
+  Fnv1a hash;
+  hash.number(effects.size(), 2).number(tags.size(), 2).number(properties.size(), 2);
+  for (const Ref<EffectDef> effect : effects) hash.text(content.effects[effect].key);
+  for (const Ref<TagDef> tag : tags) hash.text(content.tags[tag].key);
+  for (const auto* list : {&properties, &piece_properties}) {
+    for (const auto& [piece, property, value] : *list) {
+      hash.number(piece, 1).text(content.properties[property].key);
+      hash.number(static_cast<uint64_t>(value.number), 8).text(value.text);
+    }
+  }
+  return hash.value();
+}
+
+// `state` is `seen` as it is at `time_ms`. The row points into `seen`, which lasts.
 troupe_character character_row(const Content& content, const PublicState& seen,
                                const PublicState& state, int64_t time_ms) {
   const Tick tick = divide_floor(time_ms, tick_ms);
@@ -66,6 +85,9 @@ troupe_character character_row(const Content& content, const PublicState& seen,
                flag_if(pose.airborne(), TROUPE_IS_AIRBORNE) |
                flag_if(pose.swimming, TROUPE_IS_SWIMMING) |
                flag_if(pose.guard, TROUPE_IS_GUARDING) | flag_if(doing.loop, TROUPE_IS_LOOPING),
+      .facts_key = facts_key(content, seen.status),
+      .vital_percents = seen.status.vitals.data(),
+      .vital_count = static_cast<uint32_t>(seen.status.vitals.size()),
   };
   write_metres(state.motion.position, row.position);
   return row;
@@ -128,6 +150,10 @@ std::optional<Prediction> Scene::own_moment(const Client& client, const PublicSt
 const std::vector<troupe_character>& Scene::characters(const Client& client) {
   const Replica& replica = client.replica();
   rows_.clear();
+  if (replica.characters().empty()) return rows_;  // there may be no content yet
+  const Content& content = *replica.content();
+  for (size_t index = 0; index < content.public_vitals.size(); ++index)
+    vital_keys_.at(index) = content.vitals[content.public_vitals[index]].key.c_str();
   for (const PublicState* seen : replica.characters()) {
     const bool self = seen->entity == replica.self();
     const std::optional<Prediction> own = self ? own_moment(client, *seen) : std::nullopt;
@@ -139,7 +165,8 @@ const std::vector<troupe_character>& Scene::characters(const Client& client) {
       scratch_.motion = moment->motion;
       scratch_.pose = moment->pose;
     }
-    rows_.push_back(character_row(*replica.content(), *seen, scratch_, time_ms));
+    rows_.push_back(character_row(content, *seen, scratch_, time_ms));
+    rows_.back().vital_keys = vital_keys_.data();
     if (self) rows_.back().flags |= TROUPE_IS_SELF | flag_if(snapped_, TROUPE_IS_SNAPPED);
   }
   return rows_;

@@ -2,6 +2,7 @@
 
 #include <troupe/troupe.h>
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -45,6 +46,7 @@ class Scene {
 
   PublicState scratch_;
   std::vector<troupe_character> rows_;
+  std::array<const char*, max_public_vitals> vital_keys_{};  // every row points here
 };
 
 bool has_reported_movement(const Replica& replica);

@@ -30,6 +30,9 @@ struct Told {
   uint64_t sheet_revision = 0;
   TradeView trade;
   uint32_t read_trade_revision = 0;  // what "accept" agrees to
+  uint64_t chest_revision = 0;
+  Properties zone_properties;
+  Milli speed_percent = usual_speed_percent;
 };
 
 // All that is behind a troupe_client.

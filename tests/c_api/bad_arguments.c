@@ -136,6 +136,16 @@ static void check_rows(troupe_client client) {
   }
 }
 
+/* A program made for version 1 has shorter rows, and nothing is written past them. */
+static void check_version_1_rows(troupe_client client) {
+  const size_t size = offsetof(troupe_character, facts_key);
+  troupe_character row;
+  memset(&row, 0xff, sizeof row);
+  CHECK(troupe_client_characters(client, &row, 1, size) > 0);
+  CHECK(row.scale > 0 && row.facts_key == UINT64_MAX && row.vital_count == UINT32_MAX);
+  CHECK(sizeof(void*) != 8 || size == 192);
+}
+
 /* The commands are never sent, since the client is not serviced again. */
 static void check_request_limit(troupe_client client) {
   for (int i = 0; i < 4096; ++i) CHECK(troupe_client_command(client, "jump") > 0);
@@ -171,6 +181,7 @@ void check_bad_arguments(const char* address) {
   await_status(client, service, TROUPE_STATUS_PLAYING);
   check_while_playing(client);
   check_rows(client);
+  check_version_1_rows(client);
   check_content(troupe_client_content(client));
   check_play(client, service);
   check_request_limit(client);

@@ -3,8 +3,10 @@ import type { Library } from "./library.js";
 import type { Character, Stance } from "./types.js";
 
 // The members that this file knows; the library fills no more than it is asked for.
-const rowSize = 160;
+const rowSize = 184;
 const flagsOffset = 156;
+const factsKeyOffset = 160;
+const vitalsOffset = 168;
 const snappedBit = 1;
 
 function mapRows<Row>(library: Library, client: number, read: (row: DataView) => Row): Row[] {
@@ -33,14 +35,28 @@ export function wasSnapped(library: Library, client: number): boolean {
   return mapRows(library, client, (row) => hasFlag(row, snappedBit)).includes(true);
 }
 
+function readVitals(library: Library, row: DataView): Record<string, number> {
+  const word = (index: number) => row.getUint32(vitalsOffset + 4 * index, true);
+  const count = word(2);
+  if (count === 0) return {};
+  const keys = new DataView(row.buffer, word(0), 4 * count);
+  return Object.fromEntries(
+    Array.from(library.bytes(word(1), count), (percent, index) => [
+      library.text(keys.getUint32(4 * index, true)),
+      percent,
+    ]),
+  );
+}
+
 function readRow(library: Library, row: DataView): Character {
   const id = (index: number) => row.getBigUint64(8 * index, true);
+  const key = (offset: number) => row.getBigUint64(offset, true).toString(16).padStart(16, "0");
   const number = (index: number) => row.getFloat64(32 + 8 * index, true);
   const text = (index: number) => library.text(row.getUint32(128 + 4 * index, true));
   const flag = (bit: number) => hasFlag(row, bit);
   return {
     entity: Number(id(0)),
-    appearance_key: id(1).toString(16).padStart(16, "0"),
+    appearance_key: key(8),
     seat: Number(id(2)) || null,
     carrying: Number(id(3)) || null,
     position: [number(0), number(1), number(2)],
@@ -68,5 +84,7 @@ function readRow(library: Library, row: DataView): Character {
     swimming: flag(5),
     guard: flag(6),
     loop: flag(7),
+    facts_key: key(factsKeyOffset),
+    vitals: readVitals(library, row),
   };
 }

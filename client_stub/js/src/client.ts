@@ -1,3 +1,4 @@
+import type { Catalog } from "./catalog.js";
 import { readCharacters, wasSnapped } from "./characters.js";
 import { type ErrorCode, messageOf, TroupeError } from "./errors.js";
 import { type ClientEvents, type Listener, Listeners } from "./events.js";
@@ -12,11 +13,12 @@ import {
 import { type Dial, loadDial } from "./platform.js";
 import { Session } from "./session.js";
 import type {
-  Catalog,
   Character,
+  Chest,
   Gait,
   Look,
   Offers,
+  Properties,
   Sheet,
   Status,
   Thing,
@@ -179,6 +181,16 @@ export class Client {
   /** Null without a trade. "accept" agrees to the offers as they were last read. */
   offers(): Offers | null {
     return this.#live().read("offers") as Offers | null;
+  }
+
+  /** What the chest holds that "open CHEST" opened. Null once it is out of reach. */
+  chest(): Chest | null {
+    return this.#live().read("chest") as Chest | null;
+  }
+
+  /** The public properties of the current zone. */
+  zoneProperties(): Properties {
+    return this.#live().read("zone_properties") as Properties;
   }
 
   /** The map of a zone, else of the current one. */

@@ -10,6 +10,11 @@ export interface ActionEvent {
   key: string | null;
   seq: number;
   tick: number;
+  /** The other character of an attack, a cast or a hit. Null if that one is not in view. */
+  target?: string | null;
+  target_entity?: number;
+  /** Of a hit. */
+  amount?: number;
 }
 
 /** What a renderer must act on. */
@@ -39,6 +44,12 @@ export interface ClientEvents {
   sheet: object;
   /** Read `offers()` again. */
   offers: object;
+  /** Read `chest()` again. */
+  chest: object;
+  /** Read `zoneProperties()` again. */
+  zone_properties: object;
+  /** The status's `speed_percent` has changed. */
+  speed: { percent: number };
   change: Change;
   event: ActionEvent;
   notice: Notice;

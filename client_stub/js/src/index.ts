@@ -1,6 +1,7 @@
 import { Client } from "./client.js";
 import type { ConnectOptions } from "./options.js";
 
+export type * from "./catalog.js";
 export { Client, type Reply } from "./client.js";
 export { type ErrorCode, TroupeError } from "./errors.js";
 export type { ActionEvent, Change, ClientEvents, Listener, Notice } from "./events.js";

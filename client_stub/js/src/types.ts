@@ -9,6 +9,14 @@ export type Color = [red: number, green: number, blue: number];
 export type Dye = [red: number, green: number, blue: number];
 export type Stance = "stand" | "crouch" | "prone";
 export type Gait = "walk" | "run" | "sprint";
+export type PropertyValue = number | string | boolean;
+/** A studio's own values: those that are set, and the defaults of the rest. */
+export type Properties = Record<string, PropertyValue>;
+/** By the currency's key. */
+export type Balances = Record<string, number>;
+/** A definition's `data`, as the pack wrote it. */
+export type Data = Record<string, unknown>;
+export type ChestOwner = "zone" | "character" | "account";
 
 export interface Status {
   status: "offline" | "greeting" | "lobby" | "joining" | "playing" | "closed";
@@ -26,12 +34,20 @@ export interface Status {
   zone: string | null;
   /** The latest that the server has confirmed. */
   tick: number | null;
+  /** Of the own character's every speed: 100 is as the rules have it. */
+  speed_percent: number | null;
   rtt_ms: number;
   jitter_ms: number;
   counters: Record<
     "bytes_received" | "bytes_sent" | "joins" | "corrections" | "mismatches" | "dropped",
     number
   >;
+}
+
+export interface Modifier {
+  attribute: string;
+  flat?: number;
+  percent?: number;
 }
 
 export interface Item {
@@ -46,12 +62,19 @@ export interface Item {
   why?: { error: ErrorCode; message: string };
   /** The id of its container, or "root". */
   in?: string;
-  modifiers?: { attribute: string; flat?: number; percent?: number }[];
+  modifiers?: Modifier[];
   dye?: Dye;
   condition?: string;
   split_from?: string;
   /** Its definition has left the content. */
   inert?: true;
+  /** It cannot be dropped, traded or put in a shared chest. */
+  bound?: true;
+  /** The points that it has left, if it can wear out. */
+  durability?: number;
+  /** The key of the item that it is drawn as, or "none". */
+  looks_like?: string;
+  properties?: Properties;
 }
 
 export interface Attribute {
@@ -60,6 +83,18 @@ export interface Attribute {
   modifiers: { source: string; flat?: number; percent?: number }[];
 }
 
+export interface Effect {
+  key: string;
+  /** Null if only an item gives it. */
+  seconds: number | null;
+  stacks?: number;
+  /** The id of an item that gives it. */
+  item?: string;
+  /** Another of its group counts instead. */
+  outranked?: true;
+}
+
+/** The optional fields come with a pack that needs protocol version 2. */
 export interface Sheet {
   name: string;
   title: string;
@@ -69,7 +104,13 @@ export interface Sheet {
   overloaded: boolean;
   attributes: Record<string, Attribute>;
   vitals: Record<string, { now: number; max: number }>;
-  effects: { key: string; seconds: number }[];
+  effects: Effect[];
+  tags?: string[];
+  currencies?: Balances;
+  properties?: Properties;
+  /** Seconds left, by the verb's `cooldown_group` or else its key. */
+  cooldowns?: Record<string, number>;
+  speed_percent?: number;
   items: Item[];
 }
 
@@ -80,6 +121,17 @@ export interface Offers {
   theirs: Item[];
   i_accepted: boolean;
   they_accepted: boolean;
+  my_money?: Balances;
+  their_money?: Balances;
+}
+
+export interface Chest {
+  key: string;
+  owner: ChestOwner;
+  max_items: number;
+  max_weight: number;
+  /** One that is inside another has `in`. */
+  items: Item[];
 }
 
 /** A worn item's part, a bare mesh, or one of the body's choices, such as `{hair: "long"}`. */
@@ -90,7 +142,8 @@ export interface Region {
   dye?: Dye;
   condition?: string;
   bare?: string;
-  [choice: string]: string | number | Dye | undefined;
+  properties?: Properties;
+  [choice: string]: string | number | Dye | Properties | undefined;
 }
 
 export interface Attachment {
@@ -106,6 +159,7 @@ export interface Attachment {
   rotation: [w: number, x: number, y: number, z: number] | null;
   condition: string;
   dye: Dye;
+  properties?: Properties;
 }
 
 export interface Texture {
@@ -114,6 +168,7 @@ export interface Texture {
   texture: string;
   condition: string;
   dye: Dye;
+  properties?: Properties;
 }
 
 export interface Appearance {
@@ -169,10 +224,19 @@ export interface Presence {
   corpse: boolean;
 }
 
+/** What the pack makes public of a sheet. They come with one that needs protocol version 2. */
+export interface PublicFacts {
+  /** Whole percents; 0 only if the vital is 0. */
+  vitals?: Record<string, number>;
+  effects?: string[];
+  tags?: string[];
+  properties?: Properties;
+}
+
 /** One character at one tick: the same for its owner and for every observer. */
 export interface Look {
   name: string;
-  state: Presence & { carrying: boolean; seat: string | null; head: number };
+  state: Presence & PublicFacts & { carrying: boolean; seat: string | null; head: number };
   appearance: Appearance;
   activity: Activity;
 }
@@ -191,6 +255,10 @@ export interface Character extends Presence, Animation {
   self: boolean;
   /** Oneself, placed anew since the last frame: a camera should cut. */
   snapped: boolean;
+  /** The public ones, as whole percents. A corpse has none. */
+  vitals: Record<string, number>;
+  /** Changes with the effects, tags and properties in its look. */
+  facts_key: string;
 }
 
 /** An item on the ground, or a prop that nobody carries. */
@@ -208,13 +276,24 @@ export interface Rectangle {
   to: [x: number, z: number];
 }
 
+export interface Container {
+  max_items: number;
+  max_weight: number;
+  /** It takes only items that have one of these tags. */
+  accepts?: string[];
+}
+
 export interface Fixture {
   entity: number;
   key: string;
-  kind: "seat" | "prop" | "node" | "station";
+  kind: "seat" | "prop" | "node" | "station" | "chest";
   position: Vec3;
   yaw: number;
   role: string | null;
+  /** Of a chest. */
+  owner?: ChestOwner;
+  container?: Container;
+  data?: Data;
 }
 
 export interface Zone {
@@ -228,16 +307,6 @@ export interface Zone {
   view_radius: number;
   pvp: boolean;
   fixtures: Fixture[];
-}
-
-export interface Catalog {
-  hash: string;
-  emotes: { key: string; held: boolean }[];
-  verbs: { key: string; name: string; kind: string }[];
-  items: { key: string; name: string; weight: number; slots: string[] }[];
-  bodies: { key: string; name: string; looks: Record<string, string[]> }[];
-  templates: { key: string; body: string; playable: boolean }[];
-  zones: { key: string; name: string }[];
 }
 
 export interface Usage {

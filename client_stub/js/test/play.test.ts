@@ -116,6 +116,8 @@ test("a frame's rows say what the look says", async (scene) => {
     self: true,
     snapped: false,
     elapsed: null,
+    vitals: {},
+    facts_key: "0000000000000000",
     // The look rounds it to thousandths.
     heading: row.heading,
   });

@@ -1,8 +1,9 @@
 // Runs the real programs on loopback. Each ends with the test that started it.
 import assert from "node:assert/strict";
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -110,6 +111,7 @@ export class Server {
     private readonly scene: Scene,
     readonly program: Program,
     readonly port: number,
+    private readonly adminUrl: string,
   ) {}
 
   static async start(scene: Scene, flags: string[] = [], port = 0): Promise<Server> {
@@ -117,11 +119,31 @@ export class Server {
       ...["serve", "--data", join(scene.folder, "data")],
       ...["--listen", `127.0.0.1:${port}`, "--admin", "127.0.0.1:0", ...flags],
     ]);
-    return new Server(
-      scene,
-      program,
-      Number(await program.match(/listening on 127\.0\.0\.1:(\d+)/)),
+    const adminUrl = await program.match(/admin API on (http:\S+)/);
+    const gamePort = Number(await program.match(/listening on 127\.0\.0\.1:(\d+)/));
+    return new Server(scene, program, gamePort, adminUrl);
+  }
+
+  /** On the built-in pack with keep.toml, which uses every rule of protocol version 2. */
+  static startKeep(scene: Scene): Promise<Server> {
+    const pack = join(scene.folder, "pack");
+    execFileSync(programPath("troupe"), ["init", pack]);
+    copyFileSync(
+      join(packageDir, "../../tests/support/village/keep.toml"),
+      join(pack, "keep.toml"),
     );
+    return Server.start(scene, ["--content", pack]);
+  }
+
+  /** Through the HTTP API. It must succeed. */
+  async transact(...ops: object[]): Promise<void> {
+    const token = readFileSync(join(this.scene.folder, "data/admin.token"), "utf8").trim();
+    const response = await fetch(`${this.adminUrl}/v1/transactions`, {
+      method: "POST",
+      headers: { Authorization: `Bearer ${token}`, "Idempotency-Key": randomUUID() },
+      body: JSON.stringify({ reason: "a test", ops }),
+    });
+    assert(response.ok, await response.text());
   }
 
   get url(): string {

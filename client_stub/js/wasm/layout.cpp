@@ -7,3 +7,7 @@ static_assert(offsetof(troupe_character, entity) == 0);
 static_assert(offsetof(troupe_character, position) == 32);
 static_assert(offsetof(troupe_character, name) == 128);
 static_assert(offsetof(troupe_character, flags) == 156);
+static_assert(offsetof(troupe_character, facts_key) == 160);
+static_assert(offsetof(troupe_character, vital_keys) == 168);
+static_assert(offsetof(troupe_character, vital_percents) == 172);
+static_assert(offsetof(troupe_character, vital_count) == 176);

@@ -49,6 +49,12 @@ const std::map<std::string, std::string> samples = {
     {"death_tick", R"({"death_tick": 100})"},
     {"action", R"({"action": {"kind": "emote", "key": "yes", "start": 100, "end": 140}})"},
     {"event_seq", R"({"event_seq": 7})"},
+    {"vitals", R"({"vitals": {"hits": 87}})"},
+    {"effects", R"({"effects": ["poison", "haste"]})"},
+    {"tags", R"({"tags": ["stunned"]})"},
+    {"properties", R"({"properties": {"guild": "Reeds"}})"},
+    {"piece_properties", R"({"piece_properties": {"0": {"maker": "Wayland"}},
+                             "worn": [{"item": "keep_sword", "slot": "main_hand"}]})"},
 };
 
 // What a view leaves out on purpose. A climb shows as a change of position, and the sequence
@@ -56,6 +62,38 @@ const std::map<std::string, std::string> samples = {
 const std::map<std::string, std::set<std::string>> left_out_of = {
     {"look", {"climb", "event_seq", "entity"}},
     {"scene", {"climb", "event_seq"}},
+};
+
+// Only a pack of version 2 can set an extension.
+const Pack& pack_for(PublicField field) {
+  static const Pack keep = keep_pack();
+  return (field.part & part::version_1) != 0 ? builtin_pack() : keep;
+}
+
+// A client that has joined, on any pack, and has been sent this character and these things.
+struct Watcher {
+  Watcher(const Pack& played, const PublicState& state, std::vector<const Thing*> things = {})
+      : loaded(played), server{.ann = state, .things = std::move(things)} {
+    ClientOptions options = ann_options();
+    options.pack = loaded;
+    server.client = Client(std::move(options));
+    server.admit();
+    server.say(msg::Welcome{.boot_id = 1, .content_hash = loaded.hash});
+    server.say(SheetUpdate{.tick = server.tick, .whole = true, .sheet = demo_sheet()});
+    send(state);
+  }
+
+  void send(const PublicState& state) {
+    const ReplicatedCharacter character{&state};
+    server.replicator.begin_tick(++server.tick, loaded, loaded.content->zones.find("world"),
+                                 {&character, 1}, server.things);
+    Bytes bytes;
+    server.replicator.write_frame(server.viewer, {.self = state.entity, .force = true}, bytes);
+    server.client.receive(bytes, server.now_ms);
+  }
+
+  const Pack& loaded;
+  FakeServer server;
 };
 
 // Two states that differ in one field.
@@ -74,20 +112,23 @@ std::vector<FieldPair> field_pairs() {
     const Json value = others.at(field.name);
     others.erase(field.name);
     Json json = {{"name", "Ann"}, {"entity", first_dynamic_entity}, {"body", "human"}};
+    const Content& content = *pack_for(field).content;
+    // The living never lack them.
+    if (!content.public_vitals.empty()) json["vitals"] = {{"hits", 100}};
     json.update(others);
-    without = must(state_from_json(pack(), json));
+    without = must(state_from_json(content, json));
     json[field.name] = value;
-    with = must(state_from_json(pack(), json));
+    with = must(state_from_json(content, json));
   }
   return pairs;
 }
 
 // One of the C API's views, for a client that has been sent this character and thing.
-Json c_view(const std::string& view, const PublicState& state, const Thing& thing = {{9}}) {
-  FakeServer server{.ann = state, .things = {&thing}};
-  server.join();
+Json c_view(const std::string& view, const Pack& played, const PublicState& state,
+            const Thing& thing = {{9}}) {
+  Watcher watcher(played, state, {&thing});
   c_api::Session session(ann_options());
-  session.client() = std::move(server.client);
+  session.client() = std::move(watcher.server.client);
   const Json arguments = view == "look" ? Json{{"entity", state.entity.value}} : Json::object();
   return Json::parse(must(c_api::read_view(session, view, arguments.dump().c_str())));
 }
@@ -95,21 +136,17 @@ Json c_view(const std::string& view, const PublicState& state, const Thing& thin
 TEST(PublicFields, EachComesBackFromJson) {
   for (const auto& [field, without, with] : field_pairs()) {
     EXPECT_FALSE(with == without) << field.name;
-    EXPECT_TRUE(must(state_from_json(pack(), state_json(pack(), with))) == with) << field.name;
+    const Content& content = *pack_for(field).content;
+    EXPECT_TRUE(must(state_from_json(content, state_json(content, with))) == with) << field.name;
   }
 }
 
 TEST(PublicFields, EachReachesAReplicaAndItsHistoryOnEntryAndAsAChange) {
   for (const auto& [field, without, with] : field_pairs()) {
-    FakeServer server{.ann = with};
-    server.join();
-    const Replica& replica = server.client.replica();
+    Watcher watcher(pack_for(field), with);
+    const Replica& replica = watcher.server.client.replica();
     const std::vector<PublicState> sent = {with, without, with, with};
-    for (const PublicState& state : std::span(sent).subspan(1)) {
-      server.ann = state;
-      server.frame_request = {.self = state.entity, .force = true};
-      server.send_frame();
-    }
+    for (const PublicState& state : std::span(sent).subspan(1)) watcher.send(state);
     Tick tick = replica.oldest_tick();
     for (const PublicState& state : sent) {
       EXPECT_TRUE(replica.state_at(state.entity, tick++) == state) << field.name;
@@ -117,18 +154,55 @@ TEST(PublicFields, EachReachesAReplicaAndItsHistoryOnEntryAndAsAChange) {
   }
 }
 
-// A released client skips an extension, so the hash that it checks must not cover one.
-TEST(PublicFields, EachOfVersion1IsInTheHashAndNoOtherIs) {
+TEST(PublicFields, EachIsInTheHash) {
   for (const auto& [field, without, with] : field_pairs()) {
-    EXPECT_EQ(hash_of(with) != hash_of(without), (field.part & part::version_1) != 0) << field.name;
+    EXPECT_NE(hash_of(with), hash_of(without)) << field.name;
   }
+}
+
+TEST(PublicFields, TheHashTellsExtensionsApartByTheirValuesAndTheirPlaces) {
+  const auto text = [](uint8_t piece, const char* value) {
+    return std::vector<PublicProperty>{{piece, {0}, {PropertyType::text, 0, value}}};
+  };
+  const std::vector<Status> statuses = {
+      {},
+      {.vitals = {0}},
+      {.vitals = {1}},
+      {.effects = {{0}}},
+      {.effects = {{1}}},
+      {.tags = {{0}}},
+      {.tags = {{1}}},
+      {.properties = text(0, "a")},
+      {.properties = text(0, "b")},
+      {.piece_properties = text(0, "a")},
+      {.piece_properties = text(1, "a")},
+  };
+  std::set<uint64_t> hashes;
+  for (const Status& status : statuses) hashes.insert(hash_of(PublicState{.status = status}));
+  EXPECT_EQ(hashes.size(), statuses.size());
+}
+
+// A released client checks these hashes, and the numbers are what its code gives.
+TEST(PublicFields, ExtensionsAtTheirDefaultsLeaveTheHashOfVersion1) {
+  const PublicState state{.entity = {70'000},
+                          .name = "Ann",
+                          .figure = {.body = {1}, .worn = {{{2}, {3}}}},
+                          .motion = {.position = {1, 2, 3}},
+                          .event_seq = 7};
+  EXPECT_EQ(hash_of(state), 0x80affaeb2e6f24cbU);
+  FrameHead head{.tick = 101, .zone = {1}, .self = state.entity};
+  EXPECT_EQ(view_hash(head, 5), 0xdcd0a011U);
+  ++head.speed_percent;
+  EXPECT_NE(view_hash(head, 5), 0xdcd0a011U);
 }
 
 // The scene is made from the rows of troupe_client_characters, so it stands for those too.
 TEST(PublicFields, EachShowsInTheViewsOfTheCApi) {
   for (const auto& [field, without, with] : field_pairs()) {
     for (const auto& [view, left_out] : left_out_of) {
-      EXPECT_EQ(c_view(view, with) != c_view(view, without), !left_out.contains(field.name))
+      const Pack& played = pack_for(field);
+      EXPECT_EQ(c_view(view, played, with) != c_view(view, played, without),
+                !left_out.contains(field.name))
           << field.name << " in the view " << view;
     }
   }
@@ -147,7 +221,8 @@ TEST(PublicFields, EachOfAThingIsInTheHashAndTheView) {
   for (const Thing& other : others) {
     SCOPED_TRACE(&other - others.data());
     EXPECT_NE(hash_of(other), hash_of(usual));
-    EXPECT_NE(c_view("things", ann, other), c_view("things", ann, usual));
+    EXPECT_NE(c_view("things", builtin_pack(), ann, other),
+              c_view("things", builtin_pack(), ann, usual));
   }
 }
 
@@ -167,15 +242,18 @@ TEST(PublicFields, TypeScriptDeclaresAllThatTheViewsShow) {
     }
   };
   for (const FieldPair& pair : field_pairs()) {
-    const Json look = c_view("look", pair.with);
+    const Json look = c_view("look", pack_for(pair.field), pair.with);
     expect_declared(look, {"Look"});
-    expect_declared(look["state"], {"Presence", "Look"});
+    expect_declared(look["state"], {"Presence", "PublicFacts", "Look"});
     expect_declared(look["appearance"], {"Appearance"});
+    for (const Json& piece : look["appearance"]["attachments"])
+      expect_declared(piece, {"Attachment"});
     expect_declared(look["activity"], {"Activity", "Animation"});
-    expect_declared(c_view("scene", pair.with).at(0), {"Character", "Presence", "Animation"});
+    expect_declared(c_view("scene", pack_for(pair.field), pair.with).at(0),
+                    {"Character", "Presence", "Animation"});
     if (HasFailure()) return;
   }
-  expect_declared(c_view("things", FakeServer().ann).at(0), {"Thing"});
+  expect_declared(c_view("things", builtin_pack(), FakeServer().ann).at(0), {"Thing"});
 }
 
 }  // namespace

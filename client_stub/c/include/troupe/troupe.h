@@ -23,7 +23,7 @@ extern "C" {
 #endif
 
 /* Rises with each addition. A library serves every program made for its version or a lower one. */
-#define TROUPE_API_VERSION 1
+#define TROUPE_API_VERSION 2
 TROUPE_API int32_t troupe_api_version(void);
 /* The release, such as "0.1.0". */
 TROUPE_API const char* troupe_version(void);
@@ -115,12 +115,13 @@ TROUPE_API int32_t troupe_client_service(troupe_client client, int32_t timeout_m
 TROUPE_API int32_t troupe_client_command(troupe_client client, const char* line);
 
 /* A list of what has happened since the last call, each with a "type": "status", "zone", "sheet",
- * "offers", "change", "event", "notice" or "reply". Skip a type that you do not know. */
+ * "offers", "chest", "zone_properties", "speed", "change", "event", "notice" or "reply". Skip a
+ * type that you do not know. */
 TROUPE_API const char* troupe_client_poll(troupe_client client);
 
 /* Reads the client's own copy of the world; nothing is sent. `arguments_json` may be NULL.
  *   "status"   the connection, its last error, the time to the next attempt, the account's roster
- *   "sheet", "who", "things", "offers", "help", "catalog"
+ *   "sheet", "who", "things", "offers", "chest", "zone_properties", "help", "catalog"
  *   "look"     {"name"} or {"entity"}, else oneself; {"tick"}, else the latest
  *   "scene"    what troupe_client_characters gives
  *   "zone"     its map and fixtures; {"key"}, else the current one */
@@ -143,15 +144,15 @@ TROUPE_API int32_t troupe_client_set_controls(troupe_client client, double headi
 enum { TROUPE_REPORT_AIRBORNE = 1, TROUPE_REPORT_SWIMMING = 2 };
 /* In a zone with reported movement, says each frame where your physics has put the character.
  * Gives 1 after a join, teleport or correction: the report is dropped, and you must move the
- * character to where the scene now has it. */
+ * character to where the scene now has it. Scale your speeds by the status's "speed_percent". */
 TROUPE_API int32_t troupe_client_report(troupe_client client, double x, double y, double z,
                                         double velocity_x, double velocity_y, double velocity_z,
                                         uint32_t flags);
 
 /* ---- Drawing, without JSON ----
  * Each call fills up to `capacity` rows and gives how many there are, which may be more. Pass the
- * sizeof of one row as `row_size`. Strings are never NULL, and hold until the client next receives
- * or is serviced. */
+ * sizeof of one row as `row_size`. Strings are never NULL. They and the arrays that a row points to
+ * hold until the client next receives or is serviced. */
 
 enum {
   TROUPE_IS_SELF = 1 << 0,
@@ -187,6 +188,13 @@ typedef struct troupe_character {
   const char* clip;
   const char* facing; /* for sprites, such as "south_east" */
   uint32_t flags;     /* TROUPE_IS_ */
+
+  /* Since version 2. */
+  uint64_t
+      facts_key; /* changes with the effects, tags and properties in "look"; 0 if none is set */
+  const char* const* vital_keys; /* the public vitals, such as "hits" */
+  const uint8_t* vital_percents; /* one for each key; 0 only if the vital is 0 */
+  uint32_t vital_count;          /* 0 on a corpse */
 } troupe_character;
 
 /* All in view as of the last update, by rising entity: oneself predicted, the rest interpolated. */
@@ -235,7 +243,7 @@ TROUPE_API troupe_content troupe_content_load(const void* bytes, size_t size);
 TROUPE_API int32_t troupe_content_destroy(troupe_content content);
 
 /* Needs no server.
- *   "catalog"  the emotes, verbs, items, bodies, templates and zones
+ *   "catalog"  the definitions: items, verbs, effects, currencies, bodies and so on
  *   "zone"     {"key"}
  *   "look"     {"state", "tick"}: derives the appearance and activity of a state */
 TROUPE_API const char* troupe_content_read(troupe_content content, const char* view,
