@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tests/sim/errands.h"
+
 namespace troupe::sim {
 namespace {
 
@@ -9,22 +11,24 @@ constexpr int64_t backend_patience_ms = 700;
 
 }  // namespace
 
-void Backend::start_call(const std::string& player) {
+void Backend::start_call(const std::string& player, const std::string& other) {
   const std::string key = fmt::format("call-{}", calls_.size());
   Call& call = calls_.emplace_back();
   const auto post = [&](const char* kind, std::string target, std::string body) {
     call.kind = kind;
     call.request = {"POST", std::move(target), key, std::move(body)};
   };
-  const uint32_t roll = calls_.size() == 1 ? 0 : run_.random.between(1, 20);
+  const bool has_keep = model_.recipes().least_protocol > 1;
+  const uint32_t roll = calls_.size() == 1 ? 0 : run_.random.between(1, has_keep ? 36 : 20);
   if (roll == 0) {
     post("create", "/v1/characters", R"({"name": "Zed", "npc": true})");
-  } else if (roll <= 8) {
+  } else if (roll <= 8 || roll > 20) {
+    Errand errand =
+        has_keep && roll > 2 ? choose_errand(run_, model_.book(), player, other) : gift_for(player);
     post("transaction", "/v1/transactions",
-         fmt::format(
-             R"({{"reason": "gift", "ops": [{{"op": "grant", "character": "{}", )"
-             R"("item": "wheat"}}, {{"op": "grant", "character": "Zed", "item": "wheat"}}]}})",
-             player));
+         fmt::format(R"({{"reason": "{}", "ops": [{}]}})", errand.reason, errand.ops));
+    call.reason = errand.reason;
+    model_.on_promise(key, std::move(errand.promise));
   } else if (roll <= 13) {
     post("command", "/v1/characters/Zed/commands", R"({"line": "put log root 1"})");
   } else if (roll == 14) {
@@ -66,7 +70,9 @@ void Backend::on_response(Call& call, const http::Response& response) {
     return run_.count("backend: replayed");
   }
   call.answer = response;
-  if (response.status < 300) run_.count("backend: " + call.kind);
+  if (response.status >= 300) return;
+  run_.count("backend: " + call.kind);
+  if (!call.reason.empty()) run_.count("errand: " + call.reason);
 }
 
 void Backend::check_shown_items(const std::string& body) {

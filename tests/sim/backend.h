@@ -16,7 +16,7 @@ class Backend {
  public:
   Backend(Run& run, Model& model) : run_(run), model_(model) {}
 
-  void start_call(const std::string& player);
+  void start_call(const std::string& player, const std::string& other);
   // `api` is null while the server is down.
   void send_due(api::Api* api);
   bool is_at_rest() const;
@@ -24,6 +24,7 @@ class Backend {
  private:
   struct Call {
     std::string kind;
+    std::string reason;  // of a transaction
     http::Request request;
     int64_t due_ms = 0;
     std::optional<http::Response> answer;

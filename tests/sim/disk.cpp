@@ -59,11 +59,15 @@ Written<uint64_t> Disk::reserve_ids(uint64_t count) {
 }
 
 Written<NameClaim> Disk::claim_name(const Name& name, std::string_view account, size_t limit) {
+  model_.on_claim(std::string(account), name.text);
   return call_directory([&] { return writer_->claim_name(name, account, limit); });
 }
 
 Written<Claimed<CharacterRecord>> Disk::claim_character(std::string_view folded_name) {
-  return call_directory([&] { return writer_->claim_character(folded_name); });
+  auto claimed = call_directory([&] { return writer_->claim_character(folded_name); });
+  if (claimed && claimed->stored)
+    model_.on_claim(claimed->stored->account, claimed->stored->name.text);
+  return claimed;
 }
 
 Written<Claimed<KeptAnswer>> Disk::claim_key(std::string_view key, std::string_view digest,

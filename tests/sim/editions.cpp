@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "server/authoring/load.h"
 #include "shared/wire/content_codec.h"
+#include "tests/sim/keep.h"
+#include "tests/support/village/village.h"
 
 namespace troupe::sim {
 namespace {
@@ -22,7 +23,7 @@ void shrink_village(Content& content) {
   for (FixtureDef& fixture : content.fixtures) {
     if (fixture.zone != village) continue;
     fixture.position = {x_mm, 0, 500};
-    x_mm += 200;
+    x_mm += 150;
   }
   std::erase_if(content.residents.rows, [](const ResidentDef& resident) {
     return resident.key != "woodcutter" && resident.key != "dancer";
@@ -40,10 +41,7 @@ void hurry(Content& content) {
   content.rules.corpse_ticks = 40;
 }
 
-Content yard() {
-  const LoadedContent builtin = load_builtin_content();
-  TROUPE_ASSERT(builtin.pack.has_value());
-  Content content = *builtin.pack.value_or(Pack{}).content;
+Content yard(Content content) {
   shrink_village(content);
   hurry(content);
   // Just met with the ring on, so that a curse or a bare finger makes them dormant.
@@ -68,6 +66,9 @@ void remove_bag(Content& content) {
   }
   for (TemplateDef& origin : content.templates.rows) {
     for (TemplateItem& entry : origin.items) renumber(entry.item);
+  }
+  for (SetDef& set : content.sets.rows) {
+    for (Ref<ItemDef>& item : set.items) renumber(item);
   }
   content.items.rows.erase(content.items.rows.begin() + bag.index);
 }
@@ -97,20 +98,31 @@ void remove_crate_and_oak(Content& content) {
 
 Edition compile(std::string_view name, Content content, void (*edit)(Content&)) {
   if (edit != nullptr) edit(content);
-  const Result<Pack> pack = decode_content(encode_content(content));
+  const Result<Pack> pack = decode_server_content(encode_content(content));
   if (!pack) assertion_failed(pack.error().message.c_str(), __FILE__, __LINE__);
   return {name, *pack};
 }
 
+std::vector<Edition> village_editions(const Content& content) {
+  return {compile("plain", content, nullptr), compile("no bag", content, remove_bag),
+          compile("raised requirements", content, raise_requirements),
+          compile("no bench_1 or celebrate", content, remove_seat_and_emote),
+          compile("no crate, oak, dance or residents", content, remove_crate_and_oak)};
+}
+
 }  // namespace
 
-const std::vector<Edition>& editions() {
+const std::vector<Edition>& plain_editions() {
+  static const std::vector<Edition> all = village_editions(yard(test::pack()));
+  return all;
+}
+
+const std::vector<Edition>& keep_editions() {
   static const std::vector<Edition> all = [] {
-    const Content content = yard();
-    return std::vector{compile("plain", content, nullptr), compile("no bag", content, remove_bag),
-                       compile("raised requirements", content, raise_requirements),
-                       compile("no bench_1 or celebrate", content, remove_seat_and_emote),
-                       compile("no crate, oak, dance or residents", content, remove_crate_and_oak)};
+    const Content content = yard(village_with_keep());
+    std::vector<Edition> list = village_editions(content);
+    for (const auto& [name, edit] : keep_edits()) list.push_back(compile(name, content, edit));
+    return list;
   }();
   return all;
 }

@@ -12,8 +12,12 @@ struct Edition {
   Pack pack;
 };
 
-// The first is the built-in pack, made small and quick so that a few seconds of play reach every
-// rule. The others are edits of it, for reloads. All have the same recipes.
-const std::vector<Edition>& editions();
+// In each list the first is a pack made small and quick, so that a few seconds of play reach every
+// rule. The others are edits of it, for reloads. A recipe is the same in all that have it.
+
+// Of the built-in pack.
+const std::vector<Edition>& plain_editions();
+// Of that pack with keep.toml over it, and the keep's chests, goods and money in the village.
+const std::vector<Edition>& keep_editions();
 
 }  // namespace troupe::sim

@@ -11,8 +11,12 @@
 namespace troupe::sim {
 namespace {
 
-constexpr std::string_view usage =
-    "usage: troupe_sim --seeds FROM[..TO] [--plant early-ack|split-trade|lost-event] [--verbose]\n";
+void print_usage() {
+  fmt::print(stderr, "usage: troupe_sim --seeds FROM[..TO] [--plant BUG] [--verbose]\nbugs:");
+  for (const std::string_view name : std::span(plant_names).subspan(1))
+    fmt::print(stderr, " {}", name);
+  fmt::print(stderr, "\n");
+}
 
 struct Arguments {
   RunOptions first;
@@ -80,7 +84,7 @@ int main(int argc, char** argv) try {
   troupe::sim::Arguments arguments;
   if (troupe::sim::parse(std::span(argv, argc).subspan(1), arguments))
     return troupe::sim::run_seeds(arguments);
-  fmt::print(stderr, "{}", troupe::sim::usage);
+  troupe::sim::print_usage();
   return 2;
 } catch (const std::exception& error) {
   (void)std::fputs(error.what(), stderr);

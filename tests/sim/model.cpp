@@ -19,8 +19,8 @@ bool is_one_of(const Command& command) {
 
 void Model::on_request(const std::string& name, uint64_t nonce, uint64_t seq,
                        const Command& command, const TradeView& trade) {
-  requests_[request_name(nonce, seq)] = {name, command,
-                                         is_one_of<cmd::Accept>(command) ? trade : TradeView{}};
+  requests_[request_name(nonce, seq)] = {
+      name, command, is_one_of<cmd::Accept>(command) ? trade : TradeView{}, run_.now_ms};
 }
 
 size_t Model::on_reply(uint64_t nonce, const Reply& reply) {
@@ -31,19 +31,26 @@ size_t Model::on_reply(uint64_t nonce, const Reply& reply) {
   if (reply.refusal && reply.refusal->code == Error::disconnected) return 0;
   if (reply.refusal) {
     request.refused = true;
+    run_.count(fmt::format("refused: {}", name_of(reply.refusal->code)));
     if (request.done_in) run_.fail("once", "{} {} was done, yet refused", verb, id);
     return 0;
   }
   run_.count(fmt::format("done: {}", verb));
   if (!is_durable(request.command)) return 0;
-  const bool must_have_deed = is_one_of<cmd::Drop, cmd::Take>(request.command);
+  const auto* put = std::get_if<cmd::Put>(&request.command);
+  const VerbDef* def = verb_of(request.command);
+  const bool is_sale = def != nullptr && def->at_once && !(def->pays.empty() && def->earns.empty());
+  const bool must_have_deed = is_one_of<cmd::Drop, cmd::Take>(request.command) || is_sale ||
+                              (put != nullptr && !put->chest.empty());
   if (!request.stored || request.stored->refusal || request.stored->item != reply.item ||
       (must_have_deed && !request.done_in)) {
     run_.fail("acknowledged", "{} was told that {} {} is done, but the disk does not say so",
               request.name, verb, id);
   }
   // A verb is answered when it starts, so its deed may be stored before the reply is delivered.
-  if (is_one_of<cmd::Gather, cmd::Craft, cmd::Use, cmd::Perform>(request.command)) return 0;
+  if (!is_sale && is_one_of<cmd::Gather, cmd::Craft, cmd::Use, cmd::Perform>(request.command))
+    return 0;
+  if (def != nullptr && !def->at_once) return 0;
   return request.done_in.value_or(0);
 }
 
@@ -57,6 +64,10 @@ void Model::on_commit(std::span<const Batch> batches) {
       for (const Outcome& outcome : record.outcomes) on_outcome(outcome);
     }
     for (const Deed& deed : batch.deeds) on_deed(deed);
+    for (const CharacterRecord& record : batch.characters) {
+      book_.check_purse(record);
+      referee_.check_stacks(record.sheet);
+    }
     for (const KeptAnswer& answer : batch.answers) on_answer(answer);
     if (unanswered_backend_deeds_ != 0 || unanswered_npc_deeds_ != 0)
       run_.fail("once", "a change by the backend and its answer are not in one batch");
@@ -81,6 +92,10 @@ void Model::on_answer(const KeptAnswer& answer) {
     run_.fail("once", "the backend's {} ran twice", key);
   // A kick has no deed, and nor has a command that moves a single log to where it is.
   if (answer.status >= 300 || answer.key.find("/kick") != std::string::npos) return;
+  if (const auto unkept = promises_.find(key);
+      unkept != promises_.end() && unkept->second.may_change_nothing) {
+    return;
+  }
   if (answer.key.find("/commands") == std::string::npos) {
     --unanswered_backend_deeds_;
   } else if (unanswered_npc_deeds_ > 0) {
@@ -97,9 +112,22 @@ bool Model::on_backend_deed(const Deed& deed) {
   const Cause& cause = deed.cause;
   if (cause.actor != "api" && cause.request != "api") return false;
   ++(cause.actor == "api" ? unanswered_backend_deeds_ : unanswered_npc_deeds_);
-  const Units promised = cause.reason == "gift" ? Units{{"wheat", 2}} : Units{};
-  if (cause.reason != "create" && units_made(deed) != promised)
+  if (cause.reason == "create") {
+    check_starting_money(deed);
+    return true;
+  }
+  const auto entry = promises_.extract(cause.request);
+  const Promise promise = entry ? entry.mapped() : Promise{};
+  if (units_made(deed) != promise.units)
     run_.fail("conserved", "the backend's {} made the wrong units", cause.reason);
+  check_payments(deed, promise.payments);
+  for (const Handover& move : handovers_in(deed)) {
+    const HeldItem* outer = book_.find(move.item);
+    while (outer != nullptr && outer->item.id != promise.moved)
+      outer = book_.find(outer->item.location.container);
+    if (outer == nullptr || move.to != promise.receiver)
+      run_.fail("one place", "the backend's {} moved item {}", cause.reason, move.item.value);
+  }
   return true;
 }
 
@@ -108,6 +136,7 @@ void Model::on_deed(const Deed& deed) {
   run_.trace("disk: {} {} {}, {} item rows", cause.actor, cause.reason, cause.request,
              deed.items.size());
   if (!deed.items.empty()) run_.count("stored: " + cause.reason);
+  referee_.check_binding(deed);
   const auto found = requests_.find(cause.request);
   if (found == requests_.end()) {
     if (!on_backend_deed(deed)) check_unasked(deed);
@@ -122,12 +151,14 @@ void Model::on_deed(const Deed& deed) {
               cause.reason, cause.request);
   }
   check_asked(deed, request);
+  count_race_with_claim(deed, request);
   book_.apply(deed);
   check_result(request);
   request.done_in = book_.latest_version(request.name);
 }
 
 // Unasked, items only come with a new character and go by lying on the ground for too long.
+// They also follow a chest that the content moves.
 void Model::check_unasked(const Deed& deed) {
   const bool creates = deed.cause.reason == "create" && created_.insert(deed.cause.actor).second;
   const int64_t lifetime_ms = int64_t{recipes_.rules.ground_decay_ticks} * tick_ms;
@@ -139,11 +170,16 @@ void Model::check_unasked(const Deed& deed) {
   for (const auto& [before, after, merged_into, is_mere_wear] : deed.items) {
     const bool given =
         creates && !before && after && book_.name_of(after->holder) == deed.cause.actor;
-    const bool decayed = before && !after && !character_of(before->holder) &&
+    const bool decayed = before && !after && std::holds_alternative<OnGround>(before->holder) &&
                          has_lain(std::get<OnGround>(before->holder).dropped_ms);
-    if (!given && !decayed)
+    const bool refitted = deed.cause.reason == "content" && before && after &&
+                          before->item == after->item &&
+                          book_.name_of(before->holder) == book_.name_of(after->holder);
+    if (refitted) run_.count("stored: item in a moved chest");
+    if (!given && !decayed && !refitted)
       run_.fail("conserved", "{} changed an item, and nobody asked for it", deed.cause.reason);
   }
+  creates ? check_starting_money(deed) : check_payments(deed, {});
 }
 
 void Model::check_asked(const Deed& deed, const Request& request) {
@@ -151,33 +187,66 @@ void Model::check_asked(const Deed& deed, const Request& request) {
     run_.fail("conserved", "{} {} made or destroyed the wrong units", deed.cause.reason,
               deed.cause.request);
   }
-  check_handovers(deed, request);
+  is_one_of<cmd::Accept>(request.command) ? check_handovers(deed, request)
+                                          : check_reach(deed, request);
+  check_payments(deed, payments_promised(request));
+  if (const VerbDef* verb = verb_of(request.command))
+    referee_.check_cooldown(request.name, *verb, request.asked_ms);
 }
 
 void Model::check_handovers(const Deed& deed, const Request& request) {
   const std::set<Handover> moved = handovers_in(deed);
-  if (is_one_of<cmd::Accept>(request.command)) {
-    const TradeView& trade = request.trade;
-    std::set<Handover> agreed;
-    for (const Item& item : trade.mine)
-      agreed.insert({item.id, item.count, request.name, trade.partner});
-    for (const Item& item : trade.theirs)
-      agreed.insert({item.id, item.count, trade.partner, request.name});
-    if (moved != agreed) {
-      run_.fail("trade", "{} and {} agreed on {} items for {}, but a commit moved {}", request.name,
-                trade.partner, trade.mine.size(), trade.theirs.size(), moved.size());
-    }
-    if (!trade.mine.empty() && !trade.theirs.empty()) run_.count("stored: two-sided trade");
-    return;
+  const TradeView& trade = request.trade;
+  std::set<Handover> agreed;
+  for (const Item& item : trade.mine)
+    agreed.insert({item.id, item.count, request.name, trade.partner});
+  for (const Item& item : trade.theirs)
+    agreed.insert({item.id, item.count, trade.partner, request.name});
+  if (moved != agreed) {
+    run_.fail("trade", "{} and {} agreed on {} items for {}, but a commit moved {}", request.name,
+              trade.partner, trade.mine.size(), trade.theirs.size(), moved.size());
   }
-  for (const Handover& move : moved) {
-    const bool dropped = move.from == request.name && move.to.empty();
-    const bool taken = move.from.empty() && move.to == request.name;
-    if (!(dropped && is_one_of<cmd::Drop>(request.command)) &&
-        !(taken && is_one_of<cmd::Take>(request.command))) {
-      run_.fail("one place", "{} by {} gave item {} to \"{}\"", deed.cause.reason, request.name,
-                move.item.value, move.to);
+  if (!trade.mine.empty() && !trade.theirs.empty()) run_.count("stored: two-sided trade");
+  if (trade.my_money != trade.their_money) run_.count("stored: trade of money");
+}
+
+// Outside a trade, units pass only between the one who asks and the place that the command names.
+void Model::check_reach(const Deed& deed, const Request& request) {
+  std::set<std::string> sources{request.name};
+  std::string destination = request.name;
+  if (is_one_of<cmd::Drop>(request.command)) destination.clear();
+  if (const auto* put = std::get_if<cmd::Put>(&request.command);
+      put != nullptr && !put->chest.empty())
+    destination = chest_name(request.name, put->chest);
+  if (const auto* take = std::get_if<cmd::Take>(&request.command)) {
+    const HeldItem* held = book_.find(take->item);
+    const auto* chest = held != nullptr ? std::get_if<InChest>(&held->holder) : nullptr;
+    sources = {chest != nullptr ? chest_name(request.name, chest->chest) : ""};
+    if (chest != nullptr) run_.count("stored: take from " + chest->chest);
+  }
+  for (const auto& [before, after, merged_into, is_mere_wear] : deed.items) {
+    // A blow wears its victim's armor where it is.
+    if (before && after && before->holder == after->holder &&
+        before->item.count == after->item.count)
+      continue;
+    const bool arrives = after && (!before || before->holder != after->holder);
+    if ((before && !sources.contains(book_.name_of(before->holder))) ||
+        (arrives && book_.name_of(after->holder) != destination)) {
+      run_.fail("one place", "{} by {} moved item {} from or to the wrong place", deed.cause.reason,
+                request.name, (before ? before : after)->item.id.value);
     }
+  }
+}
+
+// Shows that runs reach the case where what was read for one character lacks another's change.
+void Model::count_race_with_claim(const Deed& deed, const Request& request) {
+  for (const ItemChange& change : deed.items) {
+    const auto* chest = change.after ? std::get_if<InChest>(&change.after->holder) : nullptr;
+    const auto claim = chest != nullptr ? last_claims_.find(chest->owner) : last_claims_.end();
+    if (claim == last_claims_.end()) continue;
+    const auto& [name, at_ms] = claim->second;
+    if (name != request.name && at_ms >= request.asked_ms)
+      return run_.count("stored: put in a vault that another had just read");
   }
 }
 
@@ -185,17 +254,25 @@ void Model::check_handovers(const Deed& deed, const Request& request) {
 void Model::check_result(const Request& request) {
   const HeldItem* held = book_.find(request.stored ? request.stored->item : ItemId{});
   const bool owned = held != nullptr && book_.name_of(held->holder) == request.name;
+  const auto* put = std::get_if<cmd::Put>(&request.command);
   bool as_asked = true;
   if (const auto* drop = std::get_if<cmd::Drop>(&request.command)) {
-    as_asked = held != nullptr && !character_of(held->holder) &&
+    as_asked = held != nullptr && std::holds_alternative<OnGround>(held->holder) &&
                held->item.count == drop->count.value_or(held->item.count);
   } else if (const auto* take = std::get_if<cmd::Take>(&request.command)) {
-    as_asked = owned && held->item.id == take->item;
+    as_asked =
+        owned && held->item.count == take->count.value_or(held->item.count) &&
+        (held->item.id == take->item || (take->count && held->item.split_from == take->item));
   } else if (const auto* equip = std::get_if<cmd::Equip>(&request.command)) {
     as_asked = owned && held->item.id == equip->item && held->item.location.worn();
   } else if (is_one_of<cmd::Unequip>(request.command)) {
     as_asked = owned && !held->item.location.worn();
-  } else if (const auto* put = std::get_if<cmd::Put>(&request.command)) {
+  } else if (put != nullptr && !put->chest.empty()) {
+    as_asked = held != nullptr &&
+               book_.name_of(held->holder) == chest_name(request.name, put->chest) &&
+               held->item.count == put->count.value_or(held->item.count);
+    run_.count("stored: put in " + put->chest);
+  } else if (put != nullptr) {
     const bool merged = held != nullptr && held->item.id == put->target;
     as_asked = owned && (merged || held->item.location == Location{.container = put->target});
     if (merged) run_.count("stored: merge");
@@ -205,25 +282,42 @@ void Model::check_result(const Request& request) {
     run_.fail("as asked", "{} by {} did something else", name_of(request.command), request.name);
 }
 
-Model::Units Model::units_promised(const Request& request) const {
+const FixtureDef* Model::fixture(const std::string& key) const {
+  return recipes_.fixture(recipes_.find_fixture(recipes_.zones.find("village"), key));
+}
+
+std::string Model::chest_name(const std::string& character, const std::string& key) const {
+  return book_.chest_name(character, *fixture(key));
+}
+
+const VerbDef* Model::verb_of(const Command& command) const {
+  if (const auto* gather = std::get_if<cmd::Gather>(&command))
+    return &recipes_.verbs[fixture(gather->node)->verb];
+  if (const auto* craft = std::get_if<cmd::Craft>(&command))
+    return recipes_.verbs.get(craft->recipe);
+  if (const auto* cast = std::get_if<cmd::Cast>(&command)) return recipes_.verbs.get(cast->spell);
+  if (const auto* act = std::get_if<cmd::Perform>(&command)) return recipes_.verbs.get(act->verb);
+  const auto* use = std::get_if<cmd::Use>(&command);
+  const HeldItem* used = use != nullptr ? book_.find(use->item) : nullptr;
+  if (used == nullptr) return nullptr;
+  const Ref<VerbDef> verb = recipes_.items.get(used->item.key)->use;
+  return verb ? &recipes_.verbs[verb] : nullptr;
+}
+
+Units Model::units_promised(const Request& request) const {
   Units units;
-  const VerbDef* verb = nullptr;
-  if (const auto* gather = std::get_if<cmd::Gather>(&request.command)) {
-    const EntityId node = recipes_.find_fixture(recipes_.zones.find("village"), gather->node);
-    verb = &recipes_.verbs[recipes_.fixture(node)->verb];
-  } else if (const auto* craft = std::get_if<cmd::Craft>(&request.command)) {
-    verb = recipes_.verbs.get(craft->recipe);
-  } else if (const auto* use = std::get_if<cmd::Use>(&request.command)) {
+  if (const auto* use = std::get_if<cmd::Use>(&request.command)) {
     const HeldItem* used = book_.find(use->item);
     units[used == nullptr ? "" : used->item.key] = -1;
   }
+  const VerbDef* verb = verb_of(request.command);
   if (verb == nullptr) return units;
   for (const auto& [item, count] : verb->gives) units[recipes_.items[item].key] += count;
   for (const auto& [item, count] : verb->consumes) units[recipes_.items[item].key] -= count;
   return units;
 }
 
-Model::Units Model::units_made(const Deed& deed) {
+Units Model::units_made(const Deed& deed) {
   Units units;
   for (const ItemChange& change : deed.items) {
     if (change.before) units[change.before->item.key] -= change.before->item.count;
@@ -236,7 +330,7 @@ Model::Units Model::units_made(const Deed& deed) {
 std::set<Model::Handover> Model::handovers_in(const Deed& deed) const {
   std::set<Handover> moved;
   for (const auto& [before, after, merged_into, is_mere_wear] : deed.items) {
-    if (!before || !after || character_of(before->holder) == character_of(after->holder)) continue;
+    if (!before || !after || before->holder == after->holder) continue;
     moved.insert({after->item.id, after->item.count, book_.name_of(before->holder),
                   book_.name_of(after->holder)});
   }

@@ -7,15 +7,30 @@
 #include <string>
 
 #include "shared/command/commands.h"
-#include "tests/sim/book.h"
+#include "tests/sim/referee.h"
 
 namespace troupe::sim {
+
+// What a deed makes, less what it destroys, by the item's key.
+using Units = std::map<std::string, int64_t>;
+// What a deed adds to balances, by character and currency.
+using Payments = std::map<std::pair<std::string, std::string>, int64_t>;
+
+// All that one of the backend's transactions may do to items and money.
+struct Promise {
+  Units units;
+  Payments payments;
+  ItemId moved;  // with its contents
+  std::string receiver;
+  bool may_change_nothing = false;
+};
 
 // Holds what the disk stores to what the players asked and were told. It knows the recipes, and
 // none of the server's rules: any request may be refused, but one that is not must have happened.
 class Model {
  public:
-  Model(Run& run, const Content& recipes) : run_(run), recipes_(recipes), book_(run) {}
+  Model(Run& run, const Content& recipes)
+      : run_(run), recipes_(recipes), book_(run), referee_(run, recipes, book_) {}
 
   // From the clients. `trade` is what the player was looking at.
   void on_request(const std::string& name, uint64_t nonce, uint64_t seq, const Command& command,
@@ -23,8 +38,15 @@ class Model {
   // Gives the least version of the player's items that shows what was done.
   size_t on_reply(uint64_t nonce, const Reply& reply);
 
+  // From the backend.
+  void on_promise(const std::string& key, Promise promise) { promises_[key] = std::move(promise); }
+
   // From the disk. Batches that it had stored before are skipped.
   void on_commit(std::span<const Batch> batches);
+  // It has read the account's chests, to make or load this character.
+  void on_claim(const std::string& account, const std::string& name) {
+    last_claims_[chest_owner(account)] = {name, run_.now_ms};
+  }
   void on_new_writer() { last_batch_ = 0; }
   uint64_t last_batch() const { return last_batch_; }
 
@@ -34,12 +56,17 @@ class Model {
   void set_start_time(int64_t wall_ms) { start_ms_ = wall_ms; }
 
   Book& book() { return book_; }
+  Referee& referee() { return referee_; }
+  const Content& recipes() const { return recipes_; }
+  // The book's name for what the character should find in the village's chest of this key.
+  std::string chest_name(const std::string& character, const std::string& key) const;
 
  private:
   struct Request {
     std::string name;
     Command command;
     TradeView trade;
+    int64_t asked_ms = 0;
     std::optional<Outcome> stored;
     std::optional<size_t> done_in;  // the version after its deed
     bool refused = false;
@@ -53,7 +80,6 @@ class Model {
     bool operator<(const Handover& other) const { return item < other.item; }
     bool operator==(const Handover&) const = default;
   };
-  using Units = std::map<std::string, int64_t>;
 
   void on_outcome(const Outcome& outcome);
   void on_answer(const KeptAnswer& answer);
@@ -62,8 +88,17 @@ class Model {
   void on_deed(const Deed& deed);
   void check_unasked(const Deed& deed);
   void check_asked(const Deed& deed, const Request& request);
+  void check_payments(const Deed& deed, Payments promised);
+  void check_starting_money(const Deed& deed);
+  void check_reach(const Deed& deed, const Request& request);
   void check_handovers(const Deed& deed, const Request& request);
+  void count_race_with_claim(const Deed& deed, const Request& request);
   void check_result(const Request& request);
+  const FixtureDef* fixture(const std::string& key) const;
+  // Null unless it is a verb that the command or its item names.
+  const VerbDef* verb_of(const Command& command) const;
+  Payments payments_promised(const Request& request) const;
+  Payments payments_made(const Deed& deed) const;
   Units units_promised(const Request& request) const;
   static Units units_made(const Deed& deed);
   std::set<Handover> handovers_in(const Deed& deed) const;
@@ -71,9 +106,12 @@ class Model {
   Run& run_;
   const Content& recipes_;
   Book book_;
+  Referee referee_;
   uint64_t last_batch_ = 0;
   std::map<std::string, Request> requests_;  // by the ledger's name for each
   std::set<std::string> created_;
+  std::map<std::string, std::pair<std::string, int64_t>> last_claims_;  // who, and when
+  std::map<std::string, Promise> promises_;  // by key, until its deed is stored
   std::map<std::string, std::string> answers_;
   int64_t unanswered_backend_deeds_ = 0;
   int64_t unanswered_npc_deeds_ = 0;

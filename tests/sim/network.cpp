@@ -2,6 +2,8 @@
 
 #include <iterator>
 
+#include "server/session/content_transfer.h"
+
 namespace troupe::sim {
 
 void Pipe::write(std::span<const uint8_t> bytes, int64_t due_ms) {
@@ -87,6 +89,8 @@ void Network::poll(Handler& handler) {
 void Network::send(ConnectionId connection, std::span<const uint8_t> bytes) {
   const auto link = links_.find(connection);
   if (link != links_.end()) carry(run_, max_lag_ms_, link->second->to_client, bytes);
+  if (unsent_bytes(connection) >= ContentTransfer::window_bytes)
+    links_.at(connection)->has_choked = true;
 }
 
 size_t Network::unsent_bytes(ConnectionId connection) const {

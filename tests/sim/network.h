@@ -47,7 +47,8 @@ enum class Break : uint8_t {
 struct Link {
   Pipe to_server;
   Pipe to_client;
-  bool broken = false;  // from then on, closing one end tells the other nothing
+  bool broken = false;      // from then on, closing one end tells the other nothing
+  bool has_choked = false;  // it has had so much in flight that a download must wait
 
   void sever(Run& run, Break kind);
   void close(Pipe& outgoing) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shared/wire/content_codec.h"
 #include "tests/sim/disk.h"
 
 namespace troupe::sim {
@@ -40,7 +41,7 @@ class SplitTrade final : public ForwardingWriter {
     // Only a commit's last deed is split, so that nothing after it trips over the missing half.
     std::vector<Deed>& last = changed.back().deeds;
     std::vector<Deed> halves;
-    if (!last.empty() && last.back().cause.reason == "trade" && !last.back().items.empty())
+    if (!last.empty() && last.back().cause.reason == "trade" && has_two_sides(last.back()))
       halves.push_back(take_other_side(last.back()));
     return ForwardingWriter::commit(changed).map([&] { put_off_ = std::move(halves); });
   }
@@ -50,8 +51,15 @@ class SplitTrade final : public ForwardingWriter {
     return change.before ? character_of(change.before->holder) : CharacterId{};
   }
 
+  static bool has_two_sides(const Deed& trade) {
+    return std::any_of(trade.items.begin(), trade.items.end(), [&](const ItemChange& change) {
+      return giver(change) != giver(trade.items.front());
+    });
+  }
+
   static Deed take_other_side(Deed& trade) {
     Deed other = trade;
+    other.sheets.clear();
     const CharacterId first = giver(trade.items.front());
     std::erase_if(trade.items, [&](const ItemChange& change) { return giver(change) != first; });
     std::erase_if(other.items, [&](const ItemChange& change) { return giver(change) == first; });
@@ -61,12 +69,72 @@ class SplitTrade final : public ForwardingWriter {
   std::vector<Deed> put_off_;
 };
 
+// Pays the one who is owed, and leaves the payer's balance as it was. The ledger calls the money
+// minted and agrees with the sheets, so only what was asked for shows that it is wrong.
+class FreePayment final : public ForwardingWriter {
+ public:
+  using ForwardingWriter::ForwardingWriter;
+
+  Written<> commit(std::span<const Batch> batches) override {
+    std::vector<Batch> changed(batches.begin(), batches.end());
+    for (Batch& batch : changed) {
+      for (Deed& deed : batch.deeds) waive_charges(deed, batch.characters);
+    }
+    return ForwardingWriter::commit(changed);
+  }
+
+ private:
+  static void waive_charges(Deed& deed, std::vector<CharacterRecord>& records) {
+    const auto is_charge = [](const SheetChange& row) {
+      return row.field == "currency" && !row.minted && row.to < row.from;
+    };
+    for (const SheetChange& row : deed.sheets) {
+      for (CharacterRecord& record : records) {
+        if (is_charge(row) && record.id == row.character)
+          record.sheet.currencies[row.key] += row.from.value_or(0) - row.to.value_or(0);
+      }
+    }
+    if (std::erase_if(deed.sheets, is_charge) == 0) return;
+    for (SheetChange& row : deed.sheets) row.minted = row.field == "currency";
+  }
+};
+
+// Loads no cooldowns, so that leaving or a restart ends them.
+class LostCooldown final : public ForwardingWriter {
+ public:
+  using ForwardingWriter::ForwardingWriter;
+
+  Written<Claimed<CharacterRecord>> claim_character(std::string_view folded_name) override {
+    Written<Claimed<CharacterRecord>> claimed = ForwardingWriter::claim_character(folded_name);
+    if (claimed && claimed->stored) claimed->stored->sheet.cooldowns.clear();
+    return claimed;
+  }
+};
+
 }  // namespace
 
 std::unique_ptr<Writer> planted_writer(Plant plant, Writer& disk) {
   if (plant == Plant::early_ack) return std::make_unique<EarlyAck>(disk);
   if (plant == Plant::split_trade) return std::make_unique<SplitTrade>(disk);
+  if (plant == Plant::free_payment) return std::make_unique<FreePayment>(disk);
+  if (plant == Plant::lost_cooldown) return std::make_unique<LostCooldown>(disk);
   return std::make_unique<ForwardingWriter>(disk);
+}
+
+Pack planted_pack(Plant plant, const Pack& pack) {
+  if (plant != Plant::loose_binding && plant != Plant::extra_stack && plant != Plant::open_secret)
+    return pack;
+  Content content = *pack.content;
+  if (plant == Plant::loose_binding) {
+    for (ItemDef& item : content.items.rows) {
+      if (item.binding == Binding::equip) item.binding = Binding::never;
+    }
+  } else if (plant == Plant::extra_stack) {
+    for (EffectDef& effect : content.effects.rows) ++effect.max_stacks;
+  } else {
+    for (PropertyDef& property : content.properties.rows) property.audience = Audience::everyone;
+  }
+  return decode_server_content(encode_content(content)).value();
 }
 
 void keep_only_last_events(World& world) {

@@ -12,6 +12,10 @@ namespace troupe::sim {
 // Passes everything on to the disk, unless the plant is a bug of the store.
 std::unique_ptr<Writer> planted_writer(Plant plant, Writer& disk);
 
+// The same pack, unless the plant is a rule that the server gets wrong. The model keeps the true
+// one.
+Pack planted_pack(Plant plant, const Pack& pack);
+
 // As if a character's state had room for one event a tick.
 void keep_only_last_events(World& world);
 

@@ -5,6 +5,9 @@
 #include <utility>
 
 #include "shared/command/figure_of.h"
+#include "shared/sheet/properties.h"
+#include "shared/sheet/stats.h"
+#include "tests/sim/secrets.h"
 #include "tests/sim/workload.h"
 
 namespace troupe::sim {
@@ -13,8 +16,9 @@ namespace {
 // Time runs on for the few ticks between a client's last frame and the server's last save.
 constexpr int64_t effect_slack_ticks = 8;
 
-ClientOptions options_for(const std::string& name, uint64_t nonce, std::optional<Pack> cached) {
-  return {.guest_secret = "the guest secret of " + name,
+ClientOptions options_for(const std::string& name, const std::string& owner, uint64_t nonce,
+                          std::optional<Pack> cached) {
+  return {.guest_secret = "the guest secret of " + owner,
           .name = name,
           .create = Creation{},
           .nonce = nonce,
@@ -35,20 +39,44 @@ int64_t ticks_left(const Sheet& sheet, const std::string& key) {
 
 bool has_effects_of(const Sheet& sheet, const Sheet& other) {
   return std::all_of(other.effects.begin(), other.effects.end(), [&](const Effect& effect) {
-    return std::abs(ticks_left(sheet, effect.key) - effect.ticks_left) <= effect_slack_ticks;
+    const Effect* same = find_effect(sheet, effect.key);
+    return std::abs(ticks_left(sheet, effect.key) - effect.ticks_left) <= effect_slack_ticks &&
+           (same == nullptr || same->stacks == effect.stacks);
+  });
+}
+
+// Each may have regenerated once.
+bool has_vitals_of(const Content& content, const Sheet& sheet, const Sheet& other) {
+  const Stats stats = evaluate(content, other);
+  return std::equal(
+      sheet.vitals.begin(), sheet.vitals.end(), other.vitals.begin(), other.vitals.end(),
+      [&](const auto& a, const auto& b) {
+        const VitalDef& def = *content.vitals.get(a.first);
+        const Milli step =
+            amount_of(def.regen_amount * milli_one, def.regen_formula, {stats.reader()});
+        return a.first == b.first && std::abs(a.second - b.second) <= step / milli_one;
+      });
+}
+
+bool has_cooldowns_of(const Sheet& sheet, const Sheet& other) {
+  return std::all_of(other.cooldowns.begin(), other.cooldowns.end(), [&](const auto& cooldown) {
+    const auto same = sheet.cooldowns.find(cooldown.first);
+    const int64_t left = same == sheet.cooldowns.end() ? 0 : same->second;
+    return std::abs(left - cooldown.second) <= effect_slack_ticks;
   });
 }
 
 }  // namespace
 
-Player::Player(Run& run, Model& model, std::string name, std::optional<Pack> cached)
+Player::Player(Run& run, Model& model, std::string name, const std::string& owner,
+               std::optional<Pack> cached)
     : run_(run),
       model_(model),
       name_(std::move(name)),
       nonce_(run.random.next()),
       born_ms_(run.now_ms),
       clock_start_ms_((int64_t{1} << 32) - run.now_ms - run.random.below(5000)),
-      client_(options_for(name_, nonce_, std::move(cached))) {
+      client_(options_for(name_, owner, nonce_, std::move(cached))) {
   run_.trace("{}: starts as {:016x}", name_, nonce_);
 }
 
@@ -71,11 +99,18 @@ void Player::receive() {
 void Player::feed(Connection& connection, std::span<const uint8_t> bytes) {
   while (!bytes.empty() && !run_.has_failed()) {
     const std::span<const uint8_t> before = bytes;
-    if (!connection.reader.next(bytes)) run_.fail("protocol", "{} got a broken stream", name_);
+    const auto packet = connection.reader.next(bytes);
+    if (!packet) return run_.fail("protocol", "{} got a broken stream", name_);
+    if (*packet) check_secret(secret_in_packet(model_.recipes(), (*packet)->payload));
     const uint64_t frames = client_.replica().counters().frames;
     client_.receive(before.first(before.size() - bytes.size()), now_ms());
-    if (client_.replica().counters().frames != frames)
-      connection.witness.on_frame(client_.replica());
+    if (client_.replica().counters().frames != frames) {
+      connection.witness.on_frame(client_.replica(), connection.link->has_choked);
+      check_secret(secret_in_view(model_.recipes(), client_.replica()));
+    }
+    check_secret(secret_of_another(model_.recipes(), client_));
+    if (std::exchange(chest_revision_, client_.chest_revision()) != client_.chest_revision())
+      check_chest();
     if (std::exchange(sheet_revision_, client_.sheet_revision()) != client_.sheet_revision())
       check_items(version_at_dial_);
     take_replies();
@@ -99,11 +134,31 @@ void Player::take_replies() {
 }
 
 void Player::check_items(size_t least_version) {
-  const std::optional<size_t> version =
-      model_.book().find_version(name_, client_.sheet().items, std::max(version_, least_version));
+  const Sheet& sheet = client_.sheet();
+  model_.referee().check_stacks(sheet);
+  const std::optional<size_t> version = model_.book().find_version(
+      name_, sheet.items, sheet.currencies, std::max(version_, least_version));
   if (!version)
-    run_.fail("acknowledged", "{} is shown items that are not on disk, or are stale", name_);
+    run_.fail("acknowledged", "{} is shown items or money that are not on disk, or are stale",
+              name_);
   version_ = version.value_or(version_);
+}
+
+void Player::check_chest() {
+  const ChestView& view = client_.chest();
+  if (view.chest.empty()) return;
+  size_t& last = chest_versions_[view.chest];
+  const std::optional<size_t> version =
+      model_.book().find_version(model_.chest_name(name_, view.chest), view.items, {}, last);
+  if (!version)
+    run_.fail("acknowledged", "{} is shown a {} that is not on disk, or is stale", name_,
+              view.chest);
+  last = version.value_or(last);
+  run_.count("seen: chest views");
+}
+
+void Player::check_secret(std::string_view key) {
+  if (!key.empty()) run_.fail("secret", "{} was sent the property {}", name_, key);
 }
 
 void Player::hang_up() {
@@ -126,8 +181,16 @@ void Player::check_refusal() {
     run_.fail("protocol", "{} was disconnected: {}", name_, why->message);
 }
 
+bool Player::can_ask() const {
+  return client_.status() == ClientStatus::playing && !quitting_ && unanswered_.size() <= 12;
+}
+
+void Player::reach_for(ItemId item) {
+  if (can_ask()) ask(cmd::Take{item});
+}
+
 void Player::play() {
-  if (client_.status() != ClientStatus::playing || quitting_ || unanswered_.size() > 12) return;
+  if (!can_ask()) return;
   if (run_.random.one_in(40)) client_.send_input(choose_input(run_, client_));
   if (!run_.random.one_in(4)) return;
   do {
@@ -161,8 +224,10 @@ void Player::vanish() {
 }
 
 bool Player::is_at_rest() const {
+  // Poison would go on hurting between the last frame and the last save.
   return client_.status() == ClientStatus::playing && unanswered_.empty() && !quitting_ &&
-         connection_ && !connection_->link->broken;
+         find_effect(client_.sheet(), "poison") == nullptr && connection_ &&
+         !connection_->link->broken;
 }
 
 void Player::check_view() {
@@ -172,15 +237,40 @@ void Player::check_view() {
     run_.fail("same look", "{} is not shown in what the sheet wears", name_);
 }
 
-void Player::check_sheet(const Sheet& stored) {
+void Player::check_open_chest(const std::string& open) {
+  ChestView truth{open};
+  if (!open.empty()) {
+    const Audience audience = open == "coffer" ? Audience::everyone : Audience::owner;
+    for (Item& item : model_.book().items_of(model_.chest_name(name_, open)))
+      truth.items.push_back(seen_by(*client_.replica().content(), audience, std::move(item)));
+    run_.count("seen: chests open at the end");
+  }
+  if (client_.chest() != truth) {
+    run_.fail("same chest", "{} sees {} items in \"{}\", not {} in \"{}\"", name_,
+              client_.chest().items.size(), client_.chest().chest, truth.items.size(), open);
+  }
+}
+
+void Player::check_zone(const Properties& stored) {
+  if (client_.zone_properties() != readable_properties(*client_.replica().content(),
+                                                       PropertyOwner::zone, Audience::everyone,
+                                                       stored))
+    run_.fail("survives", "{} does not see the zone's stored properties", name_);
+}
+
+void Player::check_sheet(const Sheet& whole) {
+  const Sheet stored = seen_by_owner(*client_.replica().content(), whole);
   const Sheet shown = client_.current_sheet();
-  const bool vitals_agree = std::equal(  // one point may have regenerated
-      shown.vitals.begin(), shown.vitals.end(), stored.vitals.begin(), stored.vitals.end(),
-      [](const auto& a, const auto& b) { return std::abs(a.second - b.second) <= 1; });
-  if (shown.items != stored.items || shown.base != stored.base || shown.looks != stored.looks)
+  if (shown.items != stored.items || shown.base != stored.base || shown.looks != stored.looks ||
+      shown.tags != stored.tags || shown.currencies != stored.currencies ||
+      shown.properties != stored.properties)
     run_.fail("survives", "the sheet of {} is not the stored one", name_);
-  if (!vitals_agree || !has_effects_of(shown, stored) || !has_effects_of(stored, shown))
-    run_.fail("survives", "the vitals or effects of {} are not the stored ones", name_);
+  if (!has_vitals_of(*client_.replica().content(), shown, stored))
+    run_.fail("survives", "the vitals of {} are not the stored ones", name_);
+  if (!has_effects_of(shown, stored) || !has_effects_of(stored, shown))
+    run_.fail("survives", "the effects of {} are not the stored ones", name_);
+  if (!has_cooldowns_of(shown, stored) || !has_cooldowns_of(stored, shown))
+    run_.fail("survives", "the cooldowns of {} are not the stored ones", name_);
 }
 
 void Player::count_totals() {

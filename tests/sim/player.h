@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -16,7 +17,9 @@ namespace troupe::sim {
 // One run of a game program: a real Client, its connection, and the checks of what it is shown.
 class Player {
  public:
-  Player(Run& run, Model& model, std::string name, std::optional<Pack> cached);
+  // Those with the same `owner` are on one account.
+  Player(Run& run, Model& model, std::string name, const std::string& owner,
+         std::optional<Pack> cached);
 
   bool wants_to_dial() const { return client_.should_connect(now_ms()); }
   void connect(std::shared_ptr<Link> link, std::shared_ptr<Chronicle> chronicle);
@@ -24,6 +27,7 @@ class Player {
 
   void receive();
   void play();
+  void reach_for(ItemId item);
   void quit();
   void send(int32_t max_lag_ms);
   // As if the program were killed.
@@ -32,7 +36,10 @@ class Player {
   // In the world, with nothing unanswered.
   bool is_at_rest() const;
   void check_view();
-  void check_sheet(const Sheet& stored);
+  // `open` is the key of the chest that the server has open for it, if any.
+  void check_open_chest(const std::string& open);
+  void check_zone(const Properties& stored);
+  void check_sheet(const Sheet& whole);
   void count_totals();
 
   const std::string& name() const { return name_; }
@@ -52,6 +59,9 @@ class Player {
   void feed(Connection& connection, std::span<const uint8_t> bytes);
   void take_replies();
   void check_items(size_t least_version);
+  void check_chest();
+  void check_secret(std::string_view key);
+  bool can_ask() const;
   void hang_up();
   void check_refusal();
 
@@ -67,6 +77,8 @@ class Player {
   size_t version_ = 0;  // of its items: it may never be shown an earlier one
   size_t version_at_dial_ = 0;
   uint64_t sheet_revision_ = 0;
+  std::map<std::string, size_t> chest_versions_;
+  uint64_t chest_revision_ = 0;
   uint64_t last_asked_ = 0;
   bool quitting_ = false;
 };

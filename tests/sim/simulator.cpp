@@ -7,6 +7,7 @@
 #include "shared/frames/frame.h"
 #include "tests/sim/backend.h"
 #include "tests/sim/editions.h"
+#include "tests/sim/plants.h"
 #include "tests/sim/player.h"
 #include "tests/sim/server.h"
 
@@ -14,6 +15,9 @@ namespace troupe::sim {
 namespace {
 
 constexpr auto names = std::to_array<const char*>({"Ann", "Bob", "Cy", "Di"});
+// With the keep's rules, these two are on one account.
+constexpr std::string_view elder = "Cy";
+constexpr std::string_view twin = "Di";
 constexpr int stormy_steps = 240;
 constexpr int recovery_steps = 200;
 // Long enough for a verb to finish and for its news to arrive.
@@ -25,18 +29,21 @@ class Simulation {
  public:
   explicit Simulation(const RunOptions& options)
       : run_(options),
+        has_keep_(options.seed % 4 != 0),
+        editions_(has_keep_ ? keep_editions() : plain_editions()),
         database_(open_memory_store().value()),
-        model_(run_, *editions().front().pack.content),
+        model_(run_, *editions_.front().pack.content),
         disk_(run_, *database_, model_),
         machine_{.disk = disk_,
                  .plant = options.plant,
-                 .pack = editions().front().pack,
+                 .pack = planted_pack(options.plant, editions_.front().pack),
                  .limits = {.handshake_ms = 2000, .silence_ms = 2000, .linger_ms = 1000},
                  .max_lag_ms = run_.pick(std::array{0, 40, 120, 300}),
                  .steady_start_ms = (int64_t{1} << 32) - run_.random.below(10'000),
                  // In the year 2026, and also about to carry into bit 32.
                  .wall_start_ms = (int64_t{414} << 32) - run_.random.below(10'000)},
-        steps_between_faults_(run_.pick(std::array{8, 16, 40})) {
+        steps_between_faults_(run_.pick(std::array{8, 16, 40})),
+        twin_comes_ms_(has_keep_ ? run_.random.between(0, 4000) : 0) {
     model_.set_start_time(machine_.wall_start_ms);
   }
 
@@ -58,19 +65,43 @@ class Simulation {
     run_.now_ms += tick_ms;
     if (!server_ && run_.now_ms >= down_until_ms_) boot();
     replace_closed_players();
+    if (busy && has_keep_ && run_.random.one_in(40)) scramble();
+    if (busy && has_keep_ && run_.random.one_in(120)) send_twin_away();
     for (Player& player : players_) {
       player.receive();
       if (player.wants_to_dial()) dial(player);
       if (busy) player.play();
       player.send(machine_.max_lag_ms);
     }
-    if (busy && run_.random.one_in(12)) backend_.start_call(run_.pick(names));
+    if (busy && run_.random.one_in(has_keep_ ? 9 : 12)) {
+      const std::string player = run_.pick(names);
+      backend_.start_call(player, run_.pick(names));
+    }
     backend_.send_due(server_ ? &server_->api() : nullptr);
     if (!server_ || run_.now_ms < frozen_until_ms_) return;
     server_->tick();
     if (crash_before_disk_) return crash_now();
     server_->work();
     if (server_->engine().has_stopped()) end_process();
+  }
+
+  // All reach for one item at once, also those whose chest it is not in.
+  void scramble() {
+    if (model_.book().latest_version(std::string(elder)) == 0) return;
+    const std::vector<Item> items = model_.book().items_of(model_.chest_name(
+        std::string(elder), run_.pick(std::array{"coffer", "coffer", "vault", "bank"})));
+    if (items.empty()) return;
+    const ItemId item = run_.pick(items).id;
+    for (Player& player : players_) player.reach_for(item);
+    run_.count("client: scrambles");
+  }
+
+  // For long enough that it may leave the server's memory, and be loaded again.
+  void send_twin_away() {
+    twin_comes_ms_ = soon_ms(2000);
+    for (Player& player : players_) {
+      if (player.name() == twin) player.quit();
+    }
   }
 
   void boot() {
@@ -95,7 +126,8 @@ class Simulation {
   void start_player(const std::string& name) {
     std::optional<Pack> cached;
     if (!run_.random.one_in(8)) cached = machine_.pack;
-    players_.emplace_back(run_, model_, name, std::move(cached));
+    const std::string owner(has_keep_ && name == twin ? elder : name);
+    players_.emplace_back(run_, model_, name, owner, std::move(cached));
   }
 
   size_t players_named(std::string_view name) const {
@@ -115,6 +147,7 @@ class Simulation {
       player = players_.erase(player);
     }
     for (const char* name : names) {
+      if (name == twin && run_.now_ms < twin_comes_ms_) continue;
       if (players_named(name) == 0 && run_.random.one_in(4)) start_player(name);
     }
   }
@@ -203,10 +236,10 @@ class Simulation {
   void kill_player() { any_player().vanish(); }
 
   void reload() {
-    const Edition& edition = run_.pick(editions());
+    const Edition& edition = run_.pick(editions_);
     run_.trace("server: reloads to \"{}\"", edition.name);
-    machine_.pack = edition.pack;
-    server_->engine().post([pack = edition.pack](Engine& engine) { engine.switch_pack(pack); });
+    machine_.pack = planted_pack(machine_.plant, edition.pack);
+    server_->engine().post([pack = machine_.pack](Engine& engine) { engine.switch_pack(pack); });
   }
 
   bool is_at_rest() {
@@ -220,6 +253,14 @@ class Simulation {
            });
   }
 
+  std::string open_chest_of(const std::string& name) {
+    for (const auto& [entity, character] : server_->engine().world().present) {
+      const Chest* chest = character->presence->open_chest;
+      if (character->name() == name && chest != nullptr) return chest->holder.chest;
+    }
+    return {};
+  }
+
   void recover() {
     run_.trace("the faults stop");
     machine_.max_lag_ms = 0;
@@ -229,7 +270,10 @@ class Simulation {
       advance(false);
       rested = is_at_rest() ? rested + 1 : 0;
       if (rested < resting_steps) continue;
-      for (Player& player : players_) player.check_view();
+      for (Player& player : players_) {
+        player.check_view();
+        player.check_open_chest(open_chest_of(player.name()));
+      }
       return;
     }
     run_.fail("recovers", "not everyone is back and answered {} ticks after the faults",
@@ -241,8 +285,10 @@ class Simulation {
     for (int step = 0; step < recovery_steps && server_; ++step) advance(false);
     if (server_) run_.fail("recovers", "the server does not stop");
     model_.book().check_against(disk_.queries());
+    const Properties of_zone = disk_.queries().starting_state().value().zone_properties["village"];
     for (Player& player : players_) {
       player.receive();
+      player.check_zone(of_zone);
       const auto stored = disk_.queries().load_character(parse_name(player.name())->folded).value();
       player.check_sheet(stored.value_or(CharacterRecord{}).sheet);
     }
@@ -252,12 +298,15 @@ class Simulation {
   }
 
   Run run_;
+  bool has_keep_;
+  const std::vector<Edition>& editions_;
   std::unique_ptr<Store> database_;
   Model model_;
   Disk disk_;
   Backend backend_{run_, model_};
   Machine machine_;
   int steps_between_faults_;
+  int64_t twin_comes_ms_;           // late, so that it is made while its account's chest is in use
   std::unique_ptr<Server> server_;  // null while it is down
   std::list<Player> players_;
   std::map<std::string, int64_t> last_closed_ms_;

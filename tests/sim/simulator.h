@@ -11,9 +11,20 @@
 namespace troupe::sim {
 
 // A bug put in on purpose, to show that the checks can fail.
-enum class Plant : uint8_t { none, early_ack, split_trade, lost_event };
-inline constexpr auto plant_names =
-    std::to_array<std::string_view>({"none", "early-ack", "split-trade", "lost-event"});
+enum class Plant : uint8_t {
+  none,
+  early_ack,
+  split_trade,
+  lost_event,
+  free_payment,
+  lost_cooldown,
+  loose_binding,
+  extra_stack,
+  open_secret
+};
+inline constexpr auto plant_names = std::to_array<std::string_view>(
+    {"none", "early-ack", "split-trade", "lost-event", "free-payment", "lost-cooldown",
+     "loose-binding", "extra-stack", "open-secret"});
 
 struct RunOptions {
   uint64_t seed = 0;

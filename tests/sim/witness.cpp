@@ -15,7 +15,20 @@ const PublicState* Scene::find(EntityId entity) const {
   return nullptr;
 }
 
-void Witness::on_frame(Replica& replica) {
+// Whether new content came into force in a tick for which no frame was sent.
+bool Witness::has_missed_a_reload(Tick tick) const {
+  for (Tick between = last_tick_ + 1; last_tick_ != no_tick && between < tick; ++between) {
+    if (scene(between).content != scene(last_tick_).content) return true;
+  }
+  return false;
+}
+
+void Witness::on_frame(Replica& replica, bool link_has_choked) {
+  // No frame can be made for one who cannot be sent the content in force. It then starts afresh.
+  if (link_has_choked && has_missed_a_reload(replica.tick())) {
+    run_.count("seen: frames withheld for a download");
+    last_seqs_.clear();
+  }
   if (replica.counters().mismatches > 0) run_.fail("state hash", "{} has a wrong hash", name_);
   if (replica.tick() <= last_tick_) run_.fail("same state", "time went back for {}", name_);
   for (const PublicState* seen : replica.characters()) check_state(replica, *seen);

@@ -34,11 +34,12 @@ class Witness {
   Witness(Run& run, std::string name, std::shared_ptr<Chronicle> chronicle)
       : run_(run), name_(std::move(name)), chronicle_(std::move(chronicle)) {}
 
-  void on_frame(Replica& replica);
+  void on_frame(Replica& replica, bool link_has_choked);
   // For a quiet moment, when no newcomer can be waiting for room in a frame.
   void check_sees_everyone_near(const Replica& replica);
 
  private:
+  bool has_missed_a_reload(Tick tick) const;
   void check_events(const Replica& replica, const std::vector<SeenEvent>& heard);
   void check_events_of(const PublicState& seen, Tick tick, std::span<const SeenEvent> heard);
   void check_state(const Replica& replica, const PublicState& seen);

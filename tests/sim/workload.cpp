@@ -26,6 +26,8 @@ class Chooser {
         return cmd::GoTo{.short_mm = 300, .gait = Gait::sprint};
       if (self_.motion.speed_mm_s > 0) return cmd::Stop{};
     }
+    if (random_.one_in(12)) return cmd::Trade{another_player()};
+    if (has_keep() && random_.below(100) < 45) return random_.one_in(2) ? use_chest() : keep_verb();
     const uint32_t roll = random_.below(100);
     if (roll < 12) return change_clothes();
     if (roll < 38) return move_item();
@@ -35,6 +37,8 @@ class Chooser {
   }
 
  private:
+  bool has_keep() const { return client_.replica().content()->least_protocol > 1; }
+
   // One that fits, if there is any; the default has no id.
   template <class Fits>
   Item item_where(Fits fits) {
@@ -44,7 +48,12 @@ class Chooser {
     }
     return found.empty() ? Item{} : *run_.pick(found);
   }
+  Item keyed(std::string_view key) {
+    return item_where([&](const Item& item) { return item.key == key; });
+  }
   Item carried() {
+    if (has_keep() && random_.one_in(6))
+      return item_where([](const Item& item) { return item.bound || item.key == "keep_sword"; });
     return item_where([](const Item& item) { return !item.location.worn(); });
   }
   Item worn() {
@@ -57,11 +66,25 @@ class Chooser {
     return item_where([](const Item& item) { return item.key == "bag" || item.key == "backpack"; });
   }
   EntityId someone() { return run_.pick(client_.replica().characters())->entity; }
+  // Residents neither give nor take, and their names are the longer ones.
+  EntityId another_player() {
+    std::vector<EntityId> found;
+    for (const PublicState* seen : client_.replica().characters()) {
+      if (seen != &self_ && !seen->corpse && seen->name.size() <= 3) found.push_back(seen->entity);
+    }
+    return found.empty() ? someone() : run_.pick(found);
+  }
   Angle angle() { return static_cast<Angle>(random_.next()); }
 
   Command haggle() {
     const TradeView& trade = client_.trade();
     if (random_.one_in(40)) return cmd::Cancel{};
+    if (trade.they_accepted && random_.one_in(2)) return cmd::Accept{trade.revision};
+    if (has_keep() && random_.one_in(trade.my_money.empty() && trade.mine.empty() ? 2 : 30)) {
+      return cmd::Offer{.withdraw = random_.one_in(10),
+                        .currency = random_.one_in(4) ? "favor" : "gold",
+                        .amount = random_.between(1, 60)};
+    }
     if (trade.mine.empty() || random_.one_in(12))
       return cmd::Offer{random_.one_in(6) ? container().id : carried().id};
     if (random_.one_in(30)) return cmd::Offer{trade.mine.front().id, true};
@@ -70,7 +93,7 @@ class Chooser {
 
   Command change_clothes() {
     if (random_.one_in(4)) return cmd::Unequip{worn().location.slot};
-    if (!random_.one_in(4)) return cmd::Equip{carried().id};
+    if (random_.one_in(2)) return cmd::Equip{carried().id};
     cmd::Dress dress{{{carried().id}}};
     for (const Item& item : client_.sheet().items) {
       if (item.location.worn() && !random_.one_in(4)) dress.outfit.push_back({item.id});
@@ -99,6 +122,42 @@ class Chooser {
         return cmd::Drop{pile.id, random_.between(1, pile.count)};
       default:
         return cmd::Take{things.empty() ? ItemId{} : run_.pick(things)->item};
+    }
+  }
+
+  Command use_chest() {
+    const ChestView& open = client_.chest();
+    const std::string chest = open.chest.empty() || random_.one_in(3)
+                                  ? run_.pick(Keys<5>{"coffer", "coffer", "vault", "vault", "bank"})
+                                  : open.chest;
+    if (random_.one_in(8)) return cmd::Open{chest};
+    const auto some_of = [&](const Item& item) {
+      return random_.one_in(2) ? std::optional(random_.between(1, item.count)) : std::nullopt;
+    };
+    if (!open.items.empty() && random_.one_in(2)) {
+      const Item& item = run_.pick(open.items);
+      return cmd::Take{item.id, some_of(item)};
+    }
+    const Item item = random_.one_in(8) ? container() : random_.one_in(3) ? stack() : carried();
+    return cmd::Put{.item = item.id, .count = some_of(item), .chest = chest};
+  }
+
+  Command keep_verb() {
+    switch (random_.below(8)) {
+      case 0:
+      case 1:
+        return cmd::Perform{run_.pick(Keys<2>{"buy_ruby", "sell_ruby"})};
+      case 2:
+      case 3:
+        return cmd::Perform{run_.pick(Keys<3>{"tribute", "tribute", "pray"})};
+      case 4:
+        return cmd::Use{keyed(run_.pick(Keys<2>{"tonic", "elixir"})).id};
+      case 5:
+        if (random_.one_in(2)) return cmd::Put{keyed("ruby").id, keyed("keep_sword").id, 1};
+        return cmd::Equip{keyed(run_.pick(Keys<3>{"keep_sword", "keep_helm", "keep_band"})).id};
+      default:
+        return cmd::Cast{run_.pick(Keys<5>{"bash", "quicken", "enrage", "envenom", "firebolt"}),
+                         someone()};
     }
   }
 

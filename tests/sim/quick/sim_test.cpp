@@ -35,6 +35,22 @@ TEST(Simulator, TheQuickSeedsPassAndReachEveryCommandAndFault) {
               {"equip", "unequip", "dress", "split", "merge", "drop", "take", "two-sided trade",
                "gather", "craft", "use", "decay"},
               20);
+  expect_each("stored",
+              {"trade of money", "buy_ruby", "sell_ruby", "tribute", "pray", "put in coffer",
+               "put in bank", "put in vault", "take from coffer", "take from bank",
+               "take from vault", "verb after its cooldown"},
+              20);
+  expect_each("stored",
+              {"bound item in a bank", "item in a moved chest",
+               "put in a vault that another had just read"},
+              3);
+  expect_each("refused", {"bound", "on_cooldown", "prevented", "not_enough"}, 5);
+  expect_each("errand",
+              {"gift", "pay", "mint", "burn", "arm", "litter", "post", "bind", "charge",
+               "confiscate", "transfer", "facts"},
+              3);
+  expect_each("client", {"scrambles"}, 20);
+  expect_each("seen", {"chest views", "chests open at the end", "full stacks"}, 20);
   expect_each("done",
               {"cast", "attack", "walk", "goto", "jump", "stance", "emote", "sit", "lift", "quit"},
               10);
@@ -78,6 +94,20 @@ TEST(Simulator, CatchesSavingTheSidesOfATradeSeparately) {
 TEST(Simulator, CatchesADroppedEvent) {
   const Failure failure = first_failure(Plant::lost_event);
   EXPECT_EQ(failure.check, "events") << failure.detail;
+}
+
+TEST(Simulator, CatchesPayingWithoutCharging) {
+  const Failure failure = first_failure(Plant::free_payment);
+  EXPECT_EQ(failure.check, "money") << failure.detail;
+}
+
+TEST(Simulator, CatchesBrokenRules) {
+  for (const auto& [plant, check] :
+       {std::pair(Plant::loose_binding, "bound"), std::pair(Plant::extra_stack, "stacks"),
+        std::pair(Plant::open_secret, "secret"), std::pair(Plant::lost_cooldown, "cooldown")}) {
+    const Failure failure = first_failure(plant);
+    EXPECT_EQ(failure.check, check) << failure.detail;
+  }
 }
 
 TEST(Simulator, AFailureSaysHowToReplayIt) {
