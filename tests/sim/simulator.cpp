@@ -266,9 +266,15 @@ class Simulation {
     machine_.max_lag_ms = 0;
     disk_.mend();
     int rested = 0;
+    std::map<std::string, std::string> open_chests;
     for (int step = 0; step < recovery_steps && !run_.has_failed(); ++step) {
       advance(false);
       rested = is_at_rest() ? rested + 1 : 0;
+      // One who is still walking can leave a chest's reach, and that news takes time too.
+      for (const char* name : names) {
+        const std::string open = server_ ? open_chest_of(name) : "";
+        if (std::exchange(open_chests[name], open) != open) rested = 0;
+      }
       if (rested < resting_steps) continue;
       for (Player& player : players_) {
         player.check_view();
