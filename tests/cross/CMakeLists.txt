@@ -1,10 +1,10 @@
 # Built on demand by tools/test-compilers, here and through cmake/portable.
-add_executable(cross_derive EXCLUDE_FROM_ALL derive.cpp)
+add_executable(cross_derive EXCLUDE_FROM_ALL derive.cpp rules.cpp)
 target_link_libraries(cross_derive PRIVATE troupe_text troupe_wire troupe_frames)
 
 if(TARGET troupe_authoring)
   add_executable(cross_input EXCLUDE_FROM_ALL input.cpp)
-  target_link_libraries(cross_input PRIVATE troupe_authoring troupe_wire fmt::fmt)
+  target_link_libraries(cross_input PRIVATE troupe_test_village troupe_wire fmt::fmt)
   set_target_properties(cross_input PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endif()

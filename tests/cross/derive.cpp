@@ -17,7 +17,8 @@
 #include "shared/text/look_json.h"
 #include "shared/text/state_json.h"
 #include "shared/wire/content_codec.h"
-#include "tests/vectors/random_state.h"
+#include "tests/cross/random_status.h"
+#include "tests/cross/rules.h"
 
 namespace troupe::test {
 namespace {
@@ -25,6 +26,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int steps = 8;
+constexpr int formulas_per_seed = 4;
 
 [[noreturn]] void fail(const std::string& why) {
   fmt::print(stderr, "cross_derive: {}\n", why);
@@ -60,7 +62,7 @@ void print_vector(const Content& content, const Json& vector) {
 }
 
 // The state after some ticks of steering from a place in a zone, walls and water included.
-PublicState steered(const Content& content, PublicState state, Random& random) {
+PublicState steered(const Content& content, PublicState state, const Pace& pace, Random& random) {
   const ZoneDef& zone = pick(content.zones, random);
   state.motion.position = zone.spawn;
   state.motion.position.x =
@@ -72,18 +74,22 @@ PublicState steered(const Content& content, PublicState state, Random& random) {
   intent.facing = random_angle(random);
   intent.gait = static_cast<Gait>(random.below(3));
   for (int step = 0; step < steps; ++step) {
-    steer(content.rules, zone, intent, {}, state.motion, state.pose);
+    steer(content.rules, zone, intent, pace, state.motion, state.pose);
   }
   return state;
 }
 
+// Half are past 32 bits, where a narrow `long` or `size_t` would show.
+Tick random_tick(Random& random) {
+  const int shift = random.one_in(2) ? 44 : 24;
+  return static_cast<Tick>(random.next() >> shift);
+}
+
 // Its look, its hash, its bits on the wire, and its hash after a walk and after reading those bits.
-std::string describe_seed(const Content& content, uint64_t seed) {
-  Random random(seed);
-  // Every other tick is past 32 bits, where a narrow `long` or `size_t` would show.
-  const Tick tick = static_cast<Tick>(random.next() >> (seed % 2 == 0 ? 44 : 24));
+std::string describe_state(const Content& content, uint64_t seed, Random& random) {
+  const Tick tick = random_tick(random);
   const PublicState state = random_state(content, tick, random);
-  const PublicState moved = steered(content, state, random);
+  const PublicState moved = steered(content, state, {}, random);
 
   BitWriter writer;
   write_character(content, tick, PublicState{}, state, {}, writer);
@@ -97,15 +103,56 @@ std::string describe_seed(const Content& content, uint64_t seed) {
                      Fnv1a().bytes(writer.bytes()).value(), hash_of(received), hash_of(moved));
 }
 
+// A character of version 2 enters, and is then hit, changes its status and walks at its own speed.
+std::string describe_status(const Content& content, uint64_t seed, Random& random) {
+  const Tick tick = random_tick(random);
+  PublicState sent = random_state(content, tick, random);
+  PublicState before;
+  PublicState received{.entity = sent.entity};
+  std::vector<ActionEvent> events;
+  std::string text;
+  for (int record = 0; record < 2; ++record) {
+    sent.status = random_status(content, sent.figure, random);
+    BitWriter writer;
+    write_character(content, tick, before, sent, events, writer);
+    BitReader reader(writer.bytes());
+    const CharacterUpdate update = read_character(content, tick, received, 0, 1, reader);
+    apply_record(update, received);
+    if (!reader.ok() || received.status != sent.status || update.events != events) {
+      fail(fmt::format("the status of seed {} does not read back: {}", seed, reader.problem()));
+    }
+    text += fmt::format("hash {:016x}\nwire {:016x}\n", hash_of(received),
+                        Fnv1a().bytes(writer.bytes()).value());
+    before = sent;
+    events = {random_hit(++sent.event_seq, tick, random)};
+  }
+  const Pace pace{.speed_percent = random.below(4 * usual_speed_percent)};
+  const FrameHead head{.tick = tick, .self = sent.entity, .speed_percent = pace.speed_percent};
+  const uint32_t moved = view_hash(head, hash_of(steered(content, sent, pace, random)));
+  return fmt::format("{}{}\nmoved {:08x}\n", text, look_json(content, received, tick).dump(),
+                     moved);
+}
+
+// The dearer parts take turns, which keeps 100,000 seeds quick.
+std::string describe_seed(const Content& village, const Content& keep, uint64_t seed) {
+  Random random(seed);
+  std::string text = describe_state(village, seed, random);
+  for (int formula = 0; formula < formulas_per_seed; ++formula) text += describe_formula(random);
+  if (seed % 4 == 1) text += describe_status(keep, seed, random);
+  if (seed % 16 == 0) text += describe_sheet(keep, random);
+  return text;
+}
+
 void run(std::span<char*> arguments) {
   const bool show = arguments.size() == 2 && std::string_view(arguments[0]) == "--show";
   if (arguments.size() != 1 && !show) fail("usage: cross_derive COUNT | --show SEED");
   const uint64_t number = std::strtoull(arguments.back(), nullptr, 10);
   std::istringstream input = read_input();
   const Pack pack = read_pack(input);
+  const Pack keep = read_pack(input);
   const Content& content = *pack.content;
   if (show) {
-    fmt::print("{}", describe_seed(content, number));
+    fmt::print("{}", describe_seed(content, *keep.content, number));
     return;
   }
   while (!(input >> std::ws).eof()) {
@@ -114,7 +161,8 @@ void run(std::span<char*> arguments) {
     for (const Json& vector : vectors) print_vector(content, vector);
   }
   for (uint64_t seed = 0; seed < number; ++seed) {
-    fmt::print("seed {} {:016x}\n", seed, Fnv1a().text(describe_seed(content, seed)).value());
+    const std::string text = describe_seed(content, *keep.content, seed);
+    fmt::print("seed {} {:016x}\n", seed, Fnv1a().text(text).value());
   }
 }
 

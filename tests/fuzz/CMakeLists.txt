@@ -7,7 +7,7 @@ endif()
 file(GLOB targets CONFIGURE_DEPENDS fuzz_*.cpp)
 add_library(troupe_fuzz OBJECT fuzz.cpp ${targets})
 target_link_libraries(troupe_fuzz PUBLIC troupe_auth troupe_authoring troupe_net troupe_replica
-  troupe_replication troupe_test_support troupe_text)
+  troupe_replication troupe_test_village troupe_text)
 if(NOT TROUPE_FUZZ)
   return()
 endif()

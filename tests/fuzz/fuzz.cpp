@@ -1,5 +1,7 @@
 #include "tests/fuzz/fuzz.h"
 
+#include <nlohmann/json.hpp>
+
 #include <cstdlib>
 #include <fstream>
 #include <map>
@@ -11,6 +13,9 @@
 #include "shared/presence/movement.h"
 #include "shared/sheet/creation.h"
 #include "shared/sheet/stats.h"
+#include "shared/text/look_json.h"
+#include "shared/text/sheet_json.h"
+#include "tests/support/village/village.h"
 
 namespace troupe::fuzz {
 namespace {
@@ -23,12 +28,13 @@ std::map<std::string_view, const Target*>& targets() {
 const Target* chosen_target = nullptr;
 
 void play(const Content& content, const ZoneDef& zone, const Sheet& sheet) {
-  const bool overloaded = evaluate(content, sheet).overloaded;
+  show(content, sheet);
+  const Stats stats = evaluate(content, sheet);
+  const Pace pace{stats.overloaded, stats.speed_percent};
   PublicState state{.figure = figure_of(content, sheet), .motion = {.position = zone.spawn}};
   derive(content, state, 0);
   for (const Gait gait : {Gait::walk, Gait::run, Gait::sprint}) {
-    steer(content.rules, zone, {9000, 20'000, gait, full_speed}, {overloaded}, state.motion,
-          state.pose);
+    steer(content.rules, zone, {9000, 20'000, gait, full_speed}, pace, state.motion, state.pose);
     derive(content, state, 1);
   }
 }
@@ -44,6 +50,20 @@ void act(const Content& content, PublicState state) {
     state.pose.action = {ActionKind::verb, static_cast<uint16_t>(verb), Phase::main, 0, 10};
     derive(content, state, 5);
   }
+}
+
+// Those of attributes are computed whenever a sheet is evaluated.
+void compute_formulas(const Content& content) {
+  Random random(1);
+  const Stats stats = evaluate(content, knight_sheet());
+  const FormulaInputs inputs{stats.reader(), stats.reader(), &random};
+  const auto compute_blow = [&](const auto& def) {
+    amount_of(def.damage, def.damage_formula, inputs);
+    for (const VitalAmount& restored : def.restores) amount_of(0, restored.formula, inputs);
+  };
+  for (const VerbDef& verb : content.verbs) compute_blow(verb);
+  for (const EffectDef& effect : content.effects) compute_blow(effect);
+  for (const VitalDef& vital : content.vitals) amount_of(0, vital.regen_formula, inputs);
 }
 
 }  // namespace
@@ -64,6 +84,25 @@ const Sheet& default_sheet() {
   return sheet;
 }
 
+const Pack& keep() {
+  static const Pack pack = test::keep_pack();
+  return pack;
+}
+
+const Sheet& knight_sheet() {
+  IdCounter ids;
+  static const Sheet sheet =
+      create_sheet(*keep().content, "Ann", {.template_key = "knight"}, ids).value();
+  return sheet;
+}
+
+void show(const Content& content, const Sheet& sheet) {
+  TROUPE_ASSERT(sheet_json(content, sheet).is_object());
+  const PublicState state{.figure = figure_of(content, sheet),
+                          .status = status_of(content, sheet, evaluate(content, sheet), sheet)};
+  TROUPE_ASSERT(look_json(content, state, 0).is_object());
+}
+
 void derive(const Content& content, const PublicState& state, Tick tick) {
   const Appearance look = appearance(content, state.figure);
   TROUPE_ASSERT(appearance_change(look, look).empty());
@@ -73,6 +112,8 @@ void derive(const Content& content, const PublicState& state, Tick tick) {
 void play_with(const Content& content) {
   // As after a reload: a sheet that other content made.
   play(content, content.zones[content.zone_or_default("")], default_sheet());
+  show(content, knight_sheet());
+  compute_formulas(content);
   act(content, {.figure = figure_of(content, default_sheet())});
   for (const TemplateDef& def : content.templates) {
     IdCounter ids;

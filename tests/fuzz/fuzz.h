@@ -34,10 +34,15 @@ inline std::string_view text_of(std::span<const uint8_t> bytes) {
 const Pack& village();
 // From the default template of the built-in pack.
 const Sheet& default_sheet();
+// The built-in pack with every rule of protocol version 2, and a sheet of its template "knight".
+const Pack& keep();
+const Sheet& knight_sheet();
 
 // Derives what a client would draw and play.
 void derive(const Content& content, const PublicState& state, Tick tick);
-// Makes characters from the content, moves them and draws them.
+// Evaluates the sheet, and shows it to its owner and to an observer.
+void show(const Content& content, const Sheet& sheet);
+// Makes characters from the content, moves them and draws them, and computes its formulas.
 void play_with(const Content& content);
 
 }  // namespace troupe::fuzz

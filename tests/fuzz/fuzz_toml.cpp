@@ -122,7 +122,58 @@ template = "t"
 routine = ["goto oak walk", "gather oak; emote yes", "wander 5", "wait 40"]
 [crowd.c]
 name = "Cat"
-template = "t")"};
+template = "t")",
+                                          R"toml([body.b]
+slots = ["hand", "head"]
+[rules]
+speed_attribute = "pace"
+life_vital = "hits"
+[attribute]
+str = { kind = "stat", base = 10, at_creation = false }
+pace = { kind = "derived", formula = "min(150, 100 + floor(str / 3))" }
+[vital.hits]
+maximum = "pace"
+public = true
+regen_amount = "1 + str / 4"
+regen_period = 1
+[tag]
+mage = { name = "Mage", public = true }
+held = { prevents = ["move", "verbs", "items"] }
+[effect]
+rot = { duration = 6, period = 2, damage = "target.str - roll(1, 4)", max_stacks = 2, public = true }
+hold = { duration = 2, group = "g", rank = 1, tags = ["held"], barred_by = ["mage"], offline = true }
+mend = { period = 1, restores = { hits = "str * 2" } }
+[item]
+gem = { tags = ["gem"], bound = "pickup", modifiers = [{ attribute = "str", flat = 3 }] }
+cap = { slot = "head", needs = ["mage"], effects = ["mend"], durability = 6, wear = { blow = 1 } }
+axe = { slot = "hand", container = { max_items = 2, accepts = ["gem"], counts_as_worn = true } }
+[set.s]
+items = ["cap", "axe"]
+bonuses = [{ pieces = 2, modifiers = [{ attribute = "str", percent = 5 }], tags = ["mage"] }]
+[template.t]
+tags = ["mage"]
+worn = ["cap", { item = "axe", contents = ["gem"] }])toml",
+                                          R"toml([body.b]
+[attribute.str]
+kind = "stat"
+[tag.mute]
+[currency.gold]
+max = 100
+data = { icon = "coin.png", sizes = [1, 2.5], shop = { open = true } }
+[property]
+guild = { on = "character", type = "text", audience = "public", default = "none" }
+serial = { on = "item", type = "int", audience = "server" }
+dark = { on = "zone", type = "bool", audience = "public", default = false }
+[item.gem]
+[verb]
+buy = { kind = "perform", pays = { gold = 3 }, earns = { gold = 1 }, gives = { gem = 1 } }
+zap = { kind = "cast", cooldown = 2, cooldown_group = "g", while_moving = true, barred_by = ["mute"] }
+[zone.z]
+fixture.bank = { kind = "chest", owner = "account", position = [1, 1], container = { max_items = 5 } }
+[template.t]
+currencies = { gold = 9 }
+properties = { guild = "Reeds" }
+carried = [{ item = "gem", properties = { serial = 7 } }])toml"};
 
 std::vector<Bytes> toml_seeds() {
   std::vector<Bytes> packs;
