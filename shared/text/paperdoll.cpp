@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "shared/derive/appearance.h"
+#include "shared/sheet/restyling.h"
 #include "shared/sheet/stats.h"
 #include "shared/text/sheet_json.h"
 
@@ -14,10 +15,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::vector<std::string> places_of(const Content& content, const Appearance& look,
-                                   const Item& item) {
-  const ItemDef* def = content.items.get(item.key);
-  const Ref<SlotDef> slot = content.slots.find(item.location.slot);
+std::vector<std::string> places_of(const Appearance& look, const ItemDef* def, Ref<SlotDef> slot) {
   std::vector<std::string> places;
   if (def == nullptr) return places;
   for (const RegionLook& region : look.regions) {
@@ -48,9 +46,11 @@ std::vector<WornItem> worn_items(const Content& content, const Paperdoll& paperd
   std::vector<WornItem> worn;
   for (const Item& item : paperdoll.sheet.items) {
     if (!item.location.worn()) continue;
-    WornItem row{.item = &item, .drawn = places_of(content, look, item)};
-    row.hidden = row.drawn.empty() && std::find(look.hidden.begin(), look.hidden.end(),
-                                                content.items.get(item.key)) != look.hidden.end();
+    const Ref<SlotDef> slot = content.slots.find(item.location.slot);
+    const ItemDef* def = drawn_as(content, item, content.bodies.ref_of(*look.body), slot);
+    WornItem row{.item = &item, .drawn = places_of(look, def, slot)};
+    row.hidden = row.drawn.empty() &&
+                 std::find(look.hidden.begin(), look.hidden.end(), def) != look.hidden.end();
     for (const Dormancy& dormancy : stats.dormant) {
       if (dormancy.item == item.id) row.dormancy = dormancy.why;
     }
