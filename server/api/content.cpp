@@ -1,3 +1,5 @@
+#include <map>
+
 #include "server/api/json.h"
 #include "server/api/reloader.h"
 #include "server/api/routes.h"
@@ -23,15 +25,37 @@ Response invalid_content(const std::vector<Diagnostic>& errors) {
                        422);
 }
 
-Json affected_json(const Affected& affected) {
+Json changes_json(const std::vector<Impact>& impacts) {
   Json changes = Json::array();
-  for (const Impact& impact : affected.impacts) {
+  for (const Impact& impact : impacts) {
     Json& change = changes.emplace_back(Json{{"kind", impact.kind}});
     if (impact.item) change["id"] = std::to_string(impact.item.value);
     if (!impact.key.empty()) change["key"] = impact.key;
     change["message"] = impact.message;
   }
-  return {{"name", affected.name}, {"online", affected.online}, {"changes", changes}};
+  return changes;
+}
+
+Json affected_json(const Affected& affected) {
+  return {{"name", affected.name},
+          {"online", affected.online},
+          {"changes", changes_json(affected.impacts)}};
+}
+
+// What a zone stores is no character's, so the survey does not meet it.
+Json affected_zones_json(const World& world, const Content& next) {
+  std::map<std::string, std::pair<Properties, std::vector<InChest>>> stores;
+  for (const auto& [zone, values] : world.zone_properties) stores[zone].first = values;
+  for (const auto& [place, chest] : world.zone_chests.by_place) {
+    if (chest.inventory.size() > 0) stores[place.first].second.push_back(chest.holder);
+  }
+  Json zones = Json::array();
+  for (const auto& [zone, stored] : stores) {
+    const std::vector<Impact> impacts =
+        impacts_of_zone(*world.content, next, stored.first, stored.second);
+    if (!impacts.empty()) zones.push_back({{"key", zone}, {"changes", changes_json(impacts)}});
+  }
+  return zones;
 }
 
 Json report_json(Json json, const Survey& survey) {
@@ -53,10 +77,12 @@ void review(Engine& engine, const LoadedContent& loaded, bool dry_run, const std
             const Respond& respond) {
   if (!loaded.pack) return respond(invalid_content(loaded.errors));
   const bool changed = loaded.pack->whole_hash != engine.pack().whole_hash;
-  const Json summary = {{"dry_run", dry_run},
-                        {"changed", changed},
-                        {"hash", fmt::format("{:016x}", loaded.pack->hash)},
-                        {"warnings", diagnostics_json(loaded.warnings)}};
+  const Json summary = {
+      {"dry_run", dry_run},
+      {"changed", changed},
+      {"hash", fmt::format("{:016x}", loaded.pack->hash)},
+      {"warnings", diagnostics_json(loaded.warnings)},
+      {"affected_zones", affected_zones_json(engine.world(), *loaded.pack->content)}};
   if (!changed) return respond(report(summary, {}));
   survey_characters(engine, loaded.pack->content, after,
                     [&engine, respond, summary](Survey survey) {

@@ -48,44 +48,57 @@ void add_item_impacts(const Reading& before, const Reading& after, const Item& w
   }
 }
 
+Impact loss(std::string_view kind, std::string_view noun, const std::string& key,
+            std::string_view kept) {
+  return {kind,
+          {},
+          key,
+          fmt::format("The {} {} is gone. {} kept, and counts again if it comes back.", noun, key,
+                      kept)};
+}
+
+void note_lost_properties(const Content& old, const Content& next, const Properties& values,
+                          PropertyOwner on, std::set<std::string>& lost) {
+  for (const auto& entry : values) {
+    const auto counts_in = [&](const Content& content) {
+      const PropertyDef* def =
+          content.find_property(content.current_key(AliasKind::property, entry.first));
+      return def != nullptr && def->on == on && def->type == entry.second.type;
+    };
+    if (counts_in(old) && !counts_in(next)) lost.insert(entry.first);
+  }
+}
+
+void add_store_losses(const Content& old, const Content& next,
+                      const std::set<std::string>& lost_properties,
+                      const std::vector<InChest>& chests, std::vector<Impact>& impacts) {
+  for (const std::string& key : lost_properties)
+    impacts.push_back(loss("property_gone", "property", key, "Its value is"));
+  for (const InChest& chest : chests) {
+    if (is_reachable(old, chest) && !is_reachable(next, chest))
+      impacts.push_back(loss("chest_gone", "chest", chest.chest, "What it holds is"));
+  }
+}
+
 void add_losses(const Reading& before, const Content& next, const std::vector<InChest>& chests,
                 std::vector<Impact>& impacts) {
   const Content& old = before.content;
-  const auto add = [&](std::string_view kind, std::string_view noun, const std::string& key,
-                       std::string_view kept) {
-    impacts.push_back({kind,
-                       {},
-                       key,
-                       fmt::format("The {} {} is gone. {} kept, and counts again if it comes back.",
-                                   noun, key, kept)});
-  };
   for (const std::string& tag : before.sheet.tags) {
     if (old.tags.find(tag) && !next.tags.find(next.current_key(AliasKind::tag, tag)))
-      add("tag_gone", "tag", tag, "It is");
+      impacts.push_back(loss("tag_gone", "tag", tag, "It is"));
   }
   for (const auto& [key, balance] : before.sheet.currencies) {
     if (old.currencies.find(key) &&
-        !next.currencies.find(next.current_key(AliasKind::currency, key)))
-      add("currency_gone", "currency", key, fmt::format("The balance of {} is", balance));
-  }
-  std::set<std::string> properties;
-  const auto note_lost = [&](const Properties& values, PropertyOwner on) {
-    for (const auto& entry : values) {
-      const auto counts_in = [&](const Content& content) {
-        const PropertyDef* def =
-            content.find_property(content.current_key(AliasKind::property, entry.first));
-        return def != nullptr && def->on == on && def->type == entry.second.type;
-      };
-      if (counts_in(old) && !counts_in(next)) properties.insert(entry.first);
+        !next.currencies.find(next.current_key(AliasKind::currency, key))) {
+      impacts.push_back(
+          loss("currency_gone", "currency", key, fmt::format("The balance of {} is", balance)));
     }
-  };
-  note_lost(before.sheet.properties, PropertyOwner::character);
-  for (const Item& item : before.sheet.items) note_lost(item.properties, PropertyOwner::item);
-  for (const std::string& key : properties) add("property_gone", "property", key, "Its value is");
-  for (const InChest& chest : chests) {
-    if (is_reachable(old, chest) && !is_reachable(next, chest))
-      add("chest_gone", "chest", chest.chest, "What it holds is");
   }
+  std::set<std::string> lost;
+  note_lost_properties(old, next, before.sheet.properties, PropertyOwner::character, lost);
+  for (const Item& item : before.sheet.items)
+    note_lost_properties(old, next, item.properties, PropertyOwner::item, lost);
+  add_store_losses(old, next, lost, chests, impacts);
 }
 
 }  // namespace
@@ -123,6 +136,15 @@ std::vector<Impact> impacts_of(const Content& old, const Content& next, const Sh
   add_losses(before, next, chests, impacts);
   if (after.stats.overloaded && !before.stats.overloaded)
     impacts.push_back({"overloaded", {}, "", "It carries more than it can, so it can only walk."});
+  return impacts;
+}
+
+std::vector<Impact> impacts_of_zone(const Content& old, const Content& next,
+                                    const Properties& values, const std::vector<InChest>& chests) {
+  std::set<std::string> lost;
+  note_lost_properties(old, next, values, PropertyOwner::zone, lost);
+  std::vector<Impact> impacts;
+  add_store_losses(old, next, lost, chests, impacts);
   return impacts;
 }
 

@@ -22,4 +22,8 @@ struct Impact {
 std::vector<Impact> impacts_of(const Content& old, const Content& next, const Sheet& stored,
                                const Whereabouts& whereabouts, const std::vector<InChest>& chests);
 
+// On a zone's own properties, and those of its own chests that hold something.
+std::vector<Impact> impacts_of_zone(const Content& old, const Content& next,
+                                    const Properties& values, const std::vector<InChest>& chests);
+
 }  // namespace troupe::api

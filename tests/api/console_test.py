@@ -39,7 +39,9 @@ class Console(ServerTest):
     def test_content_is_paged(self):
         whole = self.get("/v1/content?limit=1000")
         self.assertEqual(self.pages("/v1/content?limit=7", "items"), whole["items"])
-        self.assertIn({"key": "bless", "name": "Bless", "seconds": 60}, whole["effects"])
+        self.assertIn({"key": "bless", "name": "Bless", "seconds": 60, "max_stacks": 1,
+                       "modifiers": [{"attribute": key, "flat": 10}
+                                     for key in ("str", "dex", "int")]}, whole["effects"])
         self.assertEqual(whole["hash"], self.get("/v1/status")["content"])
 
     def test_a_zone_shows_what_its_players_derive(self):

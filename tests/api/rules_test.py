@@ -1,0 +1,668 @@
+"""Rules as data over HTTP, on tests/support/village/keep.toml. The figures are worked from it."""
+
+import itertools
+import json
+import re
+import shutil
+import signal
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+from contract import ROOT
+from programs import Server, ServerTest, eventually, grant, items, transfer, troupe, units
+
+KEEP = ROOT / "tests/support/village/keep.toml"
+MOST = 2**53 - 1
+MALFORMED = (400, "bad_request")
+NAMES = ("".join(letters) for letters in itertools.product("BCDFG", "aeiou", "lmnr"))
+
+
+def op(kind, character=None, **fields):
+    return {"op": kind, **({"character": character} if character else {}), **fields}
+
+
+def pay(payer, payee, amount, currency="gold"):
+    sides = {side: name for side, name in (("from", payer), ("to", payee)) if name}
+    return op("pay", currency=currency, amount=amount, **sides)
+
+
+def holdings(chests):
+    return {chest["key"]: [(item["key"], item["count"]) for item in chest["items"]]
+            for chest in chests}
+
+
+def write_pack(pack):
+    assert troupe("init", pack).returncode == 0
+    shutil.copy(KEEP, pack)
+    (pack / "yard.toml").write_text(
+        "[zone.yard]\nbounds = { from = [-9, -9], to = [9, 9] }\nmax_ground_items = 3\n")
+    return pack
+
+
+class RulesTest(ServerTest):
+    def knight(self, template="knight", **fields):
+        name = next(NAMES)
+        self.server.create(name, template=template, **fields)
+        return name
+
+    def player(self, template="knight", *flags):
+        name = next(NAMES)
+        return name, self.server.join(name, "--template", template, *flags)
+
+    def item(self, name, key):
+        return items(self.server.sheet(name), key)[0]
+
+    def feed(self, query="&kinds=all", after="0", limit=1000):
+        """The entries, and the cursor after them."""
+        entries, page = [], {"more": True, "next": after}
+        while page["more"]:
+            page = self.server.get(f"/v1/ledger?after={page['next']}&limit={limit}{query}").must()
+            self.assertLessEqual(len(page["entries"]), limit)
+            entries += page["entries"]
+        return entries, page["next"]
+
+    def refuses(self, error, *ops):
+        """Each op by itself. An error that is only a code comes from a rule."""
+        for each in ops:
+            with self.subTest(op=each):
+                reply = self.server.transact(each)
+                self.assertEqual(reply.refusal, (422, error) if isinstance(error, str) else error,
+                                 reply.text)
+                self.assertRegex(reply.json["message"], r"^ops\[0\]")
+
+    def stored(self):
+        return self.server.get("/v1/zones/keep/stored").must()
+
+
+class SharedServerTest(RulesTest):
+    """Each test makes its own characters. The class ends with a clean stop and a clean audit."""
+
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        home = Path(folder.name)
+        cls.server = Server(home, ("--content", write_pack(home / "pack")), {})
+        cls.server.start()
+        cls.addClassCleanup(cls().finish, cls.server)
+
+    def tearDown(self):
+        while self.server.clients:
+            self.server.clients.pop().end()
+
+
+class Ops(SharedServerTest):
+    def test_pay_moves_mints_and_burns(self):
+        ann, bob = self.knight(), self.knight("mage")
+        self.assertEqual(
+            self.server.do(pay(ann, bob, 30), pay(None, ann, 5), pay(bob, None, 80),
+                           pay(ann, ann, 75), pay(ann, bob, 0)),
+            [{"from_balance": 70, "to_balance": 80}, {"to_balance": 75}, {"from_balance": 0},
+             {"from_balance": 75, "to_balance": 75}, {"from_balance": 75, "to_balance": 0}])
+        self.refuses("not_enough", pay(ann, bob, 76), pay(bob, None, 1), pay(ann, ann, 76))
+        self.refuses("container_full", pay(None, ann, 101, "favor"))
+        self.refuses("not_found", pay(ann, bob, 1, "zloty"), pay(ann, "Nobody", 1))
+        self.refuses("not_yours", pay(ann, "Woodcutter", 1))
+        self.refuses(MALFORMED, pay(None, None, 1), *(pay(ann, bob, amount) for amount in
+                                                      (-1, 0.5, "1", None, MOST + 1, 2**64)))
+        self.assertEqual(self.server.sheet(ann)["currencies"], {"favor": 0, "gold": 75})
+
+    def test_the_largest_balance_is_exact_and_never_wraps(self):
+        (ann, client), bob = self.player(), self.knight()
+        self.assertEqual(self.server.do(pay(None, ann, MOST - 100)), [{"to_balance": MOST}])
+        self.refuses("container_full", pay(None, ann, 1), pay(None, ann, MOST), pay(ann, bob, MOST))
+        self.server.do(op("expect", ann, currency="gold", equals=MOST))
+        self.refuses("expectation_failed", op("expect", ann, currency="gold", at_most=MOST - 1))
+        eventually(lambda: client.sheet()["currencies"]["gold"] == MOST)
+        # Together they hold more than one balance can, which the audit must still add up.
+        self.server.do(pay(None, bob, MOST - 100))
+
+    def test_properties_keep_their_types_and_limits(self):
+        ann = self.knight()
+        sword = self.item(ann, "keep_sword")["id"]
+        longest = "é" * 127 + "x"
+        self.assertEqual(
+            self.server.do(op("set", ann, property="guild", value=longest),
+                           op("add", ann, property="kills", amount=MOST),
+                           op("set", ann, property="suspect", value=True),
+                           op("add", id=sword, property="charges", amount=-MOST),
+                           op("set", id=sword, property="maker", value=""),
+                           op("set", zone="moor", property="weather", value="fog")),
+            [{"value": longest}, {"value": MOST}, {"value": True}, {"id": sword, "value": -MOST},
+             {"id": sword, "value": ""}, {"value": "fog"}])
+        self.refuses("too_large", op("set", ann, property="guild", value=longest + "x"))
+        self.refuses("bad_request", op("add", ann, property="kills", amount=1),
+                     op("add", ann, property="kills", amount=MOST),
+                     op("add", id=sword, property="charges", amount=-1),
+                     op("add", ann, property="guild", amount=1),
+                     op("add", ann, property="suspect", amount=1),
+                     op("set", ann, property="kills", value="1"),
+                     op("set", ann, property="suspect", value=1),
+                     op("set", ann, property="guild", value="a\0b"),
+                     op("set", ann, property="maker", value="Ann"))
+        self.refuses("not_found", op("set", ann, property="mood", value=1),
+                     op("set", zone="moon", property="visits", value=1),
+                     op("set", id="999999999", property="charges", value=1))
+        self.refuses(MALFORMED, op("set", property="kills", value=1),
+                     op("set", ann, zone="keep", property="kills", value=1),
+                     op("set", ann, property="kills"),
+                     op("add", ann, property="kills", amount=-MOST - 1),
+                     *(op("set", ann, property="kills", value=value)
+                       for value in (1.5, None, [], {}, MOST + 1)))
+        self.assertEqual(self.server.sheet(ann)["properties"],
+                         {"guild": longest, "kills": MOST, "suspect": True})
+        self.assertEqual(self.item(ann, "keep_sword")["properties"],
+                         {"charges": -MOST, "maker": "", "serial": 7})
+        self.assertEqual(self.server.get("/v1/zones/moor/stored").must(),
+                         {"properties": {"weather": "fog"}, "chests": []})
+        self.assertEqual(self.server.get("/v1/zones/moon/stored").refusal, (404, "not_found"))
+
+    def test_expect_reads_each_subject(self):
+        ann = self.knight()
+        sword = self.item(ann, "keep_sword")["id"]
+
+        def expect(**fields):
+            return op("expect", ann, **fields)
+        self.server.do(expect(attribute="crit", equals=8),  # dex 20 * luck 40 / 100
+                       expect(attribute="str", at_least=39.5, at_most=40),
+                       expect(currency="favor", equals=0), expect(item="ruby", equals=3),
+                       expect(property="guild", equals="Reeds"), expect(property="kills", equals=0),
+                       expect(property="suspect", equals=False), expect(tag="knight"),
+                       expect(tag="mage", equals=False), expect(zone="keep"),
+                       expect(zone="moor", equals=False),
+                       op("expect", id=sword, property="serial", equals=7),
+                       op("expect", zone="village", property="weather", equals="clear"))
+        self.refuses("expectation_failed", expect(attribute="str", at_least=40.001),
+                     expect(currency="gold", at_least=1, at_most=99), expect(tag="mage"),
+                     expect(item="log", at_least=1), expect(property="guild", equals="reeds"),
+                     expect(zone="moor"), expect(tag="knight", equals=False))
+        self.refuses("not_found", *(expect(**{subject: "nothing"}, equals=0) for subject in
+                                    ("attribute", "currency", "item", "property", "tag", "zone")))
+        self.refuses("bad_request", expect(currency="gold", equals="100"),
+                     expect(property="guild", at_least=1))
+        self.refuses(MALFORMED, expect(equals=1), expect(currency="gold"),
+                     expect(currency="gold", item="ruby", equals=1),
+                     expect(currency="gold", at_most=MOST + 1),
+                     op("expect", currency="gold", equals=1))
+        # It sees what the ops before it did.
+        self.server.do(op("apply_effect", ann, effect="stun"), expect(tag="stunned"),
+                       op("teleport", ann, zone="moor"), expect(zone="moor"),
+                       grant(ann, "ruby"), expect(item="ruby", equals=4))
+
+    def test_a_failed_expect_undoes_everything(self):
+        ann, bob = self.knight(), self.knight()
+        sword = self.item(ann, "keep_sword")["id"]
+
+        def everything():
+            return ([{**self.server.character(name), "tick": 0} for name in (ann, bob)],
+                    self.stored(), self.server.get("/v1/zones/keep").must()["things"])
+        before, (_, cursor) = everything(), self.feed()
+        reply = self.server.transact(
+            pay(ann, bob, 60), op("add_tag", ann, tag="mage"), op("remove_tag", bob, tag="knight"),
+            op("add_base", ann, attribute="level", amount=1), op("damage", bob, amount=500),
+            op("add", ann, property="kills", amount=1), op("apply_effect", ann, effect="rage"),
+            op("add", zone="keep", property="visits", amount=1),
+            op("edit_item", id=sword, durability=1), op("equip", ann, id=sword),
+            op("restyle", ann, choices={"hair": "buns"}), op("teleport", ann, zone="moor"),
+            op("grant", item="log", zone="keep", position=[5, 0, 5]),
+            op("take", id=self.item(ann, "ruby")["id"]),
+            op("expect", ann, currency="gold", at_least=41))
+        self.assertEqual((reply.status, reply.json), (422, {
+            "error": "expectation_failed",
+            "message": f"ops[14]: Expected gold of {ann} to be at least 41; it is 40."}))
+        self.assertEqual(everything(), before)
+        self.assertEqual(self.feed(after=cursor)[0], [])
+
+    def test_a_label_stands_for_an_earlier_result(self):
+        ann = self.knight()
+        made, worn, _ = self.server.do(
+            grant(ann, "keep_sword", properties={"maker": "Ann"}, **{"as": "x"}),
+            op("equip", ann, id="$x"), op("set", id="$x", property="charges", value=3))
+        [sword] = [item for item in self.server.sheet(ann)["items"] if item["id"] == made["id"]]
+        self.assertEqual((worn, sword["slot"], sword["bound"], sword["properties"]),
+                         (made, "main_hand", True, {"charges": 3, "maker": "Ann"}))
+        self.refuses(MALFORMED, op("equip", ann, id="$x"), op("equip", ann, id="$"),
+                     op("equip", ann, id="$x", **{"as": "x"}),
+                     *(grant(ann, **{"as": label}) for label in ("", "x" * 65, 1)))
+        labelled = grant(ann, **{"as": "x" * 64})
+        self.assertEqual(self.server.transact(labelled, labelled).refusal, MALFORMED)
+        self.server.do(labelled, op("take", id="$" + "x" * 64))
+        no_item = self.server.transact({**pay(ann, None, 1), "as": "x"}, op("take", id="$x"))
+        self.assertEqual(no_item.refusal, (422, "bad_request"))
+
+    def test_stacks_merge_only_with_equal_properties(self):
+        ann = self.knight()
+        signed = grant(ann, "ruby", properties={"maker": "Ann"})
+        first, second, plain = self.server.do(signed, signed, grant(ann, "ruby"))
+        self.assertEqual(first, second)
+        self.assertEqual({item["id"]: item["count"]
+                          for item in items(self.server.sheet(ann), "ruby")},
+                         {first["id"]: 2, plain["id"]: 4})
+        self.refuses("not_found", grant(ann, properties={"mood": 1}))
+        self.refuses("bad_request", grant(ann, properties={"guild": "Reeds"}),
+                     grant(ann, properties={"maker": 1}))
+        self.refuses("too_large", grant(ann, properties={"maker": "x" * 256}))
+        self.refuses(MALFORMED, grant(ann, properties={f"p{n}": n for n in range(17)}),
+                     grant(ann, properties=[]))
+
+    def test_grant_onto_the_ground(self):
+        ann, client = self.player()
+
+        def lay(**fields):
+            return {**op("grant", item="ruby", zone="keep", position=[1, 0, 1]), **fields}
+        [pile] = self.server.do(lay(count=7, properties={"serial": 9}))
+        self.assertEqual(self.server.get(f"/v1/items/{pile['id']}").must()["item"]["place"],
+                         {"zone": "keep", "position": [1, 0, 1], "count": 7})
+        self.refuses("not_found", op("take", id=pile["id"]), transfer(pile["id"], ann),
+                     lay(zone="moon"), lay(item="nothing"))
+        self.refuses("bad_request", *(lay(position=at) for at in
+                                      ([0, 0, 10.5], [101, 0, 0], [0, 1, 0])))
+        self.refuses("bad_request", lay(count=1_000_000_000))
+        two_piles = lay(zone="yard", count=40)
+        self.assertEqual(self.server.transact(two_piles, two_piles).refusal,
+                         (422, "container_full"))
+        self.server.do(two_piles, lay(zone="yard"))
+        self.refuses("container_full", lay(zone="yard"))
+        self.refuses(MALFORMED, lay(character=ann), op("grant", item="ruby", zone="keep"),
+                     op("grant", item="ruby", position=[1, 0, 1]), lay(count=1_000_000_001))
+        eventually(lambda: client.must("ground")["ground"])
+        client.must(f"take {pile['id']}")
+        self.assertEqual(units(self.server.sheet(ann), "ruby"), 10)
+
+    def test_take_by_id_and_transfer_with_from(self):
+        ann, bob = self.knight(), self.knight()
+        ruby, tonic, letter, pack = (self.item(ann, key)["id"]
+                                     for key in ("ruby", "tonic", "letter", "backpack"))
+        self.refuses("not_yours", op("take", bob, id=ruby), transfer(ruby, bob, **{"from": bob}))
+        self.refuses("bound", transfer(letter, bob), transfer(pack, bob))
+        self.refuses("bad_request", op("take", id=pack))
+        self.refuses("not_found", transfer(ruby, bob, **{"from": "Nobody"}))
+        self.refuses(MALFORMED, op("take", ann, id=ruby, item="ruby"), op("take", id=ruby, count=0))
+        self.assertEqual(self.server.transact(op("take", id=ruby, count=4)).status, 422)
+        taken = self.server.do(op("take", id=ruby, count=1), op("take", ann, id=ruby),
+                               op("take", id=letter), transfer(tonic, bob, **{"from": ann}))
+        self.assertEqual(taken, [{"id": ruby, "count": 1}, {"id": ruby, "count": 2},
+                                 {"id": letter, "count": 1}, {"id": tonic, "from": ann}])
+        self.assertEqual(units(self.server.sheet(bob), "tonic"), 10)
+        self.refuses("not_found", op("take", id=ruby))
+
+    def test_add_base_and_tags(self):
+        ann = self.knight("mage")
+        self.assertEqual(self.server.do(op("add_base", ann, attribute="level", amount=2),
+                                        op("add_base", ann, attribute="luck", amount=-15),
+                                        op("add_tag", ann, tag="knight"),
+                                        op("add_tag", ann, tag="knight"),
+                                        op("remove_tag", ann, tag="mage")),
+                         [{"base": 5}, {"base": 25}, {}, {}, {}])
+        sheet = self.server.sheet(ann)
+        self.assertEqual((sheet["tags"], sheet["attributes"]["crit"]["effective"]), (["knight"], 5))
+        self.assertEqual(items(sheet, "staff")[0]["why"]["error"], "requirement_unmet")
+        self.refuses("not_enough", op("add_base", ann, attribute="level", amount=-6))
+        self.refuses("bad_request", op("add_base", ann, attribute="crit", amount=1),
+                     op("add_base", ann, attribute="level", amount=0.5))
+        self.refuses("not_found", op("add_tag", ann, tag="king"), op("remove_tag", ann, tag="king"),
+                     op("add_base", ann, attribute="charm", amount=1))
+        self.refuses(MALFORMED, op("add_tag", ann), op("add_tag", ann, tag="x" * 65),
+                     op("add_base", ann, attribute="level", amount=1_000_001))
+
+    def test_restore_stops_at_the_maximum_and_does_not_revive(self):
+        ann = self.knight()
+
+        def restore(amount, vital="hits"):
+            return op("restore", ann, vital=vital, amount=amount)
+        self.assertEqual(self.server.do(op("damage", ann, amount=30), restore(10), restore(10**9)),
+                         [{"left": 40}, {"now": 50}, {"now": 70}])
+        self.refuses("not_found", restore(1, "soul"))
+        self.refuses(MALFORMED, restore(0), restore(-1), restore(10**9 + 1))
+        self.server.do(op("damage", ann, amount=70))
+        self.refuses("dead", restore(1))
+
+    def test_a_source_is_named_and_lends_its_attributes(self):
+        (ann, client), mage = self.player(), self.knight("mage", npc=True)
+        eventually(lambda: client.ask(f"look {mage}")["ok"])
+        self.server.do(op("damage", ann, amount=3, source=mage),
+                       op("apply_effect", ann, effect="poison", seconds=2, source=mage))
+        events = []
+
+        def hits():
+            events.extend(client.must("events")["events"])
+            return [(each["amount"], each["target"]) for each in events if each["kind"] == "hit"]
+        # The staff makes the mage's int 45, and 45 / 5 + level 1 is 10.
+        eventually(lambda: len(hits()) > 1)
+        self.assertEqual(hits(), [(3, mage), (10, mage)])
+        self.refuses("not_found", op("damage", ann, amount=1, source="Nobody"),
+                     op("apply_effect", ann, effect="poison", source="Nobody"))
+
+    def test_effects_stack_outrank_and_bar(self):
+        ann = self.knight()
+
+        def apply(effect):
+            return op("apply_effect", ann, effect=effect)
+        self.assertEqual([result["stacks"] for result in self.server.do(*[apply("rage")] * 4)],
+                         [1, 2, 3, 3])
+        ring = self.server.do(grant(ann, "troll_ring", **{"as": "ring"}),
+                              op("equip", ann, id="$ring"),
+                              apply("lesser_ward"), apply("greater_ward"))[0]["id"]
+        self.refuses("prevented", apply("poison"))
+        sheet = self.server.sheet(ann)
+        self.assertCountEqual(sheet["effects"], [
+            {"key": "rage", "seconds": 10, "stacks": 3},
+            {"key": "greater_ward", "seconds": 5, "stacks": 1},
+            {"key": "lesser_ward", "seconds": 20, "stacks": 1, "outranked": True},
+            {"key": "mending", "seconds": None, "stacks": 1, "item": ring}])
+        self.assertEqual(sheet["attributes"]["str"]["effective"], 46)
+
+    def test_edit_item_breaks_repairs_and_unbinds(self):
+        ann, bob = self.knight(), self.knight()
+        sword, helm = (self.item(ann, key)["id"] for key in ("keep_sword", "keep_helm"))
+        self.server.do(op("equip", ann, id=sword), op("equip", ann, id=helm))
+        details = self.server.get(f"/v1/characters/{ann}/details").must()
+        [dex] = [each for each in details["attributes"] if each["key"] == "dex"]
+        self.assertEqual(dex["modifiers"], [{"origin": "set", "source": "keep", "id": None,
+                                             "name": "Arms of the keep", "flat": 5}])
+        self.server.do(op("edit_item", id=sword, durability=0),
+                       op("expect", ann, attribute="dex", equals=20))
+        self.assertTrue(self.item(ann, "keep_sword")["dormant"])
+        self.server.do(op("edit_item", id=sword, durability=10**9),
+                       op("expect", ann, attribute="dex", equals=25))
+        self.assertEqual(self.item(ann, "keep_sword")["durability"], 9)
+        self.refuses("bound", transfer(sword, bob))
+        self.refuses("bad_request", op("edit_item", id=self.item(ann, "bag")["id"], durability=1))
+        self.refuses(MALFORMED, op("edit_item", id=sword, durability=-1), op("edit_item"),
+                     op("edit_item", id=sword, bound="no"), op("edit_item", id=sword, dye="red"))
+        self.server.do(op("edit_item", id=sword, bound=False), op("unequip", ann, id=sword),
+                       transfer(sword, bob))
+        history = self.server.get(f"/v1/items/{sword}").must()["history"]
+        self.assertRegex(" | ".join(entry["summary"] for entry in history), "broken.*repaired")
+
+    def test_the_content_and_the_zones_describe_the_rules(self):
+        content = self.server.get("/v1/content?limit=1000").must()
+        self.assertIn({"key": "rooted", "name": "Rooted", "public": True, "prevents": ["move"]},
+                      content["tags"])
+        self.assertIn({"key": "gold", "name": "Gold", "max": MOST, "data": {"icon": "coin.png"}},
+                      content["currencies"])
+        self.assertIn({"key": "suspect", "name": "suspect", "on": "character", "type": "bool",
+                       "audience": "server", "default": False}, content["properties"])
+        [keep] = [zone for zone in self.server.get("/v1/zones").must()["zones"]
+                  if zone["key"] == "keep"]
+        self.assertEqual({each["key"]: each["owner"] for each in keep["fixtures"]},
+                         {"coffer": "zone", "bank": "character", "vault": "account"})
+
+
+class Ledger(SharedServerTest):
+    def test_new_kinds_come_only_when_asked_and_paging_loses_none(self):
+        ann, bob = self.knight(), self.knight()
+        _, start = self.feed()
+        for each in (pay(ann, bob, 30), pay(None, ann, 1), op("add_tag", ann, tag="mage"),
+                     grant(ann), op("set", ann, property="guild", value="Oaks"),
+                     op("add", zone="keep", property="visits", amount=2),
+                     op("restyle", ann, choices={"hair": "buns"}),
+                     op("add_base", ann, attribute="level", amount=1)):
+            self.server.do(each)
+        entries, end = self.feed(after=start)
+        self.assertEqual(
+            [(each["kind"], each.get("character", each.get("zone")), each["key"], each["from"],
+              each["to"], each.get("minted")) for each in entries if each["kind"] != "item"],
+            [("currency", ann, "gold", 100, 70, False), ("currency", bob, "gold", 100, 130, False),
+             ("currency", ann, "gold", 70, 71, True), ("tag", ann, "mage", False, True, None),
+             ("property", ann, "guild", "Reeds", "Oaks", None),
+             ("property", "keep", "visits", None, 2, None),
+             ("looks", ann, "human", None, None, None), ("sheet", ann, "level", 1, 2, None)])
+        for kinds, limit in itertools.product(("", "currency", "looks,tag", "item,property"),
+                                              (1, 2, 1000)):
+            wanted = [each for each in entries if each["kind"] in (kinds or "item,sheet")]
+            self.assertEqual(self.feed(kinds and "&kinds=" + kinds, start, limit), (wanted, end))
+        for kinds in ("", "gold", "tag,", "all,tag", "TAG"):
+            self.assertEqual(self.server.get(f"/v1/ledger?kinds={kinds}").refusal, MALFORMED)
+
+    def test_a_rare_kind_is_found_past_more_entries_than_one_request_reads(self):
+        ann, bob = self.knight(), self.knight()
+        _, start = self.feed("&kinds=looks")
+        for _ in range(6):
+            # As bytes, since checking each op against the document would take seconds.
+            ops = [pay(ann, bob, 1), pay(bob, ann, 1)] * 500
+            self.server.submit(json.dumps({"reason": "test", "ops": ops})).must()
+        self.server.do(op("add_tag", ann, tag="mage"))
+        page = self.server.get(f"/v1/ledger?after={start}&kinds=tag").must()
+        self.assertEqual((page["entries"], page["more"]), ([], True))
+        self.assertEqual([each["key"] for each in self.feed("&kinds=tag", start)[0]], ["mage"])
+        self.assertEqual(self.feed("", start)[0], [])
+
+
+class Audiences(SharedServerTest):
+    def test_only_http_sees_everything(self):
+        (ann, owner), (bob, other) = self.player(), self.player()
+        sword = self.item(ann, "keep_sword")["id"]
+        signed = {"maker": "Ann", "charges": 3, "serial": 9}
+        public, own = {"maker": "Ann"}, {"maker": "Ann", "charges": 3}
+        self.server.do(op("set", ann, property="suspect", value=True),
+                       op("set", ann, property="kills", value=4), op("add_tag", ann, tag="mage"),
+                       *(op("set", id=sword, property=key, value=value)
+                         for key, value in signed.items()),
+                       op("equip", ann, id=sword), grant(ann, "log", properties=signed),
+                       op("apply_effect", ann, effect="rage", seconds=600),
+                       op("apply_effect", ann, effect="haste", seconds=600))
+        shown = self.server.character(ann)
+        self.assertEqual(shown["sheet"]["properties"],
+                         {"guild": "Reeds", "kills": 4, "suspect": True})
+        self.assertEqual(items(shown["sheet"], "log")[0]["properties"], signed)
+
+        eventually(lambda: items(owner.sheet(), "log"))
+        self.assertEqual(owner.sheet()["properties"], {"guild": "Reeds", "kills": 4})
+        self.assertEqual(items(owner.sheet(), "log")[0]["properties"], own)
+
+        eventually(lambda: other.ask(f"look {ann}")["ok"] and other.look(ann)["state"]["effects"])
+        for look in (other.look(ann), shown["look"]):
+            self.assertEqual([look["state"][part] for part in ("properties", "tags", "effects")],
+                             [{"guild": "Reeds"}, ["knight"], ["haste"]])
+            self.assertEqual([each["properties"] for each in look["appearance"]["attachments"]
+                              if each["item"] == "keep_sword"], [public])
+
+        owner.must(f"trade {bob}")
+        other.must(f"trade {ann}")
+        owner.must("offer log")
+        for client, side, seen in ((owner, "mine", own), (other, "theirs", public)):
+            [log] = eventually(lambda: (client.must("offers")["offers"] or {}).get(side))
+            self.assertEqual(log["properties"], seen)
+        owner.must("cancel")
+
+        for line in ("open coffer", "put log coffer"):
+            owner.must(line)
+        self.assertEqual(other.must("open coffer")["chest"]["items"][0]["properties"], public)
+        self.assertEqual(self.stored()["chests"][0]["items"][0]["properties"], signed)
+
+    def test_an_npc_uses_a_chest(self):
+        npc = self.knight(npc=True)
+        results = self.server.post(f"/v1/characters/{npc}/commands",
+                                   {"line": "open bank; put ruby bank; chest"}).must()["results"]
+        self.assertEqual([holdings([results[index]["chest"]]) for index in (0, 2)],
+                         [{"bank": []}, {"bank": [("ruby", 3)]}])
+
+
+class Lasting(RulesTest):
+    def setUp(self):
+        self.pack = write_pack(self.folder() / "pack")
+        self.server = self.serve("--content", self.pack)
+        self.identity = ("--identity", self.server.home / "shared.identity")
+
+    def fill_chests(self):
+        name, client = self.player("knight", *self.identity)
+        for chest, item in (("coffer", "ruby"), ("bank", "letter"), ("vault", "elixir")):
+            client.must(f"open {chest}")
+            client.must(f"put {item} {chest}")
+        return name, client
+
+    def reload(self, text, query=""):
+        (self.pack / "keep.toml").write_text(text)
+        return self.server.post("/v1/content/reload" + query).must()
+
+    def test_a_chest_is_a_place(self):
+        ann, client = self.fill_chests()
+        account = client.joined["account"]
+        places = [{"zone": "keep", "chest": "vault", "position": [-1, 0, 0], "owner": account,
+                   "count": 5},
+                  {"zone": "keep", "chest": "bank", "position": [0, 0, 1], "owner": ann,
+                   "count": 1},
+                  {"zone": "keep", "chest": "coffer", "position": [1, 0, 0], "count": 3}]
+        losses = self.server.get(f"/v1/characters/{ann}/losses").must()["entries"]
+        self.assertEqual([entry["to"] for entry in losses], places)
+        for entry, place in zip(losses, places):
+            item = self.server.get(f"/v1/items/{entry['item']}").must()["item"]
+            self.assertEqual(item["place"], place)
+            self.refuses("not_found", op("take", id=item["id"]), transfer(item["id"], ann))
+
+    def test_a_crash_loses_nothing(self):
+        ann, client = self.fill_chests()
+        self.server.do(op("damage", ann, amount=20), pay(None, ann, MOST - 100),
+                       op("apply_effect", ann, effect="well_fed"),
+                       op("apply_effect", ann, effect="rage", seconds=3600),
+                       op("add_tag", ann, tag="mage"), op("add", ann, property="kills", amount=2),
+                       op("set", zone="keep", property="weather", value="snow"),
+                       op("add", zone="keep", property="visits", amount=3))
+        client.must("use tonic")
+        client.must("perform buy_ruby")
+        eventually(lambda: units(self.server.sheet(ann), "ruby") == 1)
+        self.server.stop(signal.SIGKILL)
+        time.sleep(2)
+        self.server.start()
+
+        shown = self.server.character(ann)
+        sheet = shown["sheet"]
+        self.assertEqual((sheet["currencies"]["gold"], sheet["tags"], sheet["properties"]["kills"]),
+                         (MOST - 30, ["knight", "mage"], 2))
+        self.assertEqual(holdings(shown["chests"]),
+                         {"bank": [("letter", 1)], "vault": [("elixir", 5)]})
+        self.assertEqual((holdings(self.stored()["chests"]), self.stored()["properties"]),
+                         ({"coffer": [("ruby", 3)]}, {"weather": "snow", "visits": 3}))
+        # They were applied together, and only one runs while its bearer is away.
+        left = {effect["key"]: effect["seconds"] for effect in sheet["effects"]}
+        self.assertGreaterEqual(left["rage"] - left["well_fed"], 1.9)
+        self.assertTrue(0 < sheet["cooldowns"]["potion"] <= 8, sheet["cooldowns"])
+
+        sister, client = self.player("mage", *self.identity)
+        self.assertEqual(holdings(self.server.character(sister)["chests"]),
+                         {"vault": [("elixir", 5)]})
+        self.assertEqual(client.must("open bank")["chest"]["items"], [])
+        client.must("open vault")
+        client.must("take elixir")
+        self.assertEqual(holdings(self.server.character(ann)["chests"]), {"bank": [("letter", 1)]})
+
+    def test_what_a_reload_loses_is_reported_kept_and_comes_back(self):
+        away, _ = self.fill_chests()
+        self.server.restart(signal.SIGTERM)
+        here, client = self.fill_chests()
+        for name in (away, here):
+            self.server.do(pay(None, name, 7, "favor"), op("add", name, property="kills", amount=2))
+        self.server.do(op("set", zone="keep", property="visits", value=5))
+        whole = KEEP.read_text()
+        less = re.sub(r"(?m)^(favor|knight|kills|visits|bank|coffer) = .*", "", whole)
+        less = less.replace('tags = ["knight"]', "").replace(", favor = 1", "")
+        _, cursor = self.feed()
+        for query in ("?dry_run=true", ""):
+            report = self.reload(less, query)
+            self.assertEqual(
+                {each["name"]: [(change["kind"], change["key"]) for change in each["changes"]]
+                 for each in report["affected"]},
+                dict.fromkeys((away, here), [("tag_gone", "knight"), ("currency_gone", "favor"),
+                                             ("property_gone", "kills"), ("chest_gone", "bank")]))
+            self.assertEqual([(zone["key"], change["kind"], change["key"])
+                              for zone in report["affected_zones"] for change in zone["changes"]],
+                             [("keep", "property_gone", "visits"),
+                              ("keep", "chest_gone", "coffer")])
+        self.refuses("not_found", pay(here, None, 1, "favor"), op("expect", here, tag="knight"),
+                     op("add", here, property="kills", amount=1))
+        self.assertFalse(client.ask("open bank")["ok"])
+        self.assertEqual(self.feed(after=cursor)[0], [])
+
+        def assert_kept(inert):
+            for name in (away, here):
+                shown = self.server.character(name)
+                sheet = shown["sheet"]
+                self.assertEqual(
+                    (sheet["currencies"]["favor"], sheet["tags"], sheet["properties"]["kills"]),
+                    (7, ["knight"], 2))
+                self.assertEqual(holdings(shown["chests"])["bank"], [("letter", 1)])
+                self.assertEqual({each["key"]: "inert" in each for each in shown["chests"]},
+                                 {"bank": inert, "vault": False})
+            [coffer] = self.stored()["chests"]
+            self.assertEqual((units(coffer, "ruby"), "inert" in coffer), (6, inert))
+            self.assertEqual(self.stored()["properties"]["visits"], 5)
+        assert_kept(True)
+        # They are also saved and loaded while they are lost.
+        self.server.do(pay(here, away, 1))
+        self.server.restart(signal.SIGTERM)
+        assert_kept(True)
+        client = self.server.join(here, *self.identity)
+        self.assertEqual(self.reload(whole)["affected"], [])
+        assert_kept(False)
+        self.server.do(pay(here, away, 7, "favor"), op("expect", here, tag="knight"))
+        eventually(lambda: client.ask("open bank")["ok"])
+        client.must("take letter")
+
+    def test_a_change_that_no_client_sees_is_still_a_change(self):
+        ann = self.knight()
+        text = KEEP.read_text()
+        before = self.reload(text)
+        self.assertFalse(before["changed"])
+        text = text.replace('"server", default = false', '"server", default = true')
+        report = self.reload(text)
+        self.assertEqual((report["changed"], report["hash"]), (True, before["hash"]))
+        self.assertTrue(self.server.sheet(ann)["properties"]["suspect"])
+        residents = self.pack / "residents.toml"
+        residents.write_text(residents.read_text().replace('"emote dance"', '"stance prone"'))
+        report = self.reload(text)
+        self.assertEqual((report["changed"], report["hash"]), (True, before["hash"]))
+        eventually(lambda: self.server.character("Dancer")["look"]["state"]["stance"] == "prone")
+
+
+class BuiltInPack(RulesTest):
+    def test_restyle_and_edit_item_reach_observers_and_the_disk(self):
+        self.server = self.serve()
+        self.server.join("Ann")
+        bob = self.server.join("Bob")
+        hatchet, tunic = (self.item("Ann", key)["id"] for key in ("hatchet", "leather_tunic"))
+        magic = [{"attribute": "str", "flat": 2}]
+        self.assertEqual(
+            self.server.do(op("restyle", "Ann", choices={"hair": "buns"}),
+                           op("edit_item", id=hatchet, looks_like="longsword", dye=[10, 20, 30],
+                              modifiers=magic),
+                           op("edit_item", id=tunic, looks_like="none")),
+            [{}, {"id": hatchet}, {"id": tunic}])
+        drawn = self.server.character("Ann")["look"]["appearance"]
+        self.assertEqual((drawn["looks"]["hair"], drawn["regions"]["body"]["item"],
+                          drawn["attachments"][0]["mesh"], drawn["attachments"][0]["dye"]),
+                         ("buns", "shirt", "Longsword", [10, 20, 30]))
+        eventually(lambda: bob.ask("look Ann").get("look", {}).get("appearance") == drawn)
+        paperdoll = {row["id"]: (row["drawn"], row["hidden"])
+                     for row in self.server.get("/v1/characters/Ann/details").must()["paperdoll"]}
+        self.assertEqual((paperdoll[hatchet], paperdoll[tunic]),
+                         ((["socket main_hand"], False), ([], False)))
+
+        self.refuses("wrong_slot", op("edit_item", id=hatchet, looks_like="robe"))
+        self.refuses("wrong_body", op("edit_item", id=hatchet, looks_like="log"))
+        self.refuses("not_found", op("edit_item", id=hatchet, looks_like="nothing"),
+                     op("restyle", "Ann", body="ghost"))
+        self.refuses("bad_request", *(op("restyle", "Ann", **change) for change in (
+            {"choices": {"hair": "mohawk"}}, {"colors": {"Tail": [1, 2, 3]}}, {"scale": 100},
+            {"state": "peak"})))
+        self.refuses(MALFORMED, op("restyle", "Ann", colors={"Head": [0, 0, 256]}),
+                     op("restyle", "Ann", choices={f"c{n}": "x" for n in range(17)}),
+                     op("edit_item", id=hatchet, modifiers=magic * 17))
+
+        self.server.restart()
+        shown = self.server.character("Ann")
+        self.assertEqual(shown["look"]["appearance"], drawn)
+        self.assertEqual(items(shown["sheet"], "hatchet")[0]["modifiers"], magic)
+        self.assertNotIn("chests", shown)
+        self.server.do(op("edit_item", id=hatchet, looks_like="", dye="none", modifiers=[]),
+                       op("restyle", "Ann", body="orc", state="declining"))
+        shown = self.server.character("Ann")
+        self.assertFalse({"looks_like", "dye", "modifiers"} & set(self.item("Ann", "hatchet")))
+        self.assertEqual([shown["look"]["appearance"][part] for part in ("body", "state")],
+                         ["orc", "declining"])
+
+
+if __name__ == "__main__":
+    unittest.main()
