@@ -295,6 +295,80 @@ describe("the console", () => {
     await nothingWasParsed();
   });
 
+  it("shows money, tags, properties, sockets, sets and chests", async () => {
+    await server.addKeep();
+    const gwen = await server.join("Gwen", "--template", "knight");
+    const [sword, helm, tonic] = [
+      await gwen.item("keep_sword"),
+      await gwen.item("keep_helm"),
+      await gwen.item("tonic"),
+    ];
+    for (const line of [
+      "put ruby keep_sword 1",
+      "equip keep_sword",
+      "equip keep_helm",
+      "use tonic",
+      "open bank",
+      "put tonic bank",
+      "open vault",
+      "put bag vault",
+    ])
+      await gwen.must(line);
+    const character = "Gwen";
+    const rage = { op: "apply_effect", character, effect: "rage", seconds: 600 };
+    const ops = [
+      { op: "set", character, property: "guild", value: markup },
+      { op: "set", id: sword.id, property: "maker", value: markup },
+      { op: "pay", to: character, currency: "gold", amount: Number.MAX_SAFE_INTEGER - 100 },
+      { op: "edit_item", id: sword.id, durability: 4, looks_like: "longsword" },
+      { op: "edit_item", id: helm.id, looks_like: "none" },
+      { op: "grant", character, item: "troll_ring", as: "ring" },
+      { op: "equip", character, id: "$ring" },
+      rage,
+      rage,
+    ];
+    await ui.visit("character/Gwen");
+    await ui.shows("definition", /potion · \d s/);
+    await server.post("transactions", { reason: "test", ops });
+    await ui.shows("definition", "9,007,199,254,740,991 Gold");
+    await ui.shows("definition", "Knight");
+    await ui.shows("definition", `guild “${markup}” kills 0 suspect false server`);
+    await ui.shows("region", /Rage × 2 · \d+ s.*Mending · from Troll ring/);
+    const swordFacts = ["Bound", "Durability 4 / 9", "Looks like Longsword", "serial 7 server"];
+    await ui.showsRow("Worn items", "Keep sword", ...swordFacts, markup, "socket main_hand");
+    await ui.showsRow("Worn items", "Keep helm", "Hidden");
+    assert.equal(await page.locator("main img, main b").count(), 0);
+    await ui.screenshot("rules");
+
+    await ui.role("tab", "Backpack").click();
+    await ui.showsRow("Carried items", "Keep sword", "1 of 2 sockets filled");
+    await ui.role("tab", "Status").click();
+    await ui.showsRow("Stats", "Set Arms of the keep +5");
+    await ui.showsRow("Stats", "Ruby +3");
+    await ui.role("tab", "Chests").click();
+    await ui.showsRow("Items in chests", "vault in The keep", "one for each account");
+    await ui.showsRow("Items in chests", "Level 1: Tonic", `#${tonic.id}`);
+    await ui.screenshot("chests");
+
+    await ui.role("link", "Tonic").click();
+    await ui.shows("region", "Now in Gwen's bank in The keep");
+    await ui.showsRow("History", "moved", "to Gwen's bank in The keep");
+    await ui.visit(`item/${sword.id}`);
+    await ui.showsRow("History", "changed", "a new look");
+    await ui.visit("world/keep");
+    await page
+      .locator(".map .chest", { hasText: "bank (chest, one for each character)" })
+      .waitFor();
+    assert.equal(await page.locator(".map .chest").count(), 3);
+    await ui.screenshot("keep");
+
+    for (const line of ["open coffer", "put elixir coffer"]) await gwen.must(line);
+    server.editContent("keep.toml", "coffer = ", "casket = ");
+    await ui.visit("content");
+    await ui.click("Dry run");
+    await ui.showsRow("Zones affected", "keep", "The chest coffer is gone.");
+  });
+
   it("says when the server is away, recovers, and asks again for a changed token", async () => {
     await server.stop();
     await ui.shows("alert", "The server did not answer.");

@@ -4,11 +4,12 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { env } from "node:process";
 import { createInterface } from "node:readline";
+import { URL } from "node:url";
 
 export const buildDir = env.TROUPE_BUILD_DIR;
 
@@ -88,10 +89,10 @@ export class Server {
     rmSync(this.home, { recursive: true });
   }
 
-  async join(name) {
+  async join(name, ...more) {
     const identity = join(this.home, `${randomUUID()}.identity`);
     const flags = ["--server", this.game, "--character", name, "--identity", identity, "--json"];
-    const player = new Player("troupe-client", flags, { HOME: this.home });
+    const player = new Player("troupe-client", [...flags, ...more], { HOME: this.home });
     this.players.push(player);
     assert.ok(JSON.parse(await player.readLine()).ok);
     return player;
@@ -105,6 +106,13 @@ export class Server {
     });
     assert.ok(response.ok, await response.clone().text());
     return response.json();
+  }
+
+  /** Lays the pack that uses every rule over the built-in one. */
+  async addKeep() {
+    const keep = new URL("../support/village/keep.toml", import.meta.url);
+    copyFileSync(keep, join(this.content, "keep.toml"));
+    await this.post("content/reload", {});
   }
 
   editContent(file, from, to) {

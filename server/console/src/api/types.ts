@@ -17,11 +17,17 @@ export interface Named {
   name: string;
 }
 
+export type Properties = Record<string, number | string | boolean>;
+export type ChestOwner = "zone" | "character" | "account";
+
 export interface ContentPage {
   hash: string;
-  items: Named[];
+  items: (Named & { durability?: number; container?: { counts_as_worn?: boolean } })[];
   effects: (Named & { seconds: number })[];
   vitals: Named[];
+  tags: Named[];
+  currencies: Named[];
+  properties: { key: string; audience: "server" | "owner" | "public" }[];
   next: string | null;
 }
 
@@ -35,7 +41,7 @@ export interface Zone extends Named {
   bounds: Area;
   spawn: Position;
   areas: (Area & { terrain: string })[];
-  fixtures: { key: string; kind: string; position: Position }[];
+  fixtures: { key: string; kind: string; position: Position; owner?: ChestOwner }[];
 }
 
 export interface Figure {
@@ -83,6 +89,28 @@ export interface Item extends Named {
   modifiers?: (Amount & { attribute: string })[];
   condition?: string;
   inert?: boolean;
+  bound?: boolean;
+  durability?: number;
+  looks_like?: string;
+  properties?: Properties;
+  /** The id of its container. */
+  in?: string;
+}
+
+export interface Chest {
+  zone: string;
+  key: string;
+  owner: ChestOwner;
+  items: Item[];
+  inert?: boolean;
+}
+
+export interface Effect {
+  key: string;
+  seconds: number | null;
+  stacks?: number;
+  item?: string;
+  outranked?: boolean;
 }
 
 export interface Character extends Summary {
@@ -94,8 +122,14 @@ export interface Character extends Summary {
     capacity: number | null;
     overloaded: boolean;
     vitals: Record<string, { now: number; max: number }>;
-    effects: { key: string; seconds: number }[];
+    effects: Effect[];
+    items: Item[];
+    tags?: string[];
+    currencies?: Record<string, number>;
+    properties?: Properties;
+    cooldowns?: Record<string, number>;
   };
+  chests?: Chest[];
   look: {
     state: { position: Position; stance: string; seat: string | null };
     appearance: Appearance;
@@ -144,7 +178,7 @@ export interface Attribute extends Named {
   modifiers: (Amount & { origin: Origin; name: string; id: string | null })[];
 }
 
-export type Origin = "definition" | "instance" | "effect";
+export type Origin = "definition" | "instance" | "effect" | "set";
 
 export interface Details {
   paperdoll: WornItem[];
@@ -157,6 +191,8 @@ export interface Place {
   character?: string;
   zone?: string;
   position?: Position;
+  chest?: string;
+  owner?: string;
   slot?: string;
   in?: string;
   count: number;
@@ -174,6 +210,7 @@ export interface ItemEntry {
   to: Place | null;
   split_from?: string;
   merged_into?: string;
+  summary: string;
 }
 
 export interface ItemPage {
@@ -194,5 +231,6 @@ export interface Reload {
   hash: string;
   warnings: Diagnostic[];
   affected: { name: string; changes: { message: string }[] }[];
+  affected_zones: { key: string; changes: { message: string }[] }[];
   complete: boolean;
 }

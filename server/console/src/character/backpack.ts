@@ -1,7 +1,8 @@
+import type { Catalog } from "../api/catalog";
 import type { Container, PackedItem } from "../api/types";
 import { type Child, h } from "../ui/dom";
 import { number } from "../ui/format";
-import { itemLabel } from "../ui/links";
+import { branch, itemLabel } from "../ui/items";
 import { button, muted, row, table } from "../ui/parts";
 import type { Operator } from "./operator";
 
@@ -17,35 +18,35 @@ function wear(operator: Operator, { id, name }: PackedItem): HTMLElement {
   return button("Wear", act, { class: "small", "aria-label": `Wear ${name} #${id}` });
 }
 
-function branch(depth: number, label: Child, container: Container | undefined): HTMLElement {
-  const level = depth > 0 && h("span", { class: "unseen" }, `Level ${depth}: `);
-  const kind = `branch${container ? " container" : ""}${depth > 0 ? " inner" : ""}`;
-  const element = h("div", { class: kind }, level, label, container && load(container));
-  element.style.setProperty("--depth", String(depth));
-  return element;
-}
-
-function treeRows(item: PackedItem, depth: number, operator: Operator | undefined): HTMLElement[] {
-  const wearable = depth > 0 && item.slots.length > 0;
-  const own = row(
-    branch(depth, itemLabel(item, operator !== undefined), item.container),
-    number(item.count),
-    number(item.weight),
-    operator && wearable && wear(operator, item),
-  );
-  const contents = item.container?.contents ?? [];
-  return [own, ...contents.flatMap((inner) => treeRows(inner, depth + 1, operator))];
+function fullness(catalog: Catalog, key: string, container: Container): HTMLElement {
+  const hasSockets = catalog.items.find((each) => each.key === key)?.container?.counts_as_worn;
+  return hasSockets
+    ? muted(`${number(container.items)} of ${number(container.max_items)} sockets filled`)
+    : load(container);
 }
 
 export function backpack(
+  catalog: Catalog,
   worn: PackedItem[],
   root: Container,
   operator: Operator | undefined,
 ): Child[] {
+  const treeRows = (item: PackedItem, depth: number): HTMLElement[] => {
+    const { key, container } = item;
+    const wearable = depth > 0 && item.slots.length > 0;
+    const label = itemLabel(catalog, item, operator !== undefined);
+    const own = row(
+      branch(depth, label, container && fullness(catalog, key, container)),
+      number(item.count),
+      number(item.weight),
+      operator && wearable && wear(operator, item),
+    );
+    return [own, ...(container?.contents ?? []).flatMap((inner) => treeRows(inner, depth + 1))];
+  };
   const rows = [
-    ...worn.flatMap((item) => treeRows(item, 0, operator)),
-    row(branch(0, h("span", {}, "Root container"), root), null, null, null),
-    ...root.contents.flatMap((item) => treeRows(item, 1, operator)),
+    ...worn.flatMap((item) => treeRows(item, 0)),
+    row(branch(0, h("span", {}, "Root container"), load(root)), null, null, null),
+    ...root.contents.flatMap((item) => treeRows(item, 1)),
   ];
   return [table("Carried items", ["Item", "Count", "Weight", "(Action)"], rows)];
 }

@@ -1,9 +1,10 @@
 import { type Catalog, nameOf } from "../api/catalog";
-import type { Character } from "../api/types";
+import type { Character, Effect, Item } from "../api/types";
 import { type Child, h } from "../ui/dom";
 import { number, position, words } from "../ui/format";
 import { address } from "../ui/links";
 import { badge, gauge } from "../ui/parts";
+import { propertyLabels } from "../ui/properties";
 
 export function presenceBadge(online: boolean): HTMLElement {
   return online ? badge("Online", "good") : badge("Offline");
@@ -35,17 +36,45 @@ function facts(catalog: Catalog, character: Character): HTMLElement {
   );
 }
 
+function holdings(catalog: Catalog, { sheet }: Character): Child {
+  const { currencies = {}, tags = [], cooldowns = {}, properties } = sheet;
+  const lists = {
+    Money: Object.entries(currencies).map(([key, balance]) =>
+      h("span", {}, `${number(balance)} ${nameOf(catalog.currencies, key)}`),
+    ),
+    Tags: tags.map((key) => badge(nameOf(catalog.tags, key))),
+    Cooldowns: Object.entries(cooldowns).map(([key, seconds]) =>
+      badge(`${words(key)} · ${Math.ceil(seconds)} s`),
+    ),
+    Properties: propertyLabels(catalog, properties),
+  };
+  const shown = Object.entries(lists)
+    .filter(([, list]) => list.length > 0)
+    .map(([name, list]) => fact(name, h("div", { class: "run" }, ...list)));
+  return shown.length > 0 && h("dl", { class: "facts" }, ...shown);
+}
+
+function effectBadge(catalog: Catalog, effect: Effect, items: Item[]): HTMLElement {
+  const { key, seconds, stacks = 1, outranked } = effect;
+  const giver = items.find(({ id }) => id === effect.item);
+  const parts = [
+    nameOf(catalog.effects, key) + (stacks > 1 ? ` × ${stacks}` : ""),
+    seconds !== null && `${Math.ceil(seconds)} s`,
+    giver && `from ${giver.name}`,
+    outranked && "outranked",
+  ];
+  return badge(parts.filter(Boolean).join(" · "), outranked ? "plain" : "magic");
+}
+
 export function overview(catalog: Catalog, character: Character): Child[] {
-  const { title, vitals, effects, weight, capacity, overloaded } = character.sheet;
+  const { title, vitals, effects, items, weight, capacity, overloaded } = character.sheet;
   const badges = h(
     "div",
     { class: "run" },
     presenceBadge(character.online),
     title && badge(title),
     overloaded && badge("Overloaded", "warn"),
-    ...effects.map(({ key, seconds }) =>
-      badge(`${nameOf(catalog.effects, key)} · ${Math.ceil(seconds)} s`, "magic"),
-    ),
+    ...effects.map((effect) => effectBadge(catalog, effect, items)),
   );
   const outOf = (label: string, value: number, max: number) =>
     gauge(label, value, max, `${number(value)} / ${number(max)}`);
@@ -57,5 +86,5 @@ export function overview(catalog: Catalog, character: Character): Child[] {
     ),
     capacity !== null && outOf("Weight carried", weight, capacity),
   );
-  return [badges, facts(catalog, character), gauges];
+  return [badges, facts(catalog, character), holdings(catalog, character), gauges];
 }

@@ -1,8 +1,9 @@
 import { path } from "../api/client";
 import { poll } from "../api/poll";
-import type { Appearance, Character, Details, WornItem } from "../api/types";
+import type { Appearance, Character, Chest, Details, WornItem } from "../api/types";
 import { losses } from "../ledger/losses";
 import type { Context, Page } from "../page";
+import { chestTable } from "../ui/chests";
 import { fill, h, setText } from "../ui/dom";
 import { address } from "../ui/links";
 import { redrawn } from "../ui/live";
@@ -22,16 +23,23 @@ interface View {
 
 function sheetTabs(context: Context, name: string, firstTab: string, operator?: Operator): View {
   const [doll, pack, attributes, gone] = [h("div"), h("div"), h("div"), h("div")];
+  const stored = h("div");
   const showDoll = redrawn(doll, ([worn, appearance]: [WornItem[], Appearance]) =>
     paperdoll(context.monitor.catalog, worn, appearance, operator),
   );
   const showPack = redrawn(pack, (carried: Pick<Details, "worn_containers" | "root">) =>
-    backpack(carried.worn_containers, carried.root, operator),
+    backpack(context.monitor.catalog, carried.worn_containers, carried.root, operator),
   );
+  const showChests = redrawn(stored, (chests: Chest[]) => [
+    chests.length > 0
+      ? chestTable(context.monitor.catalog, chests)
+      : empty(`${name} keeps nothing in a chest.`),
+  ]);
   const showAttributes = redrawn(attributes, status);
   const all = [
     { name: "Paperdoll", panel: doll },
     { name: "Backpack", panel: pack },
+    ...(operator ? [{ name: "Chests", panel: stored }] : []),
     { name: "Status", panel: attributes },
     ...(operator ? [{ name: "Items gone", panel: gone }] : []),
   ];
@@ -42,6 +50,7 @@ function sheetTabs(context: Context, name: string, firstTab: string, operator?: 
   const show = (character: Character, details: Details) => {
     showDoll([details.paperdoll, character.look.appearance]);
     showPack({ worn_containers: details.worn_containers, root: details.root });
+    showChests(character.chests ?? []);
     showAttributes(details.attributes);
   };
   return { element, show };

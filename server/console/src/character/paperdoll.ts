@@ -1,7 +1,7 @@
 import { type Catalog, nameOf } from "../api/catalog";
 import type { Appearance, WornItem } from "../api/types";
 import { type Child, h } from "../ui/dom";
-import { itemLabel } from "../ui/links";
+import { itemLabel } from "../ui/items";
 import { badge, button, empty, muted, row, table } from "../ui/parts";
 import type { Operator } from "./operator";
 
@@ -11,13 +11,13 @@ function takeOff(operator: Operator, { id, name }: WornItem): HTMLElement {
   return button("Take off", act, { class: "small", "aria-label": `Take off ${name} #${id}` });
 }
 
-function wornRow(item: WornItem, operator: Operator | undefined): HTMLElement {
+function wornRow(catalog: Catalog, item: WornItem, operator: Operator | undefined): HTMLElement {
   const dormancy =
     item.why && h("div", { class: "run" }, badge("Dormant", "warn"), muted(item.why.message));
   const undrawn = muted(item.hidden ? "covered" : "not drawn");
   return row(
     muted(item.slot),
-    h("div", {}, itemLabel(item, operator !== undefined), dormancy),
+    h("div", {}, itemLabel(catalog, item, operator !== undefined), dormancy),
     item.drawn.length > 0 ? item.drawn.join(", ") : undrawn,
     operator && takeOff(operator, item),
   );
@@ -76,7 +76,7 @@ export function paperdoll(
     ...socketRows(catalog, appearance),
     ...textureRows(appearance),
   ];
-  const wornRows = worn.map((item) => wornRow(item, operator));
+  const wornRows = worn.map((item) => wornRow(catalog, item, operator));
   return [
     worn.length > 0
       ? table("Worn items", ["Slot", "Item", "Drawn on", "(Action)"], wornRows)

@@ -8,6 +8,7 @@ const origins: [Origin, string, Tone][] = [
   ["definition", "Item", "plain"],
   ["instance", "Magic", "magic"],
   ["effect", "Effect", "good"],
+  ["set", "Set", "magic"],
 ];
 
 function byOrigin({ modifiers }: Attribute): HTMLElement {

@@ -13,12 +13,23 @@ function diagnostics(title: string, list: Diagnostic[] = []): Child {
   return rows.length > 0 && card(title, table(title, ["Where", "What"], rows));
 }
 
-function affected(report: Reload): Child {
-  const title = "Characters affected";
-  const rows = report.affected.map(({ name, changes }) =>
-    row(characterLink(name), h("div", {}, ...changes.map(({ message }) => h("div", {}, message)))),
-  );
-  return rows.length > 0 && card(title, table(title, ["Character", "Change"], rows));
+function affected({ affected: characters, affected_zones: zones }: Reload): Child[] {
+  const line = (who: Child, changes: { message: string }[]) =>
+    row(who, h("div", {}, ...changes.map(({ message }) => h("div", {}, message))));
+  const listed = (noun: string, rows: HTMLElement[]) => {
+    const title = `${noun}s affected`;
+    return rows.length > 0 && card(title, table(title, [noun, "Change"], rows));
+  };
+  return [
+    listed(
+      "Character",
+      characters.map(({ name, changes }) => line(characterLink(name), changes)),
+    ),
+    listed(
+      "Zone",
+      zones.map(({ key, changes }) => line(key, changes)),
+    ),
+  ];
 }
 
 function verdict({ changed, dry_run, hash, affected, complete }: Reload): string {
@@ -54,7 +65,7 @@ export function contentPage({ client, monitor, signal }: Context): Page {
       const report = await client.post<Reload>(`content/reload?dry_run=${String(dryRun)}`, {});
       await monitor.refresh();
       fill(outcome, notice("good", verdict(report)));
-      fill(findings, affected(report), diagnostics("Warnings", report.warnings));
+      fill(findings, ...affected(report), diagnostics("Warnings", report.warnings));
     } catch (thrown) {
       const failure = asFailure(thrown);
       fill(outcome, failureNotice(failure));

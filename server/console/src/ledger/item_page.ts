@@ -4,7 +4,7 @@ import type { ItemEntry, ItemPage } from "../api/types";
 import type { Context, Page } from "../page";
 import { type Child, fill, h, setText } from "../ui/dom";
 import { number } from "../ui/format";
-import { itemBadges } from "../ui/links";
+import { itemBadges } from "../ui/items";
 import { pagedTable } from "../ui/paged";
 import { badge, card, heading, row } from "../ui/parts";
 import { placeLabel, whatHappened, when, why } from "./entries";
@@ -12,7 +12,7 @@ import { placeLabel, whatHappened, when, why } from "./entries";
 function whereabouts(catalog: Catalog, item: ItemPage["item"]): Child[] {
   const where = item.place
     ? [
-        item.place.character === undefined ? "Now on " : "Now with ",
+        item.place.chest ? "Now in " : item.place.character ? "Now with " : "Now on ",
         placeLabel(catalog, item.place),
       ]
     : ["It no longer exists."];
@@ -22,7 +22,7 @@ function whereabouts(catalog: Catalog, item: ItemPage["item"]): Child[] {
     item.count > 1 && badge(`× ${number(item.count)}`),
   ];
   return [
-    h("div", { class: "run" }, ...badges, ...itemBadges(item)),
+    h("div", { class: "run" }, ...badges, ...itemBadges(catalog, item)),
     h("p", { class: "lead" }, ...where),
   ];
 }

@@ -1,6 +1,7 @@
 // What is drawn on the map. A mark is placed in metres, and keeps its size in pixels.
 
 import type { Area, Figure, Position, Thing, Zone } from "../api/types";
+import { chestSharing } from "../ui/chests";
 import { type Child, set, setText, svg } from "../ui/dom";
 import { words } from "../ui/format";
 import { address } from "../ui/links";
@@ -14,6 +15,8 @@ export const outlines = {
   seated: "M0 11 L-6 5 V-6 H6 V5 Z",
   dead: "M-7 -4 L-4 -7 L0 -3 L4 -7 L7 -4 L3 0 L7 4 L4 7 L0 3 L-4 7 L-7 4 L-3 0 Z",
 };
+
+const chestOutline = "M-9 7 V-3 Q-9 -7 -5 -7 H5 Q9 -7 9 -3 V7 Z M-9 -1 H9 M0 -3 V3";
 
 export function postureOf({ dead, seat, stance }: Figure): keyof typeof outlines {
   if (dead) return "dead";
@@ -52,12 +55,14 @@ export function terrain(zone: Zone): SVGElement[] {
     ...zone.areas.map((area) => rectangle(area, { class: `terrain ${area.terrain}` })),
     rectangle(zone.bounds, { fill: "url(#grid)" }),
     mark("spawn", zone.spawn, svg("title", {}, "Spawn point"), svg("circle", { r: 16 })),
-    ...fixed.map(({ key, kind, position }) =>
+    ...fixed.map(({ key, kind, position, owner }) =>
       mark(
-        "fixture",
+        `fixture ${kind}`,
         position,
-        svg("title", {}, `${key} (${kind})`),
-        svg("rect", { x: -8, y: -8, width: 16, height: 16, rx: kind === "seat" ? 3 : 8 }),
+        svg("title", {}, `${key} (${owner ? `${kind}, ${chestSharing[owner]}` : kind})`),
+        kind === "chest"
+          ? svg("path", { d: chestOutline })
+          : svg("rect", { x: -8, y: -8, width: 16, height: 16, rx: kind === "seat" ? 3 : 8 }),
         svg("text", { x: 12, y: 4 }, words(key)),
       ),
     ),
