@@ -1,7 +1,8 @@
 pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
-pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
+# Not by pkg-config: Debian 13's draco.pc gives a relative include path, which CMake refuses.
+find_library(DRACO_LIBRARY draco REQUIRED)
 find_package(glm REQUIRED)
 find_package(meshoptimizer REQUIRED)
 troupe_module(models PUBLIC troupe_content
-  PRIVATE troupe_authoring PkgConfig::tinygltf PkgConfig::draco meshoptimizer::meshoptimizer glm::glm
+  PRIVATE troupe_authoring PkgConfig::tinygltf ${DRACO_LIBRARY} meshoptimizer::meshoptimizer glm::glm
     nlohmann_json::nlohmann_json)
