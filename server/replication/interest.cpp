@@ -83,18 +83,20 @@ void InterestMap::add(uint32_t index, InterestSet& set) const {
   set.entities.push_back(markers_[index].entity);
 }
 
-void InterestMap::review(const Vec3& viewpoint, InterestSet& set, Edit& edit) {
+int64_t InterestMap::review(const Vec3& viewpoint, InterestSet& set, Edit& edit) {
   TROUPE_ASSERT(set.indices.size() == set.entities.size());
   const uint64_t pass = ++pass_;
   const int64_t leave_mm = int64_t{radius_mm_} + leave_margin_mm;
   uint32_t kept = 0;
+  int64_t farthest_squared = 0;
   for (uint32_t slot = 0; slot < set.indices.size(); ++slot) {
     Marker& marker = markers_[set.indices[slot]];
-    if (!marker.entity ||
-        ground_distance_squared(viewpoint, {marker.x, 0, marker.z}) > leave_mm * leave_mm) {
+    const int64_t squared = ground_distance_squared(viewpoint, {marker.x, 0, marker.z});
+    if (!marker.entity || squared > leave_mm * leave_mm) {
       edit.left.push_back(slot);
       continue;
     }
+    farthest_squared = std::max(farthest_squared, squared);
     marker.last_pass = pass;
     if (marker.change.count != 0) edit.changed.push_back({slot, marker.change});
     if (kept != slot) {
@@ -105,12 +107,13 @@ void InterestMap::review(const Vec3& viewpoint, InterestSet& set, Edit& edit) {
   }
   set.indices.resize(kept);
   set.entities.resize(kept);
+  return std::max<int64_t>(leave_mm - square_root(farthest_squared) - 1, 0);
 }
 
 std::span<const InterestMap::Newcomer> InterestMap::newcomers(const Vec3& viewpoint,
                                                               const InterestSet& set, size_t most) {
   TROUPE_ASSERT(set.indices.size() <= grid_.size());
-  if (set.indices.size() == grid_.size()) return {};  // it sees the whole zone
+  if (is_all(set)) return {};
   newcomers_.clear();
   const int64_t radius_squared = int64_t{radius_mm_} * radius_mm_;
   const auto look_at = [&](std::span<const GridPoint> points) {

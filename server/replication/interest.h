@@ -58,9 +58,11 @@ class InterestMap {
   // Finds the set's indices from its entities, and drops the entities that are not here.
   void reindex(InterestSet& set) const;
   // Drops from the set what is gone or out of sight, and notes that and the changes in `edit`.
-  void review(const Vec3& viewpoint, InterestSet& set, Edit& edit);
+  // Gives how far the viewpoint can move before any of the rest would be out of sight.
+  int64_t review(const Vec3& viewpoint, InterestSet& set, Edit& edit);
   // Right after `review` of the same set: up to `most` in sight but not in it, nearest first.
   std::span<const Newcomer> newcomers(const Vec3& viewpoint, const InterestSet& set, size_t most);
+  bool is_all(const InterestSet& set) const { return set.indices.size() == grid_.size(); }
   void add(uint32_t index, InterestSet& set) const;
 
  private:

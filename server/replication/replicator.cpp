@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "shared/core/geometry.h"
 #include "shared/frames/state_hash.h"
 #include "shared/wire/framing.h"
 
@@ -59,12 +60,15 @@ void Replicator::adopt(Viewer& viewer, EntityId self) const {
   viewer.restarted_ = false;
 }
 
-// Gives whether everything in sight is now in view.
+// Gives where the view would stay as it is. Nothing while something in sight is not yet in it.
 template <class State>
-bool Replicator::draft_list(replication::Baselines<State>& baselines, const Vec3& viewpoint,
-                            int64_t& budget_bits, replication::InterestSet& set,
-                            replication::Edit& edit) {
-  baselines.map.review(viewpoint, set, edit);
+std::optional<Viewer::Settled> Replicator::draft_list(replication::Baselines<State>& baselines,
+                                                      const Vec3& viewpoint, int64_t& budget_bits,
+                                                      replication::InterestSet& set,
+                                                      replication::Edit& edit) {
+  const int64_t slack_mm = baselines.map.review(viewpoint, set, edit);
+  // With nothing left to enter, only leaving can change the view.
+  const Viewer::Settled settled{viewpoint, baselines.map.is_all(set) ? slack_mm : 0};
   if (draft_.kind != FrameKind::delta) {
     // All who stay in view enter at once, or their events would be lost while they waited.
     edit.clear();
@@ -72,15 +76,15 @@ bool Replicator::draft_list(replication::Baselines<State>& baselines, const Vec3
       edit.entered.push_back(baselines.entry(index, encoding_));
     }
   }
-  if (budget_bits <= 0) return false;
+  if (budget_bits <= 0) return std::nullopt;
   const auto newcomers = baselines.map.newcomers(viewpoint, set, max_newcomers);
   for (const auto& newcomer : newcomers) {
-    if (budget_bits <= 0 || set.indices.size() == max_in_view) return false;
+    if (budget_bits <= 0 || set.indices.size() == max_in_view) return std::nullopt;
     baselines.map.add(newcomer.index, set);
     edit.entered.push_back(baselines.entry(newcomer.index, encoding_));
     budget_bits -= edit.entered.back().count;
   }
-  return newcomers.size() < max_newcomers;
+  return newcomers.size() < max_newcomers ? std::optional(settled) : std::nullopt;
 }
 
 void Replicator::draft_lists(Viewer& viewer, bool congested) {
@@ -91,10 +95,14 @@ void Replicator::draft_lists(Viewer& viewer, bool congested) {
   draft_list(characters_, at, budget_bits, viewer.characters_, draft_.characters);
 
   const bool is_delta = draft_.kind == FrameKind::delta;
-  if (is_delta && !things_.map.dirty() && viewer.things_settled_at_ == at) return;
+  if (const auto& settled = viewer.things_settled_;
+      is_delta && !things_.map.dirty() && settled &&
+      ground_distance_squared(at, settled->centre) <= settled->radius_mm * settled->radius_mm) {
+    return;
+  }
   if (!congested) budget_bits = std::max(budget_bits, reserved_thing_bits);
-  const bool settled = draft_list(things_, at, budget_bits, viewer.things_, draft_.things);
-  viewer.things_settled_at_ = settled ? std::optional(at) : std::nullopt;
+  viewer.things_settled_ = draft_list(things_, at, budget_bits, viewer.things_, draft_.things);
+  if (!is_delta || !draft_.things.empty()) viewer.things_hash_.reset();
 }
 
 bool Replicator::can_skip(const FrameHead& sent) const {
@@ -122,8 +130,9 @@ void Replicator::write_frame(Viewer& viewer, const FrameRequest& request, Bytes&
   const Tick second = tick() / ticks_per_second;
   draft_.hash.reset();
   if (std::exchange(viewer.hashed_second_, second) != second) {
-    draft_.hash = view_hash(draft_.head, characters_.sum_of_hashes(viewer.characters_) +
-                                             things_.sum_of_hashes(viewer.things_));
+    if (!viewer.things_hash_) viewer.things_hash_ = things_.sum_of_hashes(viewer.things_);
+    draft_.hash = view_hash(draft_.head,
+                            characters_.sum_of_hashes(viewer.characters_) + *viewer.things_hash_);
   }
   frame_.clear();
   encode_frame(*encoding_.content, viewer.sent_, draft_, encoding_.records, frame_);

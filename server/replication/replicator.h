@@ -40,8 +40,14 @@ class Viewer {
   Tick hashed_second_ = 0;
   replication::InterestSet characters_;  // the viewer's own is first
   replication::InterestSet things_;
-  // Things lie still, so the view of them holds until one changes or the viewer moves from here.
-  std::optional<Vec3> things_settled_at_;
+  // Things lie still, so the view of them holds until one changes or the viewer moves
+  // out of this circle.
+  struct Settled {
+    Vec3 centre;
+    int64_t radius_mm = 0;
+  };
+  std::optional<Settled> things_settled_;
+  std::optional<uint64_t> things_hash_;  // until the view changes
 };
 
 // Turns one zone's public state into its viewers' frames, encoding each change once.
@@ -66,8 +72,9 @@ class Replicator {
   void adopt(Viewer& viewer, EntityId self) const;
   void draft_lists(Viewer& viewer, bool congested);
   template <class State>
-  bool draft_list(replication::Baselines<State>& baselines, const Vec3& viewpoint,
-                  int64_t& budget_bits, replication::InterestSet& set, replication::Edit& edit);
+  std::optional<Viewer::Settled> draft_list(replication::Baselines<State>& baselines,
+                                            const Vec3& viewpoint, int64_t& budget_bits,
+                                            replication::InterestSet& set, replication::Edit& edit);
   bool can_skip(const FrameHead& sent) const;
 
   Ref<ZoneDef> zone_;
