@@ -1,6 +1,7 @@
 """The parts of the benchmark. Each yields its runs one at a time, named by their series."""
 
 import json
+import random
 import secrets
 import statistics
 import time
@@ -8,9 +9,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from big_world import big, soak
-from rig import (LOAD_CORE, PATIENCE_S, Failure, Rig, Run, Words, output_of, prepare_peer,
-                 serving, started)
+from big_world import Backend, big, soak
+from rig import (LOAD_CORE, PATIENCE_S, Failure, Rig, Run, Serving, Words, output_of,
+                 prepare_peer, serving, started)
 
 Runs = Iterator[tuple[str, Run]]
 
@@ -86,6 +87,31 @@ def hostile(rig: Rig, repeats: int) -> Runs:
         yield "a tenth hostile", longer.troupe("hostile", 1000, replicas=FEW_REPLICAS)
 
 
+def hurt_a_tenth(server: Serving, data: Path, seconds: float) -> None:
+    """Of all characters in each second, spread over ten transactions. Each blow has a source."""
+    start = time.monotonic()
+    backend = Backend(server.admin, (data / "admin.token").read_text().strip())
+    found = json.loads(backend.call("/v1/characters?limit=1000"))["characters"]
+    names = [character["name"] for character in found]
+    dice = random.Random(1)
+    for turn in range(1, int(10 * seconds)):
+        backend.transact(*({"op": "damage", "character": name, "amount": 5,
+                            "source": dice.choice(names)}
+                           for name in dice.sample(names, len(names) // 100)))
+        time.sleep(max(start + turn / 10 - time.monotonic(), 0))
+    time.sleep(max(start + seconds - time.monotonic(), 0))
+
+
+def health(rig: Rig, _: int) -> Runs:
+    """world's bytes when health is public, and a tenth of the characters are hurt each second"""
+    # Long enough for most of them to be healing.
+    longer = replace(rig, seconds=max(rig.seconds, 30))
+    yield "nobody hurt", longer.troupe("world", 1000, replicas=FEW_REPLICAS)
+    yield "a tenth hurt", longer.troupe("world", 1000, replicas=FEW_REPLICAS,
+                                        more_content="vital.hits.public = true",
+                                        meanwhile=hurt_a_tenth)
+
+
 def crowd(rig: Rig, _: int) -> Runs:
     """1,000 clients in one view"""
     yield "crowd", rig.troupe("plaza", 1000, replicas=50)
@@ -149,6 +175,7 @@ def micro(rig: Rig, repeats: int) -> Runs:
 
 PARTS: dict[str, Callable[[Rig, int], Runs]] = {
     part.__name__: part
-    for part in (compare, scale, idle, economy, hostile, crowd, big, stored, micro, ceiling, soak)}
+    for part in (compare, scale, idle, economy, hostile, health, crowd, big, stored, micro, ceiling,
+                 soak)}
 # The soak takes half an hour, so it runs only when it is named.
 USUAL_PARTS = [name for name in PARTS if name != "soak"]

@@ -72,6 +72,8 @@ def targets(series: Series) -> Iterator[list[str]]:
         ("world: command to durable reply, p99 ms", of("troupe world", "command_ms_p99"), "≤", 150),
         ("A tenth hostile: the others' p99, to none",
          ratio("a tenth hostile", "none hostile", "command_ms_p99"), "≤", 2),
+        ("Public health, a tenth hurt: bytes, to none",
+         ratio("a tenth hurt", "nobody hurt", "bytes_per_client_tick"), "≤", 1.3),
         ("Appearance and activity: ns", derivation("ns"), "≤", 1000),
         ("Appearance and activity: allocations", derivation("allocations"), "≤", 0),
         ("100,000 stored: start-up, to 1,000",

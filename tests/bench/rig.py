@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -127,19 +127,24 @@ class Rig:
                 "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"]
 
     def troupe(self, scenario: str, bots: int, active_percent: int = 100,
-               replicas: int = 1000) -> Run:
+               replicas: int = 1000, more_content: str = "",
+               meanwhile: Callable[[Serving, Path, float], None] | None = None) -> Run:
+        """`meanwhile` gets the server, its data folder and the seconds that it must fill."""
         with self.scratch() as folder:
             output_of([self.build / "bin/troupe", "init", folder / "pack"])
             zones = folder / "pack/zones/workloads.toml"
             spread = f"scatter = {half_width_m('world', bots)}"
             zones.write_text(zones.read_text().replace("scatter = 112", spread))
+            (folder / "pack/more.toml").write_text(more_content)
             return self.measure(
                 f"troupe-{scenario}-{bots}",
                 [*self.serve_command(folder / "data"), "--content", folder / "pack"],
                 [self.build / "bin/troupe-bots", "load", "--server", "ADDRESS", "--json",
                  "--scenario", scenario, "--bots", bots, "--active-percent", active_percent,
                  "--replicas", replicas,
-                 "--warm-up-seconds", self.warm_up_s, "--seconds", self.seconds], bots)
+                 "--warm-up-seconds", self.warm_up_s, "--seconds", self.seconds], bots,
+                (lambda server, seconds: meanwhile(server, folder / "data", seconds))
+                if meanwhile else None)
 
     def colyseus(self, scenario: str, bots: int) -> Run:
         # Twice the warm-up, for the JIT.
@@ -154,7 +159,8 @@ class Rig:
             f"floor-{inputs[0]}", [programs / "bench_floor", clients, *writes],
             [programs / "bench_floor_load", "ADDRESS", clients, *inputs, 1, self.seconds], clients)
 
-    def measure(self, name: str, server: Words, load: Words, clients: int) -> Run:
+    def measure(self, name: str, server: Words, load: Words, clients: int,
+                meanwhile: Callable[[Serving, float], None] | None = None) -> Run:
         limit_s = PATIENCE_S + 2 * self.warm_up_s + self.seconds
         with serving(server, limit_s) as running:
             pid = running.pid
@@ -164,7 +170,10 @@ class Rig:
                 assert bots.stdout and bots.stderr
                 await_measuring(bots.stderr)
                 cpu_before, start = cpu_seconds(pid), time.monotonic()
-                self.watch(name, pid)
+                if meanwhile:
+                    meanwhile(running, self.seconds - 0.05)
+                else:
+                    self.watch(name, pid)
                 busy = (cpu_seconds(pid) - cpu_before) / (time.monotonic() - start)
                 used_kib = resident_kib(pid)
                 line = bots.stdout.readline()
