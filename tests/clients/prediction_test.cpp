@@ -3,11 +3,13 @@
 #include <gmock/gmock.h>
 
 #include <iostream>
+#include <set>
 
 #include "client_stub/bots/flock.h"
 #include "shared/core/geometry.h"
 #include "tests/support/programs/programs.h"
 #include "tests/support/proxy/proxy.h"
+#include "tests/support/village/village.h"
 
 namespace troupe::test {
 namespace {
@@ -20,11 +22,11 @@ constexpr int64_t stall_ms = 40;
 // A game's render loop.
 class Player {
  public:
-  Player(const std::string& address, const std::string& name)
+  Player(const std::string& address, const std::string& name, const std::string& template_key = {})
       : client_(flock_.join({.address = address,
                              .client = {.guest_secret = "the guest secret of " + name,
                                         .name = name,
-                                        .create = Creation{}}})) {}
+                                        .create = Creation{template_key}}})) {}
 
   // Gives how the character is drawn on the last of the frames.
   Motion hold(const Intent& intent, int frames) {
@@ -34,11 +36,37 @@ class Player {
       flock_.run_for(frame_ms);
       const int64_t now_ms = Connection::now_ms();
       drawn = predictor_.update(client_, {intent}, now_ms).value().moment.motion;
+      speeds_.insert(drawn.speed_mm_s);
       stalled_ = stalled_ || Connection::now_ms() - began_ms > frame_ms + stall_ms;
     }
     return drawn;
   }
 
+  // As a game with its own physics: runs east at this share of the speed that it knows it has.
+  void report_running(int32_t percent, int frames) {
+    for (int frame = 0; frame < frames; ++frame) {
+      const int64_t began_ms = Connection::now_ms();
+      flock_.run_for(frame_ms);
+      const int64_t now_ms = Connection::now_ms();
+      const Replica& replica = client_.replica();
+      const int32_t speed_mm_s = percent *
+                                 speed_limit_mm_s(replica.content()->rules, {}, Gait::run,
+                                                  {.speed_percent = replica.speed_percent()}) /
+                                 100;
+      body_.x += static_cast<int32_t>(speed_mm_s * (now_ms - began_ms) / 1000);
+      body_ = reporter_.update(client_, {}, {body_, {speed_mm_s, 0, 0}}, now_ms).value_or(body_);
+      speeds_.insert(speed_mm_s);
+    }
+  }
+  void cast(const std::string& spell) { client_.request(cmd::Cast{spell}).value(); }
+  // Since it was last asked.
+  size_t times_put_back() {
+    const std::vector<Notice> notices = client_.take_notices();
+    return std::count_if(notices.begin(), notices.end(),
+                         [](const Notice& notice) { return notice.kind == "corrected"; });
+  }
+
+  const std::set<int32_t>& speeds() const { return speeds_; }
   Vec3 confirmed() const { return bots::own_state(client_).motion.position; }
   uint64_t corrections() const { return predictor_.corrections(); }
   int64_t rtt_ms() const { return client_.rtt_ms(); }
@@ -48,6 +76,9 @@ class Player {
   bots::Flock flock_{patience.count()};
   Client& client_;
   Predictor predictor_;
+  Reporter reporter_;
+  Vec3 body_;
+  std::set<int32_t> speeds_;  // that it has moved at
   bool stalled_ = false;
 };
 
@@ -81,6 +112,80 @@ TEST(Prediction, AFarPlayerMovesAtOnceAndIsNotCorrectedOnOpenGround) {
     return;
   }
   FAIL() << "Every attempt was corrected.";
+}
+
+// The keep, with a spell on oneself for each change of speed. Each wears off within a test.
+class Speeds : public testing::Test {
+ protected:
+  static Words content_flags(const TempDir& folder) {
+    for (const SourceFile& file : keep_files(R"(
+[effect]
+dash = { duration = 1, modifiers = [{ attribute = "speed", percent = 50 }] }
+limp = { duration = 1, modifiers = [{ attribute = "speed", percent = -50 }] }
+daze = { duration = 1, tags = ["stunned"] }
+[verb]
+dash = { kind = "cast", at_once = true, effect = "dash" }
+limp = { kind = "cast", at_once = true, effect = "limp" }
+daze = { kind = "cast", at_once = true, effect = "daze" }
+haste = { kind = "cast", at_once = true, effect = "haste" }
+[template.rider]
+body = "human"
+zone = "moor")")) {
+      write_file(folder / file.path, file.text);
+    }
+    return {"--content", folder.path().string()};
+  }
+
+  static constexpr int two_seconds = 2000 / frame_ms;
+  TempDir content;
+  ServerProgram server{content_flags(content)};
+  Proxy proxy{server.port(), far_away};
+};
+
+TEST_F(Speeds, APredictingPlayerIsCorrectedAtMostOnceForEachChange) {
+  for (int attempt = 1; attempt <= 4; ++attempt) {
+    Player ann(proxy.address(), fmt::format("Ann {}", attempt), "knight");
+    ann.hold({}, 10);
+    ann.hold(run_towards(90), 30);
+    std::vector<uint64_t> corrections;
+    for (const char* spell : {"dash", "limp", "daze"}) {
+      const uint64_t before = ann.corrections();
+      ann.cast(spell);
+      EXPECT_EQ(ann.hold(run_towards(90), two_seconds).speed_mm_s, 3500) << "after " << spell;
+      corrections.push_back(ann.corrections() - before);
+    }
+    const Vec3 end = ann.hold({}, 60).position;
+    // Each spell makes two changes: it starts, and it ends.
+    const auto at_most_two = testing::Each(testing::Le(2U));
+    if (!testing::Value(corrections, at_most_two) && ann.stalled()) {
+      std::cout << "the machine stalled, so this attempt says nothing\n";
+      continue;
+    }
+    EXPECT_THAT(corrections, at_most_two);
+    EXPECT_THAT(ann.speeds(), testing::ElementsAre(0, 1750, 3500, 5250));
+    EXPECT_EQ(end, ann.confirmed());
+    return;
+  }
+  FAIL() << "Every attempt was corrected too often.";
+}
+
+TEST_F(Speeds, AReportedZoneLetsHonestChangesThroughAndCatchesACheat) {
+  Player ann(proxy.address(), "Ann", "rider");
+  ann.report_running(100, 30);
+  ann.cast("limp");
+  ann.report_running(100, two_seconds);
+  ann.cast("haste");
+  // Long enough to use up the credit for lag, were the haste not allowed for.
+  ann.report_running(100, 3 * two_seconds);
+  EXPECT_THAT(ann.speeds(), testing::ElementsAre(1750, 3500, 5250));
+  EXPECT_EQ(ann.times_put_back(), 0U);
+
+  ann.cast("daze");
+  ann.report_running(100, two_seconds);
+  EXPECT_EQ(ann.times_put_back(), 1U);
+
+  ann.report_running(300, two_seconds);
+  EXPECT_GE(ann.times_put_back(), 1U);
 }
 
 }  // namespace

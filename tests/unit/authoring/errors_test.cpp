@@ -30,7 +30,7 @@ std::string repeated(int count, std::string_view pattern) {
 TEST(Errors, MisspeltKeysAndReferencesGetASuggestion) {
   expect_error("[item.a]\nweigth = 1", R"(Unknown key "weigth". Did you mean "weight"?)");
   expect_error("[itme.a]", R"(Did you mean "item"?)");
-  expect_error("[item.a]\nflavour = 1", "Known here: blocks, container");
+  expect_error("[item.a]\nflavour = 1", "Known here: blocks, bound, container");
   expect_error("[item.a]\nslot = 'gme'", R"(There is no slot "gme". Did you mean "gem"?)");
   expect_error("template.start.worn = ['a']\nitem.a.slot = 'gme'", R"(There is no slot "gme")");
   expect_error("item.a.requires = { Power = 1 }", R"(Did you mean "power"?)");

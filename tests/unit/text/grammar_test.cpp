@@ -37,11 +37,37 @@ TEST_F(Grammar, EveryCommandIsReachedByItsOwnWord) {
       "equip robe; unequip head; dress robe; put log root; drop log; take log; use log; walk 0;"
       "goto oak; stop; face 1; jump; head 1 2; stance prone; sit x; unsit; lift x; putdown;"
       "emote x; gather x; craft x; cast x; guard on; block; attack \"Mary O'Neil\"; perform x;"
-      "trade \"Mary O'Neil\"; offer log; accept; cancel; quit"));
+      "trade \"Mary O'Neil\"; offer log; accept; cancel; quit; open x"));
   EXPECT_EQ(lines.size(), std::variant_size_v<Command> - 1) << "all but Unreadable";
   for (const std::string& line : lines) {
     EXPECT_EQ(name_of(std::get<Command>(must(parse(line)))), line.substr(0, line.find(' ')));
   }
+}
+
+TEST(GrammarOfTheKeep, ChestsAndMoneyAreToldFromItems) {
+  const Pack keep = keep_pack();
+  const Content& content = *keep.content;
+  const Sheet sheet{.items = {{.id = {1}, .key = "ruby"}, {.id = {2}, .key = "bag"}}};
+  const std::vector<Item> in_chest = {{.id = {8}, .key = "log"}};
+  const std::vector<Thing> things = {{.item = {9}, .key = "log"}, {.item = {10}, .key = "wheat"}};
+  const auto parse = [&](std::string_view text) {
+    return parse_statement({.content = content,
+                            .sheet = sheet,
+                            .zone = content.zones.find("keep"),
+                            .things = things,
+                            .in_chest = in_chest},
+                           text);
+  };
+  const auto command = [&](std::string_view text) { return std::get<Command>(must(parse(text))); };
+  EXPECT_EQ(command("put ruby bank 2"),
+            Command(cmd::Put{.item = {1}, .count = 2, .chest = "bank"}));
+  EXPECT_EQ(command("put ruby bag"), Command(cmd::Put{{1}, {2}}));
+  EXPECT_EQ(command("take log 3"), Command(cmd::Take{{8}, 3}));
+  EXPECT_EQ(command("take wheat"), Command(cmd::Take{{10}}));
+  EXPECT_EQ(command("offer 50 gold"), Command(cmd::Offer{.currency = "gold", .amount = 50}));
+  EXPECT_EQ(command("withdraw gold"), Command(cmd::Offer{.withdraw = true, .currency = "gold"}));
+  EXPECT_THAT(parse("offer 9007199254740992 gold"), IsRefused(Error::bad_request, "AMOUNT"));
+  EXPECT_THAT(parse("offer -1 gold"), IsRefused(Error::bad_request, "AMOUNT"));
 }
 
 TEST_F(Grammar, SplitsOutsideQuotesOnly) {

@@ -28,7 +28,8 @@ Ref<Def> past_end(const Table<Def>& table) {
 
 TEST(CompiledContent, TheBuiltInPackComesBackByteForByte) {
   const Pack loaded = load_builtin_content().pack.value();
-  EXPECT_TRUE(encode_content(*loaded.content) == *loaded.compiled);
+  EXPECT_TRUE(encode_content(*must(decode_content(*loaded.compiled)).content) == *loaded.compiled);
+  EXPECT_EQ(loaded.whole_hash, Fnv1a().bytes(encode_content(*loaded.content)).value());
   EXPECT_EQ(loaded.hash, Fnv1a().bytes(*loaded.compiled).value());
   EXPECT_EQ(loaded.content->evaluation_order.size(), loaded.content->attributes.size());
 }
@@ -104,7 +105,38 @@ TEST(CompiledContent, HasTheRangesThatAPackHas) {
   EXPECT_REFUSED(c.rules.max_container_depth = 25, "is 25, outside 1 to 24");
   // 0 stands for a key that was left out, but only where one may be.
   EXPECT_REFUSED(row(c.emotes, "dance").duration_ticks = -1, "duration_ticks is -1");
-  EXPECT_REFUSED(row(c.effects, "bless").duration_ticks = 0, "duration_ticks is 0");
+  EXPECT_REFUSED(row(c.verbs, "bless").duration_ticks = 0, "duration_ticks is 0");
+}
+
+TEST(CompiledContent, RefusesAFormulaThatCouldNotBeComputed) {
+  const auto formula = [](std::vector<FormulaStep> steps) { return Formula{"", std::move(steps)}; };
+  const FormulaStep one{FormulaOp::number, 1000};
+  EXPECT_REFUSED(row(c.verbs, "punch").damage_formula = formula({}), "do not make a formula");
+  EXPECT_REFUSED(row(c.verbs, "punch").damage_formula = formula({one, one}), "do not make");
+  EXPECT_REFUSED(row(c.verbs, "punch").damage_formula = formula({one, {FormulaOp::add}}),
+                 "do not make");
+  EXPECT_REFUSED(row(c.verbs, "punch").damage_formula = formula({{FormulaOp::attribute}}),
+                 "do not make");
+  std::vector<FormulaStep> deep(max_formula_depth + 1, one);
+  deep.resize(2 * deep.size() - 1, {FormulaOp::add});
+  EXPECT_REFUSED(row(c.verbs, "punch").damage_formula = formula(deep), "do not make");
+  EXPECT_REFUSED(row(c.attributes, "armor").formula =
+                     formula({{FormulaOp::attribute, 0, c.attributes.find("armor")}}),
+                 "cycle");
+}
+
+TEST(CompiledContent, ClientsAreNotSentTheServersHalf) {
+  const Pack keep =
+      keep_pack("[property.visits.data]\nnote = 'hush'\n[alias.property]\ncalls = 'visits'");
+  const std::string bytes(keep.compiled->begin(), keep.compiled->end());
+  for (const char* secret : {"suspect", "serial", "visits", "hush", "calls", "gather oak"})
+    EXPECT_EQ(bytes.find(secret), std::string::npos) << secret;
+  const Bytes whole = encode_content(*keep.content);
+  EXPECT_NE(std::string(whole.begin(), whole.end()).find("gather oak"), std::string::npos);
+  EXPECT_EQ(must(decode_content(*keep.compiled)).content->properties.size(),
+            keep.content->properties.size());
+  EXPECT_EQ(keep_pack().hash, keep.hash);
+  EXPECT_NE(keep_pack().whole_hash, keep.whole_hash);
 }
 
 // Adds zones of the largest size, each wholly covered by that many areas.

@@ -40,7 +40,8 @@ std::vector<Command> commands() {
           Offer{{25}, true},
           Accept{9},
           Cancel{},
-          Quit{}};
+          Quit{},
+          Open{"bank"}};
 }
 
 Item ring() {
@@ -64,6 +65,24 @@ Sheet sheet() {
           .vitals = {{"hits", 75}},
           .effects = {{"bless", 1200}, {"curse", 3}},
           .items = {ring(), {.id = {31}, .key = "bag"}, logs()}};
+}
+
+Item signed_sword() {
+  return {.id = {33},
+          .key = "sword",
+          .bound = true,
+          .durability = 0,
+          .looks_like = "none",
+          .properties = {{"maker", {.type = PropertyType::text, .text = "Zoë"}}}};
+}
+
+Sheet sheet_of_version_2() {
+  return {.effects = {{"rage", 164, 3}},
+          .items = {signed_sword()},
+          .tags = {"knight", "mage"},
+          .currencies = {{"gold", max_exact}},
+          .properties = {{"kills", {PropertyType::whole, -max_exact}}},
+          .cooldowns = {{"potion", 150}}};
 }
 
 Bytes without_header(const Bytes& packet) {
@@ -94,6 +113,12 @@ std::vector<Sample<ClientMessage>> client_samples() {
   for (const Command& command : commands()) {
     samples.push_back({"request_" + std::string(name_of(command)), msg::Request{7, command}});
   }
+  samples.insert(
+      samples.end(),
+      {{"hello_2", msg::Hello{1, 2, "sixteen byte key", "", true, true}},
+       {"request_put_2", msg::Request{7, cmd::Put{.item = {21}, .chest = "bank"}}},
+       {"request_take_2", msg::Request{7, cmd::Take{{21}, 4}}},
+       {"request_offer_2", msg::Request{7, cmd::Offer{.currency = "gold", .amount = max_exact}}}});
   return samples;
 }
 
@@ -109,7 +134,17 @@ std::vector<Sample<ServerMessage>> server_samples() {
           {"notice", Notice{"dormant", "It needs Str 60.", Error::requirement_unmet, {34}}},
           {"trade_view", TradeView{"Bob", 4, {ring()}, {logs()}, true, false}},
           {"pong", msg::Pong{99, 815}},
-          {"closed", msg::Closed{Refusal{Error::server_full, "Try again."}, true}}};
+          {"closed", msg::Closed{Refusal{Error::server_full, "Try again."}, true}},
+          {"sheet_update_2",
+           SheetUpdate{.tick = 816, .sheet = sheet_of_version_2(), .has_facts = true}},
+          {"reply_2", Reply{.seq = 7, .tick = 817, .result = R"({"count":2})"}},
+          {"notice_2", Notice{.kind = "message", .topic = "chat", .data = R"("hi")"}},
+          {"trade_view_2", TradeView{.partner = "Bob",
+                                     .my_money = {{"gold", 50}},
+                                     .their_money = {{"favor", max_exact}}}},
+          {"closed_2", msg::Closed{.retry = true, .redirect = "node-2:7400"}},
+          {"chest_update", ChestUpdate{"bank", true, {signed_sword()}, {{5}}}},
+          {"zone_view", ZoneView{"crypt", "party-7", {{"open", {PropertyType::flag, 1}}}}}};
 }
 
 Bytes payload_of(const ClientMessage& message) {

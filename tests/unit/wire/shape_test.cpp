@@ -14,11 +14,13 @@ namespace {
 TEST(FieldLists, MustNameTheSchemasFieldsInOrder) {
   const auto& put = proto::Put::Traits::field_names;
   EXPECT_TRUE(flat::lists_fields(cmd::Put::field_list, put));
-  EXPECT_TRUE(flat::lists_fields("self.item, field(self.in.target, rule(1, 2)), self.count", put));
+  EXPECT_TRUE(flat::lists_fields(
+      "self.item, field(self.in.target, rule(1, 2)), self.count, self.chest", put));
   EXPECT_FALSE(flat::lists_fields("self.item, self.target", put));
-  EXPECT_FALSE(flat::lists_fields("self.target, self.item, self.count", put));
-  EXPECT_FALSE(flat::lists_fields("self.item, self.target, self.counts", put));
-  EXPECT_FALSE(flat::lists_fields("self.item, self.target, self.count, self.more", put));
+  EXPECT_FALSE(flat::lists_fields("self.target, self.item, self.count, self.chest", put));
+  EXPECT_FALSE(flat::lists_fields("self.item, self.target, self.counts, self.chest", put));
+  EXPECT_FALSE(
+      flat::lists_fields("self.item, self.target, self.count, self.chest, self.more", put));
 }
 
 struct Forgetful {

@@ -242,6 +242,10 @@ void Scene::collect_news() {
       const std::string_view key = event_key_name(content(), event);
       events_[character].push_back(
           fmt::format("{}{}{}", event_kind_name(content(), event), key.empty() ? "" : " ", key));
+      if (event.kind != EventKind::hit) continue;
+      hits_[character].push_back(
+          std::to_string(event.amount) +
+          (event.target ? " by " + world.present.at(event.target)->name() : ""));
     }
     for (const Notice& notice : character->presence->notices)
       notices_[character].push_back(notice.kind);
@@ -257,6 +261,33 @@ Words Scene::events(const Character& character) {
 Words Scene::notices(const Character& character) {
   collect_news();
   return std::exchange(notices_[&character], {});
+}
+
+Words Scene::hits(const Character& character) {
+  collect_news();
+  return std::exchange(hits_[&character], {});
+}
+
+KeepScene::KeepScene()
+    : Scene([] {
+        static const Pack keep = keep_pack();
+        return keep.content;
+      }()),
+      ken(arrive_on("ken's", "Ken", "knight")),
+      mia(arrive_on("mia's", "Mia", "mage")) {}
+
+void KeepScene::apply(Character& character, const std::string& effect, std::optional<Tick> ticks) {
+  change(character, op::ApplyEffect{effect, ticks});
+}
+
+const Item& KeepScene::held(const Character& character, std::string_view key) {
+  return *character.inventory.find(item(character, key));
+}
+
+Words KeepScene::tags(const Character& character) const {
+  Words keys;
+  for (const Ref<TagDef> tag : character.stats.tags) keys.push_back(content().tags[tag].key);
+  return keys;
 }
 
 }  // namespace troupe::test

@@ -81,6 +81,8 @@ class Scene : public testing::Test {
   // Each gives what has come since it was last called: "emote yes", and "verb_done".
   Words events(const Character& character);
   Words notices(const Character& character);
+  // Such as "10 by Mia", or "5".
+  Words hits(const Character& character);
   const Content& content() const { return *world.content; }
 
   Zone& zone(std::string_view key) { return world.zone_for(content().zones.find(key)); }
@@ -103,6 +105,21 @@ class Scene : public testing::Test {
   std::vector<std::shared_ptr<Character>> cast_;
   std::map<const Character*, Words> events_;
   std::map<const Character*, Words> notices_;
+  std::map<const Character*, Words> hits_;
+};
+
+// In the keep, by its three chests: a knight and a mage, each with an account of their own.
+class KeepScene : public Scene {
+ protected:
+  KeepScene();
+
+  void apply(Character& character, const std::string& effect, std::optional<Tick> ticks = {});
+  static const Item& held(const Character& character, std::string_view key);
+  // From every source.
+  Words tags(const Character& character) const;
+
+  Character& ken;
+  Character& mia;
 };
 
 }  // namespace troupe::test

@@ -96,18 +96,20 @@ TEST_F(Transactions, OnlyOneIsOpenAtATime) {
   EXPECT_DEATH(Transaction(world, server_cause("test")), "in_transaction");
 }
 
-TEST_F(Transactions, AnUpdateNamesOnlyItemsThatTheOwnerHasOrHadUnlessABaseChanged) {
+TEST_F(Transactions, AnUpdateNamesOnlyItemsThatTheOwnerHasOrHadAndFactsOnlyIfOneChanged) {
   const ItemId robe = item(ann, "robe");
   tick([&] {
     must(execute(world, ann, cmd::Drop{must(execute(world, ann, cmd::Put{logs, {}, 4}))}));
     must(execute(world, ann, cmd::Drop{robe}));
-    const SheetUpdate update = sheet_update_for(ann, ann.presence->news, world.tick);
-    EXPECT_FALSE(update.whole);
+    const SheetUpdate update = sheet_update_for(content(), ann, ann.presence->news, world.tick);
+    EXPECT_FALSE(update.whole || update.has_facts);
     EXPECT_EQ(update.sheet.items, std::vector{*ann.inventory.find(logs)});
     EXPECT_EQ(update.removed, std::vector{robe});
     set_base(ann, "str", 60);
-    EXPECT_EQ(sheet_update_for(ann, ann.presence->news, world.tick),
-              (SheetUpdate{world.tick, true, ann.sheet()}));
+    const SheetUpdate with_facts = sheet_update_for(content(), ann, ann.presence->news, world.tick);
+    EXPECT_TRUE(with_facts.has_facts);
+    EXPECT_EQ(with_facts.sheet.base, ann.record.sheet.base);
+    EXPECT_EQ(with_facts.sheet.items, update.sheet.items);
   });
 }
 
