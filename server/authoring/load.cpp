@@ -86,6 +86,7 @@ std::optional<Pack> compile(Node document, Report& report) {
   if (report.failed()) return std::nullopt;
   warn_of_looks(root, *pack->content);
   warn_of_idle_damage(root, *pack->content);
+  warn_of_idle_keys(root, *pack->content);
   warn_of_empty_sockets(root, *pack->content);
   warn_of_no_budget(root, *pack->content);
   return std::move(*pack);

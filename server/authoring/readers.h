@@ -39,6 +39,7 @@ void check_verbs(const Draft& draft);
 void try_out(const Value& root, const Content& content);
 void warn_of_looks(const Value& root, const Content& content);
 void warn_of_idle_damage(const Value& root, const Content& content);
+void warn_of_idle_keys(const Value& root, const Content& content);
 void warn_of_empty_sockets(const Value& root, const Content& content);
 void warn_of_no_budget(const Value& root, const Content& content);
 

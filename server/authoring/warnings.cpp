@@ -81,6 +81,22 @@ void warn_of_idle_damage(const Value& root, const Content& content) {
   }
 }
 
+void warn_of_idle_keys(const Value& root, const Content& content) {
+  for (const ItemDef& item : content.items) {
+    if (!item.slots.empty()) continue;
+    const auto warn = [&](std::string_view key) {
+      root["item"][item.key][key].warn("It does nothing: the item has no slot, so is never worn.");
+    };
+    if (!item.effects.empty()) warn("effects");
+    if (item.binding == Binding::equip) warn("bound");
+  }
+  for (const EffectDef& effect : content.effects) {
+    if (effect.period_ticks == 0 || effect.does_damage() || !effect.restores.empty()) continue;
+    root["effect"][effect.key]["period"].warn(
+        R"(It does nothing: the effect has neither "damage" nor "restores".)");
+  }
+}
+
 void warn_of_empty_sockets(const Value& root, const Content& content) {
   std::set<std::string_view> tags;
   for (const ItemDef& item : content.items) tags.insert(item.tags.begin(), item.tags.end());

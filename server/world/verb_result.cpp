@@ -171,7 +171,9 @@ Result<> stage_verb_result(Transaction& transaction, Character& doer, const Pend
     const Milli force =
         amount_of(verb.damage, verb.damage_formula, inputs) +
         (verb.kind == VerbKind::attack && tool_def != nullptr ? tool_def->damage : 0);
-    strike(transaction, target, damage_dealt(world, target, force), &doer);
+    // A formula that gives 0 does what the number does, so a spell can miss.
+    if (force > 0 || verb.kind == VerbKind::attack)
+      strike(transaction, target, damage_dealt(world, target, force), &doer);
   }
   return {};
 }

@@ -80,7 +80,9 @@ class BitWriter {
   void copy(const BitWriter& source, BitRange range);
 
   // The bounds are for the reader to check.
-  size_t count(size_t value, int order, size_t /*most*/) { return number(value, order); }
+  size_t count(size_t value, int order, size_t /*most*/) {
+    return static_cast<size_t>(number(value, order));
+  }
   static int64_t within(int64_t value, int64_t, int64_t, const char*) { return value; }
   static void fail(const char* /*problem*/) {}
   static bool ok() { return true; }

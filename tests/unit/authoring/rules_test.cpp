@@ -221,6 +221,21 @@ list = [1.5, true, { on = 1979-05-27 }]
   EXPECT_EQ(pack.content->data_of("fixture.room a.b"), R"({"x":-1})");
 }
 
+TEST(RuleKeys, AKeyThatDoesNothingIsWarnedOf) {
+  for (const auto& [text, path] : std::vector<std::pair<const char*, const char*>>{
+           {"item.a.bound = 'equip'", "item.a.bound"},
+           {"effect.b.duration = 1\nitem.a.effects = ['b']", "item.a.effects"},
+           {"effect.a = { duration = 2, period = 1 }", "effect.a.period"},
+           {"effect.a = { duration = 1, period = 2, damage = 1 }", "effect.a.period"},
+           {"verb.a = { kind = 'cast', cooldown_group = 'b' }", "verb.a.cooldown_group"}}) {
+    EXPECT_THAT(lines_of(tiny_with(text).warnings), testing::Contains(testing::HasSubstr(path)));
+  }
+  EXPECT_THAT(lines_of(tiny_with("item.a.bound = 'pickup'\n"
+                                 "effect.a = { duration = 2, period = 1, damage = 1 }")
+                           .warnings),
+              testing::Each(testing::Not(testing::HasSubstr(".a."))));
+}
+
 TEST(RuleKeys, APackWithNoCreationBudgetIsWarned) {
   const auto warned = testing::Contains(testing::HasSubstr("no creation budget for stats"));
   EXPECT_THAT(lines_of(tiny_with("").warnings), warned);

@@ -35,6 +35,20 @@ TEST_F(Effects, AVerbsFormulaReadsBothSidesAndRolls) {
   EXPECT_THAT(seen, testing::ElementsAre("45 by Mia", "46 by Mia", "47 by Mia", "48 by Mia"));
 }
 
+TEST_F(Effects, ASpellWhoseFormulaGivesNothingMisses) {
+  reload(keep_pack(
+             "[verb.spark]\nkind = 'cast'\nduration = 0.5\nreach = 12\ndamage = 'roll(0, 1) * 10'")
+             .content);
+  std::set<Words> seen;
+  for (int round = 0; round < 20; ++round) {
+    does(mia, cmd::Cast{"spark", entity(ken)});
+    wait(10);
+    seen.insert(hits(ken));
+    change(ken, op::Restore{"hits", 100});
+  }
+  EXPECT_THAT(seen, testing::ElementsAre(Words{}, Words{"10 by Mia"}));
+}
+
 TEST_F(Effects, AVerbNeedsItsTagsAndNoneThatBarIt) {
   EXPECT_THAT(tries(ken, cmd::Cast{"firebolt", entity(mia)}),
               IsRefused(Error::requirement_unmet, "Mage"));
