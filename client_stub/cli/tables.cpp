@@ -61,6 +61,7 @@ void add_appearance(const Content& content, const Appearance& look, std::vector<
 
 void add_status(const Content& content, const Status& status, std::vector<Row>& rows) {
   std::vector<std::string> parts;
+  parts.reserve(status.vitals.size());
   for (size_t index = 0; index < status.vitals.size(); ++index)
     parts.push_back(fmt::format("{} {}%", content.vitals[content.public_vitals[index]].key,
                                 status.vitals[index]));

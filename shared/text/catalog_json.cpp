@@ -22,6 +22,7 @@ std::string_view named(const Names& names, Enum value) {
 }
 
 void add_if_set(const char* name, Json value, Json& json) {
+  // NOLINTNEXTLINE(readability-container-size-empty): no JSON string is empty()
   if (!value.empty() && value != false && value != 0 && value != "") json[name] = std::move(value);
 }
 

@@ -227,8 +227,10 @@ struct StateReader {
   void read(kinds::Values kind, In json, std::vector<PublicProperty>& values) const {
     if (kind.on != PropertyOwner::item) return read_values(kind.on, json, 0, values);
     std::set<std::string> pieces;
-    for (uint8_t piece = 0; piece < figure.worn.size(); ++piece)
-      read_values(kind.on, json[*pieces.insert(std::to_string(piece)).first], piece, values);
+    for (size_t piece = 0; piece < figure.worn.size(); ++piece) {
+      read_values(kind.on, json[*pieces.insert(std::to_string(piece)).first],
+                  static_cast<uint8_t>(piece), values);
+    }
     json.allow_fields([&](const std::string& piece) { return pieces.contains(piece); });
   }
 
