@@ -216,7 +216,7 @@ ItemId Rig::give_crate(Player& player, int32_t pebbles, const std::vector<Modifi
   const std::string name = player.self().name;
   change(name, op::Unequip{player.item("backpack")});
   const ItemId crate = change(name, op::Grant{{.key = "crate"}});
-  change(name, op::Equip{crate});
+  change(name, op::Equip{{crate}});
   for (int32_t left = pebbles; left > 0; left -= 1000) {
     change(name,
            op::Grant{{.key = "pebble", .count = std::min(left, 1000), .modifiers = modifiers}});
