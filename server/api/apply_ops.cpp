@@ -17,36 +17,54 @@ Json result_json(const OpResult& result) {
   return json;
 }
 
-Character* holder_of(const Parties& parties, ItemId item) {
+std::optional<Holding> find_among(const Parties& parties, ItemId item) {
   for (const CharacterPtr& owner : parties.owners) {
-    if (owner->inventory.find(item) != nullptr) return owner.get();
+    if (const std::optional<Holding> found = find_with(*owner, item)) return found;
   }
   for (const auto& [name, named] : parties.named) {
-    if (named && (*named)->inventory.find(item) != nullptr) return named->get();
+    if (const std::optional<Holding> found = named ? find_with(**named, item) : std::nullopt)
+      return found;
   }
-  return nullptr;
+  return std::nullopt;
+}
+
+// Each unit that does not stack is an item, so most requests for too many are known before the tick
+// is spent on them.
+uint64_t fewest_new_items(const Content& content, std::span<const Step> steps) {
+  uint64_t items = 0;
+  for (const Step& step : steps) {
+    const auto* grant = std::get_if<op::Grant>(&step.op);
+    const ItemDef* def = grant != nullptr ? content.items.get(grant->like.key) : nullptr;
+    if (def != nullptr && stack_cap(*def) == 1)
+      items += std::min(grant->like.count, max_granted_items);
+  }
+  return items;
+}
+
+Result<> check_size(uint64_t made, size_t changed) {
+  if (made <= max_new_items && changed <= max_changed_items) return {};
+  return refuse(Error::too_large,
+                "A transaction makes at most {} items, and changes at most {}. Split it.",
+                max_new_items, max_changed_items);
 }
 
 }  // namespace
 
 Result<Response> apply_ops(World& world, const TransactionRequest& request,
                            const Parties& parties) {
+  TROUPE_TRY(check_size(fewest_new_items(*world.content, request.steps), 0));
   Transaction transaction(world, {"api", request.reason, request.key});
   Json results = Json::array();
   const auto named = [&](const std::string& name) {
     return parties.named.at(name).map(
         [](const CharacterPtr& character) { return character.get(); });
   };
-  Stager stager(transaction, {named, [&](ItemId item) { return holder_of(parties, item); }});
+  Stager stager(transaction, {named, [&](ItemId item) { return find_among(parties, item); }});
   for (const Step& step : request.steps) {
     const Result<OpResult> result = stager.stage(step);
     if (!result)
       return refuse(result.error().code, "ops[{}]: {}", results.size(), result.error().message);
-    if (transaction.changed_items() > max_changed_items) {
-      return refuse(Error::too_large,
-                    "ops[{}]: A transaction makes, moves or destroys at most {} items. Split it.",
-                    results.size(), max_changed_items);
-    }
+    TROUPE_TRY(check_size(transaction.new_items(), transaction.changed_items()));
     results.push_back(result_json(*result));
   }
   TROUPE_TRY(transaction.commit());

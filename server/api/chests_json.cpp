@@ -22,7 +22,8 @@ void copy_chests(const Chests& chests, std::vector<ChestCopy>& to, std::string_v
 
 bool is_reachable(const Content& content, const InChest& holder) {
   const Ref<ZoneDef> zone = content.zones.find(content.current_key(AliasKind::zone, holder.zone));
-  const FixtureDef* fixture = content.fixture(content.find_fixture(zone, holder.chest));
+  const FixtureDef* fixture = content.fixture(
+      content.find_fixture(zone, content.current_key(AliasKind::chest, holder.chest)));
   return fixture != nullptr && fixture->kind == FixtureKind::chest &&
          fixture->owner == owner_of(holder);
 }

@@ -62,19 +62,19 @@ Json holder_json(const Holder& holder, const std::string& name) {
 
 Json place_json(const std::optional<HeldItem>& held, const std::string& owner) {
   if (!held) return nullptr;
-  const Location& location = held->item.location;
+  const Location& location = held->item->location;
   Json place = holder_json(held->holder, owner);
   if (location.worn()) {
     place["slot"] = location.slot;
   } else if (location.container || character_of(held->holder)) {
     place["in"] = location.container ? id_text(location.container) : "root";
   }
-  place["count"] = held->item.count;
+  place["count"] = held->item->count;
   return place;
 }
 
 std::string place_text(const HeldItem& held, const std::string& owner) {
-  const Location& location = held.item.location;
+  const Location& location = held.item->location;
   std::string holder = owner;
   if (const auto* ground = std::get_if<OnGround>(&held.holder))
     holder = "the ground of " + ground->zone;
@@ -112,7 +112,7 @@ struct Description {
 };
 
 Description describe_arrival(const HeldItem& after, const std::string& owner) {
-  const Item& item = after.item;
+  const Item& item = *after.item;
   const std::string place = place_text(after, owner);
   if (!item.split_from)
     return {"made", fmt::format("{} {} made for {}", item.count, item.key, place)};
@@ -122,9 +122,9 @@ Description describe_arrival(const HeldItem& after, const std::string& owner) {
 
 Description describe_change(const LedgerEntry& entry, const ItemChange& change) {
   if (!change.before) return describe_arrival(*change.after, entry.to_name);
-  const Item& item = change.before->item;
+  const Item& item = *change.before->item;
   const std::string from = place_text(*change.before, entry.from_name);
-  const int32_t left = change.after ? change.after->item.count : 0;
+  const int32_t left = change.after ? change.after->item->count : 0;
   if (change.merged_into) {
     return {"merged", fmt::format("{} {} of {} merged into {}", item.count - left, item.key,
                                   item.id.value, change.merged_into.value)};
@@ -133,16 +133,16 @@ Description describe_change(const LedgerEntry& entry, const ItemChange& change) 
     return {"destroyed", fmt::format("{} {} destroyed at {}", item.count, item.key, from)};
   if (const std::string to = place_text(*change.after, entry.to_name); to != from)
     return {"moved", fmt::format("{} {} moved from {} to {}", left, item.key, from, to)};
-  if (const std::string how = differences_text(item, change.after->item);
-      !how.empty() && item.key == change.after->item.key && item.count == left) {
+  if (const std::string how = differences_text(item, *change.after->item);
+      !how.empty() && item.key == change.after->item->key && item.count == left) {
     return {"changed", fmt::format("{} {} at {}: {}", left, item.key, from, how)};
   }
   return {"changed", fmt::format("{} {} became {} {} at {}", item.count, item.key, left,
-                                 change.after->item.key, from)};
+                                 change.after->item->key, from)};
 }
 
 const Item& item_of(const ItemChange& change) {
-  return (change.after ? change.after : change.before)->item;
+  return *(change.after ? change.after : change.before)->item;
 }
 
 void add_item_change(const LedgerEntry& entry, const ItemChange& change, Json& json) {
@@ -240,7 +240,7 @@ Result<Item> remains_of(Queries& store, ItemId id) {
 Result<Response> read_item(Queries& store, const Content& content, ItemId id, const Page& page) {
   const Result<std::optional<HeldItem>> held = store.load_item(id);
   TROUPE_TRY(held);
-  const Result<Item> item = *held ? (*held)->item : remains_of(store, id);
+  const Result<Item> item = *held ? *(*held)->item : remains_of(store, id);
   TROUPE_TRY(item);
   const Result<std::optional<CharacterSummary>> owner = store.owner_of(id);
   TROUPE_TRY(owner);

@@ -13,8 +13,8 @@
 namespace troupe::api {
 
 inline constexpr size_t max_ops = 1000;
-// More would hold up a tick.
-inline constexpr size_t max_changed_items = 12'000;
+// It bounds memory, and is more than 1,000 transfers of a full backpack of the village.
+inline constexpr size_t max_changed_items = 250'000;
 
 struct TransactionRequest {
   std::string key;

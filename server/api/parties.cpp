@@ -14,29 +14,40 @@ constexpr int max_owner_searches = 4;
 
 using OwnerNames = std::map<ItemId, std::string>;
 
+// Any character of an account brings its chests into memory.
+Result<std::optional<CharacterSummary>> stored_owner(Queries& store, ItemId item) {
+  const Result<std::optional<HeldItem>> held = store.load_item(item);
+  TROUPE_TRY(held);
+  const InChest* chest = *held ? std::get_if<InChest>(&(*held)->holder) : nullptr;
+  if (chest == nullptr || !chest->owner.starts_with(account_owner_prefix))
+    return store.owner_of(item);
+  return store.characters_of(chest->owner.substr(account_owner_prefix.size()))
+      .map([](const std::vector<CharacterSummary>& sharers) {
+        return sharers.empty() ? std::nullopt : std::optional(sharers.front());
+      });
+}
+
 Result<OwnerNames> stored_owners(Queries& store, const std::set<ItemId>& items) {
   OwnerNames names;
   for (const ItemId item : items) {
-    const Result<std::optional<CharacterSummary>> owner = store.owner_of(item);
+    const Result<std::optional<CharacterSummary>> owner = stored_owner(store, item);
     TROUPE_TRY(owner);
-    if (!*owner) continue;
-    // No op reaches into a chest.
-    const Result<std::optional<HeldItem>> held = store.load_item(item);
-    TROUPE_TRY(held);
-    if (*held && character_of((*held)->holder)) names[item] = (*owner)->name.text;
+    if (*owner) names[item] = (*owner)->name.text;
   }
   return names;
 }
 
 // Strikes out those that the inventory holds, walking whichever is the shorter.
-bool claim(const Inventory& held, std::set<ItemId>& items) {
-  const size_t before = items.size();
+void claim(const Inventory& held, std::set<ItemId>& items) {
   if (items.size() < held.size()) {
     std::erase_if(items, [&](ItemId item) { return held.find(item) != nullptr; });
   } else {
-    for (const Item& item : held.items()) items.erase(item.id);
+    held.each_item([&](const Item& item) { items.erase(item.id); });
   }
-  return items.size() < before;
+}
+
+void claim(const Chests& chests, std::set<ItemId>& items) {
+  for (const auto& [place, chest] : chests.by_place) claim(chest.inventory, items);
 }
 
 class Gathering : public std::enable_shared_from_this<Gathering> {
@@ -81,9 +92,14 @@ class Gathering : public std::enable_shared_from_this<Gathering> {
   std::set<ItemId> lease_owners_in_memory() {
     std::set<ItemId> missing = items_;
     parties_.owners.clear();
+    claim(engine_.world().zone_chests, missing);
     if (missing.empty()) return missing;
     for (const Character* character : engine_.registry().in_memory()) {
-      if (!claim(character->inventory, missing)) continue;
+      const size_t before = missing.size();
+      claim(character->inventory, missing);
+      claim(character->own_chests, missing);
+      if (character->account_chests) claim(*character->account_chests, missing);
+      if (missing.size() == before) continue;
       engine_.registry().find(character->name(), [&](const Result<CharacterPtr>& owner) {
         parties_.owners.push_back(*owner);
       });

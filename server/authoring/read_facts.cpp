@@ -31,11 +31,13 @@ void read_property(const Content& content, const Value& source, PropertyDef& def
   def.on = static_cast<PropertyOwner>(fields.need("on").one_of(property_owner_names).value_or(0));
   const std::optional<size_t> type = fields.need("type").one_of(property_type_names);
   def.type = static_cast<PropertyType>(type.value_or(0));
-  if (const std::optional<size_t> audience = fields.get("audience").one_of(audience_names))
-    def.audience = static_cast<Audience>(*audience);
-  // Nobody owns a zone.
-  if (def.on == PropertyOwner::zone && def.audience == Audience::owner)
+  const Value audience = fields.get("audience");
+  if (const std::optional<size_t> chosen = audience.one_of(audience_names))
+    def.audience = static_cast<Audience>(*chosen);
+  if (def.on == PropertyOwner::zone && def.audience == Audience::owner) {
+    if (audience) audience.warn("Nobody owns a zone, so no client gets this property.");
     def.audience = Audience::server;
+  }
   if (const Value initial = fields.get("default"); initial && type)
     def.initial = read_property_value(initial, def.type);
 }

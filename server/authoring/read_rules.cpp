@@ -106,6 +106,14 @@ void read_aliases(Draft& draft) {
              std::back_inserter(properties.rows),
              [](const PropertyDef& a, const PropertyDef& b) { return a.key < b.key; });
   read("property", AliasKind::property, properties);
+  // Zones may have chests of one key, which are renamed together.
+  std::map<std::string, FixtureDef> by_key;
+  for (const FixtureDef& fixture : content.fixtures) {
+    if (fixture.kind == FixtureKind::chest) by_key.emplace(fixture.key, fixture);
+  }
+  Table<FixtureDef> chests;
+  for (const auto& [key, chest] : by_key) chests.rows.push_back(chest);
+  read("chest", AliasKind::chest, chests);
 }
 
 }  // namespace troupe::authoring

@@ -4,12 +4,13 @@
 
 #include "server/engine/log.h"
 #include "server/world/timers.h"
+#include "server/world/transaction.h"
 
 namespace troupe {
 namespace {
 
-// The next block is asked for at half, which is more than can be used while it comes.
-constexpr uint64_t id_block = 100'000;
+// The next block is asked for at half, so the largest transaction soon finds all that it needs.
+constexpr uint64_t id_block = 2 * max_new_items;
 constexpr int64_t stall_ms = 4000;
 
 // What a batch stores of a character: all but the outcomes already saved, which are set aside

@@ -8,6 +8,7 @@
 
 #include "shared/command/answers.h"
 #include "shared/names/names.h"
+#include "shared/sheet/inventory.h"
 
 // What is stored, as plain values. Times are milliseconds since 1970.
 namespace troupe {
@@ -77,9 +78,11 @@ inline CharacterId character_of(const Holder& holder) {
 
 struct HeldItem {
   Holder holder;
-  Item item;
+  SharedItem item;  // never null; a copy for each ledger row would be most of a large grant's cost
 
-  bool operator==(const HeldItem&) const = default;
+  bool operator==(const HeldItem& other) const {
+    return holder == other.holder && *item == *other.item;
+  }
 };
 
 struct CharacterRecord {

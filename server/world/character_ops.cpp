@@ -61,8 +61,19 @@ Staged stage(const Context& context, const ApplyEffect& apply) {
 
 Staged stage(const Context& context, const RemoveEffect& remove) {
   const std::string_view key = context.content().current_key(AliasKind::effect, remove.effect);
+  Character& character = context.character();
+  if (const Ref<EffectDef> effect = context.content().effects.find(key);
+      effect && find_effect(character.record.sheet, key) == nullptr) {
+    for (const ItemId id : character.inventory.worn()) {
+      const ItemDef* worn = context.content().items.get(character.inventory.find(id)->key);
+      if (worn == nullptr || std::count(worn->effects.begin(), worn->effects.end(), effect) == 0)
+        continue;
+      return refuse(Error::not_found, "{} has \"{}\" only from {}, for as long as that is worn.",
+                    character.name(), key, worn->name);
+    }
+  }
   TROUPE_TRY(context.transaction.edit_sheet(
-      context.character(), [&](Sheet& sheet) { return remove_effect(sheet, key); }));
+      character, [&](Sheet& sheet) { return remove_effect(sheet, key); }));
   return {};
 }
 

@@ -23,6 +23,14 @@ struct Chest {
 struct Chests {
   std::string owner;  // as in InChest
   std::map<std::pair<std::string, std::string>, Chest> by_place;
+
+  // Null if none of them has it.
+  Chest* holding(ItemId item) {
+    for (auto& [place, chest] : by_place) {
+      if (chest.inventory.find(item) != nullptr) return &chest;
+    }
+    return nullptr;
+  }
 };
 
 }  // namespace troupe

@@ -83,8 +83,7 @@ void move_contents(Transaction& transaction, Chest& from, Chests& chests, const 
 void fill_chests(const Content& content, std::span<const HeldItem> stored, Chests& chests) {
   for (const auto& [holder, item] : stored) {
     const auto& place = std::get<InChest>(holder);
-    if (place.owner == chests.owner)
-      chest_at(chests, place).inventory.put(content, std::make_shared<const Item>(item));
+    if (place.owner == chests.owner) chest_at(chests, place).inventory.put(content, item);
   }
 }
 
@@ -111,6 +110,7 @@ bool refit_chests(World& world, Chests& chests, bool follows_aliases) {
   for (auto& [place, chest] : chests.by_place) {
     InChest fit = chest.holder;
     fit.zone = content.current_key(AliasKind::zone, chest.holder.zone);
+    fit.chest = content.current_key(AliasKind::chest, chest.holder.chest);
     if (const FixtureDef* fixture = chest_fixture(content, fit.zone, fit.chest))
       fit.position = fixture->position;
     bool is_renamed = false;
@@ -120,10 +120,11 @@ bool refit_chests(World& world, Chests& chests, bool follows_aliases) {
     if (chest.inventory.size() > 0 && (is_renamed || fit != chest.holder))
       unfit.emplace_back(&chest, fit);
   }
-  // Those that keep their zone go first, so that each is in its new position before another joins
+  // Those that keep their keys go first, so that each is in its new position before another joins
   // it.
   std::stable_partition(unfit.begin(), unfit.end(), [](const auto& move) {
-    return move.first->holder.zone == move.second.zone;
+    const InChest& was = move.first->holder;
+    return was.zone == move.second.zone && was.chest == move.second.chest;
   });
   if (unfit.empty()) return false;
   transact(world, "content", [&](Transaction& refit) {

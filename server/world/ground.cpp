@@ -26,10 +26,11 @@ void add_pile(World& world, Zone& zone, const OnGround& holder, Bundle bundle,
 
 void restore_ground(World& world, const std::vector<HeldItem>& items) {
   std::map<ItemId, std::vector<const Item*>> contents;
-  for (const HeldItem& held : items) contents[held.item.location.container].push_back(&held.item);
+  for (const HeldItem& held : items)
+    contents[held.item->location.container].push_back(held.item.get());
   for (const HeldItem& held : items) {
-    if (held.item.location.container) continue;
-    Bundle bundle{held.item};
+    if (held.item->location.container) continue;
+    Bundle bundle{*held.item};
     for (size_t index = 0; index < bundle.size(); ++index) {
       for (const Item* inside : contents[bundle[index].id]) bundle.push_back(*inside);
     }

@@ -28,10 +28,10 @@ Staged grant_on_ground(const Context& context, const Grant& grant, const Item& l
   return about(*first);
 }
 
-Result<> check_holder(const Context::Held& held, const Character* expected) {
-  if (expected == nullptr || expected == &held.holder) return {};
-  return refuse(Error::not_yours, "{} does not hold the item {}.", expected->name(),
-                held.item.value);
+Result<> check_holder(const Holding& held, const Character* expected) {
+  if (expected == nullptr || (expected == held.character && held.chest == nullptr)) return {};
+  return refuse(Error::not_yours, "{} does not hold the item {}{}.", expected->name(),
+                held.item.value, held.chest != nullptr ? ": it is in a chest" : "");
 }
 
 }  // namespace
@@ -52,28 +52,31 @@ Staged stage(const Context& context, const Take& take) {
 }
 
 Staged stage(const Context& context, const TakeById& take) {
-  const Result<Context::Held> held = context.find_held(take.item);
+  const Result<Holding> held = context.find_held(take.item);
   TROUPE_TRY(held);
   TROUPE_TRY(check_holder(*held, context.subject));
-  const int32_t count = take.count.value_or(held->holder.inventory.find(held->item)->count);
+  const int32_t count = take.count.value_or(held->get().count);
   context.transaction.allow_new_and_lost_units();
-  TROUPE_TRY(context.transaction.edit_items(held->holder, destroy_units, held->item, count));
+  TROUPE_TRY(context.edit(*held, destroy_units, count));
   return OpResult{held->item, {{"count", count}}};
 }
 
 Staged stage(const Context& context, const Transfer& transfer) {
   const Result<Character*> from = context.find(transfer.from);
   TROUPE_TRY(from);
-  const Result<Context::Held> held = context.find_held(transfer.item);
+  const Result<Holding> held = context.find_held(transfer.item);
   TROUPE_TRY(held);
   TROUPE_TRY(check_holder(*held, *from));
-  OpResult result{held->item, {{"from", held->holder.name()}}};
-  if (&held->holder == &context.character()) return result;
-  const Result<Bundle> given =
-      context.transaction.edit_items(held->holder, release_item, held->item, transfer.count);
+  OpResult result = held->chest != nullptr ? reporting("chest", held->chest->holder.chest)
+                                           : reporting("from", held->character->name());
+  result.item = held->item;
+  Character& to = context.character();
+  if (held->chest == nullptr && held->character == &to) return result;
+  const Result<Bundle> given = context.edit(*held, release_item, transfer.count);
   TROUPE_TRY(given);
-  TROUPE_TRY(check_unbound(context.content(), *given, "transferred"));
-  TROUPE_TRY(context.transaction.edit_items(context.character(), receive_item, *given));
+  if (held->chest == nullptr || held->chest->holder.owner != to.own_chests.owner)
+    TROUPE_TRY(check_unbound(context.content(), *given, "transferred"));
+  TROUPE_TRY(context.transaction.edit_items(to, receive_item, *given));
   result.item = given->front().id;
   return result;
 }
@@ -96,9 +99,9 @@ Staged stage(const Context& context, const Unequip& unequip) {
 }
 
 Staged stage(const Context& context, const EditItem& edit) {
-  const Result<Context::Held> held = context.find_held(edit.item);
+  const Result<Holding> held = context.find_held(edit.item);
   TROUPE_TRY(held);
-  TROUPE_TRY(context.transaction.edit_items(held->holder, revise_item, held->item, edit.revision));
+  TROUPE_TRY(context.edit(*held, revise_item, edit.revision));
   return about(held->item);
 }
 

@@ -21,13 +21,19 @@ struct Context {
   // Null for an empty name.
   Result<Character*> find(const std::string& name) const;
   Result<ItemId> id_of(const ItemRef& item) const;
-
-  struct Held {
-    Character& holder;
-    ItemId item;
-  };
-  Result<Held> find_held(const ItemRef& item) const;
+  Result<Holding> find_held(const ItemRef& item) const;
   Result<const ZoneDef*> find_zone(const std::string& key) const;
+
+  // Stages `rule(Edit&, item, arguments...)` where the item is. It can put nothing in a chest.
+  template <class Rule, class... Arguments>
+  auto edit(const Holding& held, Rule rule, const Arguments&... arguments) const {
+    if (held.chest == nullptr)
+      return transaction.edit_items(*held.character, rule, held.item, arguments...);
+    // A chest stays in memory only while its owner does, which must be until this is on disk.
+    if (held.character != nullptr)
+      transaction.on_commit([&world = world(), held] { mark_unsaved(world, *held.character); });
+    return transaction.edit_chest(*held.chest, nullptr, rule, held.item, arguments...);
+  }
 };
 
 using Staged = Result<OpResult>;

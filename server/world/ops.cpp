@@ -20,10 +20,11 @@ Result<ItemId> Context::id_of(const ItemRef& item) const {
 }
 
 // An earlier op may have moved the item, so it is looked for only when its turn comes.
-Result<Context::Held> Context::find_held(const ItemRef& item) const {
+Result<Holding> Context::find_held(const ItemRef& item) const {
   const Result<ItemId> id = id_of(item);
   TROUPE_TRY(id);
-  if (Character* holder = finder.holder_of(*id)) return Held{*holder, *id};
+  if (const std::optional<Holding> found = finder.item(*id)) return *found;
+  if (Chest* chest = world().zone_chests.holding(*id)) return Holding{*id, nullptr, chest};
   return refuse(Error::not_found, "No stored character holds the item {}{}.", id->value,
                 world().is_on_ground(*id) ? ": it is on the ground" : "");
 }
@@ -56,6 +57,15 @@ Result<OpResult> stage_in(const op::Context& context, const Op& any) {
 
 }  // namespace
 
+std::optional<Holding> find_with(Character& character, ItemId item) {
+  if (character.inventory.find(item) != nullptr) return Holding{item, &character};
+  for (Chests* chests : {&character.own_chests, character.account_chests.get()}) {
+    if (Chest* chest = chests != nullptr ? chests->holding(item) : nullptr)
+      return Holding{item, &character, chest};
+  }
+  return std::nullopt;
+}
+
 Result<OpResult> Stager::stage(const Step& step) {
   op::Context context{transaction_, finder_, labelled_, nullptr};
   const Result<Character*> subject = context.find(step.character);
@@ -72,9 +82,7 @@ Result<OpResult> stage(Transaction& transaction, Character& character, const Op&
                        return refuse(Error::not_found, "There is no character named \"{}\".",
                                      printable(name));
                      },
-                     [&](ItemId item) {
-                       return character.inventory.find(item) != nullptr ? &character : nullptr;
-                     }};
+                     [&](ItemId item) { return find_with(character, item); }};
   return stage_in({transaction, alone, {}, &character}, op);
 }
 

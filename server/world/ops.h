@@ -150,10 +150,24 @@ struct OpResult {
   std::vector<std::pair<const char*, Value>> values;
 };
 
+// Where an item is: on a character, in a chest that the character shares, or in a zone's chest.
+struct Holding {
+  ItemId item;
+  Character* character = nullptr;
+  Chest* chest = nullptr;
+
+  const Item& get() const {
+    return *(chest != nullptr ? chest->inventory : character->inventory).find(item);
+  }
+};
+
+// Looks on the character, in its chests and in its account's.
+std::optional<Holding> find_with(Character& character, ItemId item);
+
 // The characters that ops can reach.
 struct Finder {
   std::function<Result<Character*>(const std::string& name)> named;
-  std::function<Character*(ItemId item)> holder_of;  // null if none of them holds it
+  std::function<std::optional<Holding>(ItemId item)> item;
 };
 
 // Stages steps one after another. One that is refused may have staged a part of itself, so its

@@ -240,7 +240,11 @@ Character preview(const World& world, CharacterRecord record) {
   settle_vitals(content, stats, record.sheet);
   Inventory inventory(content, std::exchange(record.sheet.items, {}));
   std::vector<HeldItem> stored = std::exchange(record.chest_items, {});
-  for (HeldItem& held : stored) apply_aliases(content, held.item);
+  for (HeldItem& held : stored) {
+    Item renamed = *held.item;
+    apply_aliases(content, renamed);
+    held.item = share(std::move(renamed));
+  }
   Character copy{std::move(record), std::move(inventory), std::move(stats)};
   copy.own_chests.owner = chest_owner(copy.record.id);
   copy.account_chests = std::make_shared<Chests>(Chests{chest_owner(copy.record.account)});
@@ -269,10 +273,11 @@ void switch_content(World& world, std::shared_ptr<const Content> content,
     const bool keeps_key = next.to.zones[heir].key == old->zones[zone.definition].key;
     if (keeps_key || !next.continuing[heir.index]) next.continuing[heir.index] = id;
   }
-  std::vector<std::pair<Character*, cmd::Open>> at_chests;
+  std::vector<std::pair<Character*, std::string>> at_chests;
   for (const auto& [entity, character] : world.present) {
     if (const Chest* chest = character->presence->open_chest)
-      at_chests.emplace_back(character, cmd::Open{chest->holder.chest});
+      at_chests.emplace_back(
+          character, std::string(content->current_key(AliasKind::chest, chest->holder.chest)));
     close_chest(*character);
     let_go(world, next, *character);
   }
@@ -297,7 +302,7 @@ void switch_content(World& world, std::shared_ptr<const Content> content,
     if (!shows_the_same) news.whole_sheet = news.trade = true;
   }
   // It stays closed for one who can no longer open it.
-  for (const auto& [character, open] : at_chests) execute(world, *character, open);
+  for (const auto& [character, chest] : at_chests) execute(world, *character, cmd::Open{chest});
 }
 
 }  // namespace troupe

@@ -62,8 +62,7 @@ Transaction::SharedEdits Transaction::keep_edits(Inventory& inventory,
     deed_.items.reserve(deed_.items.empty() ? rows : 16 * rows);
   auto kept = std::make_shared<const std::vector<ItemEdit>>(std::move(edits));
   if (holder) {
-    for (const ItemEdit& edit : *kept)
-      record(*holder, edit.before.get(), edit.after.get(), edit.merged_into);
+    for (const ItemEdit& edit : *kept) record(*holder, edit.before, edit.after, edit.merged_into);
   }
   undo_.emplace_back([this, &inventory, kept] { revert(*world_.content, *kept, inventory); });
   return kept;
@@ -87,7 +86,7 @@ void Transaction::record_edits(Chest& chest, std::vector<ItemEdit> edits) {
 
 // A move between holders is staged as a departure and an arrival, in either order. The ledger gets
 // one row for the two.
-void Transaction::record(const Holder& holder, const Item* before, const Item* after,
+void Transaction::record(const Holder& holder, const SharedItem& before, const SharedItem& after,
                          ItemId merged_into) {
   const size_t next = deed_.items.size();
   size_t& last =
@@ -102,8 +101,8 @@ void Transaction::record(const Holder& holder, const Item* before, const Item* a
     deed_.items.emplace_back().merged_into = merged_into;
   }
   ItemChange& row = deed_.items[last];
-  if (before != nullptr) row.before = HeldItem{holder, *before};
-  if (after != nullptr) row.after = HeldItem{holder, *after};
+  if (before != nullptr) row.before = HeldItem{holder, before};
+  if (after != nullptr) row.after = HeldItem{holder, after};
   row.is_mere_wear = before != nullptr && after != nullptr && is_mere_wear(*before, *after);
 }
 
@@ -203,7 +202,7 @@ void Transaction::set_zone_properties(const std::string& zone, Properties proper
 void Transaction::drop(Zone& zone, Bundle bundle, const Vec3& position, int64_t dropped_ms) {
   const OnGround holder{world_.content->zones[zone.definition].key, position, dropped_ms};
   const Holder ground = holder;
-  for (const Item& item : bundle) record(ground, nullptr, &item);
+  for (const Item& item : bundle) record(ground, nullptr, share(item));
   undo_.emplace_back([&zone, id = bundle.front().id] { zone.ground.remove(id); });
   add_pile(world_, zone, holder, std::move(bundle),
            asker_ != nullptr ? asker_->record.id : CharacterId{});
@@ -213,7 +212,7 @@ Bundle Transaction::pick_up(Zone& zone, ItemId pile) {
   const bool was_doomed = zone.ground.doomed().contains(pile);
   Pile was = zone.ground.remove(pile);
   const Holder ground = was.holder;
-  for (const Item& item : was.bundle) record(ground, &item, nullptr);
+  for (const Item& item : was.bundle) record(ground, share(item), nullptr);
   undo_.emplace_back([&zone, was, was_doomed] {
     zone.ground.add(was);
     if (was_doomed) zone.ground.doom(was.thing.item);

@@ -9,6 +9,9 @@
 
 namespace troupe {
 
+// So many ids are kept reserved, and so many can one transaction count on.
+inline constexpr uint64_t max_new_items = 100'000;
+
 struct Hit {
   int32_t amount = 0;
   EntityId source;       // none unless it is in the same zone
@@ -35,6 +38,7 @@ class Transaction {
 
   World& world() const { return world_; }
   size_t changed_items() const { return deed_.items.size(); }
+  uint64_t new_items() const { return world_.ids.next - first_id_.next; }
   Cause& cause() { return deed_.cause; }
 
   // Without this, the ledger promises that no unit was made or destroyed, and an audit checks it.
@@ -114,7 +118,8 @@ class Transaction {
   using SharedEdits = std::shared_ptr<const std::vector<ItemEdit>>;
   SharedEdits keep_edits(Inventory& inventory, const std::optional<Holder>& holder,
                          std::vector<ItemEdit> edits);
-  void record(const Holder& holder, const Item* before, const Item* after, ItemId merged_into = {});
+  void record(const Holder& holder, const SharedItem& before, const SharedItem& after,
+              ItemId merged_into = {});
 
   World& world_;
   const Character* asker_;

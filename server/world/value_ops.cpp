@@ -16,7 +16,7 @@ struct Located {
   const Properties* values = nullptr;
   std::string owner;  // a zone's key, or words for the rest
   Character* character = nullptr;
-  ItemId item;
+  Holding held;
 };
 
 Result<Located> locate(const Context& context, const PropertyOf& of) {
@@ -34,18 +34,16 @@ Result<Located> locate(const Context& context, const PropertyOf& of) {
       return Located{*def, &context.world().zone_properties[zone->key], zone->key};
     });
   }
-  return context.find_held(of.item).map([&](const Context::Held& held) {
-    return Located{*def, &held.holder.inventory.find(held.item)->properties,
-                   fmt::format("the item {}", held.item.value), &held.holder, held.item};
+  return context.find_held(of.item).map([&](const Holding& held) {
+    return Located{*def, &held.get().properties, fmt::format("the item {}", held.item.value),
+                   nullptr, held};
   });
 }
 
 Result<> store(const Context& context, const Located& at, const PropertyValue& value) {
   Transaction& transaction = context.transaction;
-  if (at.item) {
-    return transaction.edit_items(*at.character, revise_item, at.item,
-                                  ItemRevision{.properties = {{at.def->key, value}}});
-  }
+  if (at.held.item)
+    return context.edit(at.held, revise_item, ItemRevision{.properties = {{at.def->key, value}}});
   if (at.character != nullptr) {
     return transaction.edit_sheet(*at.character, [&](Sheet& sheet) {
       return set_property(*at.def, value, sheet.properties);
@@ -138,7 +136,7 @@ Staged stage(const Context& context, const SetProperty& set) {
   PropertyValue value = set.value;
   if (set.adds) value.number += read_property(*at->def, *at->values).number;
   TROUPE_TRY(store(context, *at, value));
-  return OpResult{at->item, {{"value", value}}};
+  return OpResult{at->held.item, {{"value", value}}};
 }
 
 Staged stage(const Context& context, const Expect& expect) {

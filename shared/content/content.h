@@ -23,7 +23,8 @@ enum class AliasKind : uint8_t {
   zone,
   tag,
   currency,
-  property
+  property,
+  chest
 };
 
 // A key that stored characters may still hold, and the key it has become.

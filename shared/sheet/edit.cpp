@@ -63,7 +63,7 @@ void Edit::remember(ItemId id, const SharedItem& was, SharedItem now) {
 
 void Edit::put(Item item) {
   TROUPE_ASSERT(item.id && !items.is_within(item.location.container, item.id));
-  SharedItem shared = std::make_shared<const Item>(std::move(item));
+  SharedItem shared = share(std::move(item));
   remember(shared->id, items.share(shared->id), shared);
   inventory_.put(content, std::move(shared));
 }

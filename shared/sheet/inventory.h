@@ -23,6 +23,9 @@ struct Load {
 
 // An item never changes in place, so whoever must remember how it was can share it.
 using SharedItem = std::shared_ptr<const Item>;
+inline SharedItem share(Item item) {
+  return std::make_shared<const Item>(std::move(item));
+}
 
 // One holder's items, as a tree of containers. The id "none" stands for the root container.
 //

@@ -52,7 +52,7 @@ struct ItemRevision {
   Properties properties;                  // to set
 };
 
-// Changes an item, which keeps its id. It needs an Edit that has a bearer.
+// Changes an item, which keeps its id.
 Result<> revise_item(Edit& edit, ItemId item, const ItemRevision& revision);
 
 namespace sheet_detail {

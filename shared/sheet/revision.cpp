@@ -63,6 +63,10 @@ Result<> revise_item(Edit& edit, ItemId item, const ItemRevision& revision) {
     const std::string_view key = content.current_key(AliasKind::item, *looks_like);
     revised.looks_like = key == revised.key ? std::string_view() : key;
     if (!revised.looks_like.empty() && key != hidden_look) {
+      if (edit.bearer == nullptr) {
+        return refuse(Error::bad_request, "{} is in a chest, so there is no body to fit a look to.",
+                      item_name(content, revised));
+      }
       TROUPE_TRY(check_looks_like(content, revised,
                                   content.body_or_default(edit.bearer->looks.body), key));
     }

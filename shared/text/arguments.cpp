@@ -30,6 +30,13 @@ std::vector<OutfitWords> split_outfit(std::string_view list) {
   return entries;
 }
 
+bool has_chest(const Scope& scope) {
+  return std::any_of(scope.content.fixtures.begin(), scope.content.fixtures.end(),
+                     [&](const FixtureDef& fixture) {
+                       return fixture.zone == scope.zone && fixture.kind == FixtureKind::chest;
+                     });
+}
+
 }  // namespace
 
 template <class T>
@@ -163,7 +170,9 @@ ItemId Arguments::loose_item() {
   }
   if (nearest != nullptr) return nearest->item;
   fail(refuse(Error::not_found, "No item \"{}\" lies on the ground in view{}.", printable(next),
-              scope_.in_chest.empty() ? "" : ", or in the open chest"));
+              !scope_.in_chest.empty() ? ", or in the open chest"
+              : has_chest(scope_)      ? ". To take from a chest, open it first"
+                                       : ""));
   return {};
 }
 

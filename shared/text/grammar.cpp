@@ -123,6 +123,11 @@ Statement cast(Arguments& arguments) {
 template <bool withdraw>
 Statement offer(Arguments& arguments) {
   const Scope& scope = arguments.scope();
+  if (arguments.left() == 2 && scope.content.currencies.find(arguments.peek())) {
+    return cmd::Offer{.withdraw = withdraw,
+                      .currency = arguments.key("CURRENCY"),
+                      .amount = arguments.whole("AMOUNT", 0, max_exact)};
+  }
   if (arguments.left() == 2) {
     const int64_t amount = arguments.whole("AMOUNT", 0, max_exact);
     return cmd::Offer{

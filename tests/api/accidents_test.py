@@ -371,12 +371,18 @@ class Backends(ServerTest):
         self.assertEqual(units(server.sheet("Zed"), "torch"), 2)
 
     def test_a_transaction_of_too_many_items_is_refused_for_good(self):
-        server = self.serve()
+        pack = self.folder() / "pack"
+        self.assertEqual(troupe("init", pack).returncode, 0)
+        (pack / "more.toml").write_text("[item]\npebble = {}\npair = { max_stack = 2 }\n")
+        goods = pack / "items/goods.toml"
+        goods.write_text(goods.read_text().replace("max_items = 125", "max_items = 60000"))
+        server = self.serve("--content", pack)
         server.create("Ann")
-        ring = {"character": "Ann", "item": "gold_ring", "count": 100}
-        reply = server.transact(*[{"op": "grant", **ring}, {"op": "take", **ring}] * 61)
+        reply = server.transact(*[grant("Ann", "pebble", count=1000)] * 100, grant("Ann", "pebble"))
         self.assertEqual(reply.refusal, (422, "too_large"))
-        self.assertIn("12000 items", reply.json["message"])
+        self.assertIn("makes at most 100000 items", reply.json["message"])
+        server.do(*[grant("Ann", "pair", count=2000)] * 13)
+        self.assertEqual(units(server.sheet("Ann"), "pair"), 26_000)
 
 
 class Ports(ServerTest):

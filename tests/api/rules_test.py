@@ -288,6 +288,13 @@ class Ops(SharedServerTest):
         self.assertEqual(units(self.server.sheet(bob), "tonic"), 10)
         self.refuses("not_found", op("take", id=ruby))
 
+    def test_an_effect_that_an_item_gives_is_not_removed(self):
+        name = self.knight("mage")
+        self.server.do(op("equip", name, id=self.item(name, "troll_ring")["id"]))
+        reply = self.server.transact(op("remove_effect", name, effect="mending"))
+        self.assertEqual(reply.refusal, (422, "not_found"))
+        self.assertIn("only from Troll ring", reply.json["message"])
+
     def test_add_base_and_tags(self):
         ann = self.knight("mage")
         self.assertEqual(self.server.do(op("add_base", ann, attribute="level", amount=2),
@@ -511,7 +518,37 @@ class Lasting(RulesTest):
         for entry, place in zip(losses, places):
             item = self.server.get(f"/v1/items/{entry['item']}").must()["item"]
             self.assertEqual(item["place"], place)
-            self.refuses("not_found", op("take", id=item["id"]), transfer(item["id"], ann))
+
+    def test_ops_reach_into_every_kind_of_chest_with_its_owner_here_or_away(self):
+        bob = self.knight("mage")
+        for is_away in (False, True):
+            ann, client = self.fill_chests()
+            elixir, letter, ruby = (entry["item"] for entry in self.server.get(
+                f"/v1/characters/{ann}/losses").must()["entries"])
+            if is_away:
+                self.server.stop()
+                self.server.start()
+            self.refuses("not_yours", op("take", ann, id=letter),
+                         {**transfer(ruby, bob), "from": ann})
+            self.refuses("bound", transfer(letter, bob))
+            self.refuses("bad_request", op("edit_item", id=letter, looks_like="torch"))
+            self.assertEqual(self.server.transact(op("take", id=elixir),
+                                                  pay(bob, None, MOST)).refusal[1], "not_enough")
+            self.server.do(op("take", id=elixir, count=2))
+            self.server.do(op("set", id=elixir, property="maker", value="Eve"))
+            if not is_away:
+                eventually(lambda: holdings([client.must("chest")["chest"]])
+                           == {"vault": [("elixir", 3)]})
+            self.assertEqual(self.server.do(transfer(ruby, bob), transfer(letter, ann)),
+                             [{"id": ruby, "chest": "coffer"}, {"id": letter, "chest": "bank"}])
+            self.server.stop(signal.SIGKILL)
+            self.server.start()
+            vault, = self.server.character(ann)["chests"]
+            self.assertEqual([(item["count"], item["properties"]["maker"])
+                              for item in vault["items"]], [(3, "Eve")])
+            self.assertEqual((self.item(ann, "letter")["id"], self.stored()["chests"]),
+                             (letter, []))
+            self.server.do(op("take", bob, id=ruby), op("take", id=elixir))
 
     def test_a_crash_loses_nothing(self):
         ann, client = self.fill_chests()

@@ -25,7 +25,7 @@ std::string name_of_chest(const std::string& key, const std::string& owner) {
 
 std::vector<HeldItem> by_id(std::vector<HeldItem> held) {
   std::sort(held.begin(), held.end(),
-            [](const HeldItem& a, const HeldItem& b) { return a.item.id < b.item.id; });
+            [](const HeldItem& a, const HeldItem& b) { return a.item->id < b.item->id; });
   return held;
 }
 
@@ -69,7 +69,7 @@ void Book::check_purse(const CharacterRecord& record) {
 
 void Book::apply(const ItemChange& change) {
   if (change.before) {
-    const Item& item = change.before->item;
+    const Item& item = *change.before->item;
     const HeldItem* known = find(item.id);
     if (known == nullptr || *known != *change.before)
       run_.fail("one place", "{} {} was taken from where it is not", item.key, item.id.value);
@@ -77,7 +77,7 @@ void Book::apply(const ItemChange& change) {
     items_.erase(item.id);
   }
   if (change.after) {
-    const Item& item = change.after->item;
+    const Item& item = *change.after->item;
     const bool is_new = used_ids_.insert(item.id).second;
     if (is_new == change.before.has_value() || item.count < 1)
       run_.fail("one place", "{} {} was made twice, or empty", item.key, item.id.value);
@@ -89,10 +89,10 @@ void Book::apply(const ItemChange& change) {
 void Book::check_nesting() {
   for (const auto& [id, held] : items_) {
     size_t depth = 0;
-    for (const HeldItem* inner = &held; inner->item.location.container;) {
-      inner = find(inner->item.location.container);
+    for (const HeldItem* inner = &held; inner->item->location.container;) {
+      inner = find(inner->item->location.container);
       if (inner == nullptr || inner->holder != held.holder || ++depth > items_.size()) {
-        run_.fail("one place", "{} {} is not with its container", held.item.key, id.value);
+        run_.fail("one place", "{} {} is not with its container", held.item->key, id.value);
         return;
       }
     }
@@ -156,7 +156,7 @@ const HeldItem* Book::find(ItemId item) const {
 std::vector<Item> Book::items_of(const std::string& name) const {
   std::vector<Item> items;
   for (const auto& [id, held] : items_) {
-    if (name_of(held.holder) == name) items.push_back(held.item);
+    if (name_of(held.holder) == name) items.push_back(*held.item);
   }
   return items;
 }

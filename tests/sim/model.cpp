@@ -123,8 +123,8 @@ bool Model::on_backend_deed(const Deed& deed) {
   check_payments(deed, promise.payments);
   for (const Handover& move : handovers_in(deed)) {
     const HeldItem* outer = book_.find(move.item);
-    while (outer != nullptr && outer->item.id != promise.moved)
-      outer = book_.find(outer->item.location.container);
+    while (outer != nullptr && outer->item->id != promise.moved)
+      outer = book_.find(outer->item->location.container);
     if (outer == nullptr || move.to != promise.receiver)
       run_.fail("one place", "the backend's {} moved item {}", cause.reason, move.item.value);
   }
@@ -173,7 +173,7 @@ void Model::check_unasked(const Deed& deed) {
     const bool decayed = before && !after && std::holds_alternative<OnGround>(before->holder) &&
                          has_lain(std::get<OnGround>(before->holder).dropped_ms);
     const bool refitted = deed.cause.reason == "content" && before && after &&
-                          before->item == after->item &&
+                          *before->item == *after->item &&
                           book_.name_of(before->holder) == book_.name_of(after->holder);
     if (refitted) run_.count("stored: item in a moved chest");
     if (!given && !decayed && !refitted)
@@ -227,13 +227,13 @@ void Model::check_reach(const Deed& deed, const Request& request) {
   for (const auto& [before, after, merged_into, is_mere_wear] : deed.items) {
     // A blow wears its victim's armor where it is.
     if (before && after && before->holder == after->holder &&
-        before->item.count == after->item.count)
+        before->item->count == after->item->count)
       continue;
     const bool arrives = after && (!before || before->holder != after->holder);
     if ((before && !sources.contains(book_.name_of(before->holder))) ||
         (arrives && book_.name_of(after->holder) != destination)) {
       run_.fail("one place", "{} by {} moved item {} from or to the wrong place", deed.cause.reason,
-                request.name, (before ? before : after)->item.id.value);
+                request.name, (before ? before : after)->item->id.value);
     }
   }
 }
@@ -258,25 +258,25 @@ void Model::check_result(const Request& request) {
   bool as_asked = true;
   if (const auto* drop = std::get_if<cmd::Drop>(&request.command)) {
     as_asked = held != nullptr && std::holds_alternative<OnGround>(held->holder) &&
-               held->item.count == drop->count.value_or(held->item.count);
+               held->item->count == drop->count.value_or(held->item->count);
   } else if (const auto* take = std::get_if<cmd::Take>(&request.command)) {
     as_asked =
-        owned && held->item.count == take->count.value_or(held->item.count) &&
-        (held->item.id == take->item || (take->count && held->item.split_from == take->item));
+        owned && held->item->count == take->count.value_or(held->item->count) &&
+        (held->item->id == take->item || (take->count && held->item->split_from == take->item));
   } else if (const auto* equip = std::get_if<cmd::Equip>(&request.command)) {
-    as_asked = owned && held->item.id == equip->item && held->item.location.worn();
+    as_asked = owned && held->item->id == equip->item && held->item->location.worn();
   } else if (is_one_of<cmd::Unequip>(request.command)) {
-    as_asked = owned && !held->item.location.worn();
+    as_asked = owned && !held->item->location.worn();
   } else if (put != nullptr && !put->chest.empty()) {
     as_asked = held != nullptr &&
                book_.name_of(held->holder) == chest_name(request.name, put->chest) &&
-               held->item.count == put->count.value_or(held->item.count);
+               held->item->count == put->count.value_or(held->item->count);
     run_.count("stored: put in " + put->chest);
   } else if (put != nullptr) {
-    const bool merged = held != nullptr && held->item.id == put->target;
-    as_asked = owned && (merged || held->item.location == Location{.container = put->target});
+    const bool merged = held != nullptr && held->item->id == put->target;
+    as_asked = owned && (merged || held->item->location == Location{.container = put->target});
     if (merged) run_.count("stored: merge");
-    if (owned && !merged && held->item.id != put->item) run_.count("stored: split");
+    if (owned && !merged && held->item->id != put->item) run_.count("stored: split");
   }
   if (!as_asked)
     run_.fail("as asked", "{} by {} did something else", name_of(request.command), request.name);
@@ -300,7 +300,7 @@ const VerbDef* Model::verb_of(const Command& command) const {
   const auto* use = std::get_if<cmd::Use>(&command);
   const HeldItem* used = use != nullptr ? book_.find(use->item) : nullptr;
   if (used == nullptr) return nullptr;
-  const Ref<VerbDef> verb = recipes_.items.get(used->item.key)->use;
+  const Ref<VerbDef> verb = recipes_.items.get(used->item->key)->use;
   return verb ? &recipes_.verbs[verb] : nullptr;
 }
 
@@ -308,7 +308,7 @@ Units Model::units_promised(const Request& request) const {
   Units units;
   if (const auto* use = std::get_if<cmd::Use>(&request.command)) {
     const HeldItem* used = book_.find(use->item);
-    units[used == nullptr ? "" : used->item.key] = -1;
+    units[used == nullptr ? "" : used->item->key] = -1;
   }
   const VerbDef* verb = verb_of(request.command);
   if (verb == nullptr) return units;
@@ -320,8 +320,8 @@ Units Model::units_promised(const Request& request) const {
 Units Model::units_made(const Deed& deed) {
   Units units;
   for (const ItemChange& change : deed.items) {
-    if (change.before) units[change.before->item.key] -= change.before->item.count;
-    if (change.after) units[change.after->item.key] += change.after->item.count;
+    if (change.before) units[change.before->item->key] -= change.before->item->count;
+    if (change.after) units[change.after->item->key] += change.after->item->count;
   }
   std::erase_if(units, [](const auto& entry) { return entry.second == 0; });
   return units;
@@ -331,7 +331,7 @@ std::set<Model::Handover> Model::handovers_in(const Deed& deed) const {
   std::set<Handover> moved;
   for (const auto& [before, after, merged_into, is_mere_wear] : deed.items) {
     if (!before || !after || before->holder == after->holder) continue;
-    moved.insert({after->item.id, after->item.count, book_.name_of(before->holder),
+    moved.insert({after->item->id, after->item->count, book_.name_of(before->holder),
                   book_.name_of(after->holder)});
   }
   return moved;

@@ -23,13 +23,13 @@ bool Referee::binds(const Item& item) const {
 
 void Referee::check_binding(const Deed& deed) {
   for (const auto& [before, after, merged_into, is_mere_wear] : deed.items) {
-    if (before && merged_into && bound_to_.contains(before->item.id) &&
+    if (before && merged_into && bound_to_.contains(before->item->id) &&
         !bound_to_.contains(merged_into)) {
-      run_.fail("bound", "{} {} was merged into a free stack", before->item.key,
-                before->item.id.value);
+      run_.fail("bound", "{} {} was merged into a free stack", before->item->key,
+                before->item->id.value);
     }
     if (!after) continue;
-    const Item& item = after->item;
+    const Item& item = *after->item;
     const auto known = bound_to_.find(before ? item.id : item.split_from);
     const CharacterId bearer = character_of(after->holder);
     if (known == bound_to_.end() && !(bearer && binds(item))) continue;

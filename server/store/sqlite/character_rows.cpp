@@ -123,7 +123,7 @@ void read_sheet(Database& db, CharacterId id, Sheet& sheet) {
       fail("character {} is damaged: its {} color is {}", id.value, printable(key), value);
     sheet.looks.colors[key] = *color;
   }
-  for (HeldItem& held : read_items_of(db, id)) sheet.items.push_back(std::move(held.item));
+  for (const HeldItem& held : read_items_of(db, id)) sheet.items.push_back(*held.item);
 }
 
 std::vector<NonceMark> read_marks(Database& db, CharacterId id) {

@@ -36,7 +36,7 @@ std::string join_columns(size_t count, std::string_view pattern, std::string_vie
 // The rules walk up and down containers, and rely on reaching an end.
 void check_nesting(const std::vector<HeldItem>& items) {
   std::map<ItemId, ItemId> containers;
-  for (const HeldItem& held : items) containers[held.item.id] = held.item.location.container;
+  for (const HeldItem& held : items) containers[held.item->id] = held.item->location.container;
   for (const auto& [id, container] : containers) {
     size_t depth = 0;
     for (ItemId outer = container; outer;) {
@@ -65,7 +65,8 @@ void bind_item_state(Query& query, const std::optional<HeldItem>& state) {
     query.bind_nulls(column_count);
     return;
   }
-  const auto& [holder, item] = *state;
+  const Holder& holder = state->holder;
+  const Item& item = *state->item;
   query.bind(item.key, item.count, character_of(holder), null_if_empty(item.location.slot),
              item.location.container);
   const auto* chest = std::get_if<InChest>(&holder);
@@ -90,10 +91,7 @@ std::optional<HeldItem> read_item_state(Query& row, ItemId id) {
     row.skip(column_count);
     return std::nullopt;
   }
-  HeldItem state;
-  auto& [holder, item] = state;
-  item.id = id;
-  item.key = row.text();
+  Item item{.id = id, .key = row.text()};
   const int64_t count = row.integer();
   item.count = clamp_to<int32_t>(count);
   if (count < 1 || item.count != count) damaged(id, fmt::format("its count is {}", count));
@@ -109,14 +107,16 @@ std::optional<HeldItem> read_item_state(Query& row, ItemId id) {
   item.condition = row.text();
   item.split_from = {row.natural()};
   const InChest chest{ground.zone, row.text(), ground.position, row.text()};
-  holder = character ? Holder(character) : chest.chest.empty() ? Holder(ground) : Holder(chest);
+  Holder holder = character             ? Holder(character)
+                  : chest.chest.empty() ? Holder(ground)
+                                        : Holder(chest);
   item.bound = row.integer() != 0;
   item.looks_like = row.text();
   item.properties =
       intact(decode_properties(row.text()), id, "its properties are not a JSON object of values");
   if (const std::optional<int64_t> points = row.optional_integer())
     item.durability = static_cast<int32_t>(std::clamp<int64_t>(*points, 0, as::count.most));
-  return state;
+  return HeldItem{std::move(holder), share(std::move(item))};
 }
 
 void write_item(Database& db, ItemId id, const ItemChange& change) {

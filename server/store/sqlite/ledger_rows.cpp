@@ -91,7 +91,7 @@ void write_deed(Database& db, const Deed& deed, Progress& progress) {
   }
   for (const ItemChange& change : deed.items) {
     TROUPE_ASSERT(change.before || change.after);
-    const ItemId id = (change.after ? change.after : change.before)->item.id;
+    const ItemId id = (change.after ? change.after : change.before)->item->id;
     TROUPE_ASSERT(id);
     write_item(db, id, change);
     progress.next_id = std::max(progress.next_id, id.value + 1);

@@ -227,6 +227,8 @@ TEST(RuleKeys, AKeyThatDoesNothingIsWarnedOf) {
            {"effect.b.duration = 1\nitem.a.effects = ['b']", "item.a.effects"},
            {"effect.a = { duration = 2, period = 1 }", "effect.a.period"},
            {"effect.a = { duration = 1, period = 2, damage = 1 }", "effect.a.period"},
+           {"property.a = { on = 'zone', type = 'int', audience = 'owner' }",
+            "property.a.audience"},
            {"verb.a = { kind = 'cast', cooldown_group = 'b' }", "verb.a.cooldown_group"}}) {
     EXPECT_THAT(lines_of(tiny_with(text).warnings), testing::Contains(testing::HasSubstr(path)));
   }

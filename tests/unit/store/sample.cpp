@@ -6,11 +6,12 @@ namespace troupe::test {
 namespace {
 
 HeldItem ring() {
-  HeldItem ring = held_by(ann_id, ring_id, "ring_from_a_lost_pack", 1, {.container = pouch_id});
-  ring.item.modifiers = {{"str", 10'000, 0}, {"dex", -2'500, -15}};
-  ring.item.dye = Dye{0, 100, 255};
-  ring.item.condition = "worn";
-  return ring;
+  return {ann_id, share({.id = ring_id,
+                         .key = "ring_from_a_lost_pack",
+                         .location = {.container = pouch_id},
+                         .modifiers = {{"str", 10'000, 0}, {"dex", -2'500, -15}},
+                         .dye = Dye{0, 100, 255},
+                         .condition = "worn"})};
 }
 
 HeldItem bag() {
@@ -67,8 +68,8 @@ Batch arrivals() {
 }
 
 Batch gift() {
-  HeldItem part = held_by(ann_id, split_id, "log", 2);
-  part.item.split_from = logs_id;
+  const HeldItem part{ann_id,
+                      share({.id = split_id, .key = "log", .count = 2, .split_from = logs_id})};
   const Deed split{
       sample_ms + 1000,
       {"Ann", "split", "7:1"},
@@ -110,7 +111,7 @@ CharacterRecord plain_character(uint64_t id, const std::string& folded_name) {
 
 HeldItem held_by(CharacterId character, ItemId id, const std::string& key, int32_t count,
                  const Location& location) {
-  return {character, {id, key, count, location}};
+  return {character, share({id, key, count, location})};
 }
 
 Batch grant(uint64_t number, uint64_t item, int64_t at_ms) {
@@ -125,13 +126,13 @@ std::vector<Batch> sample_batches() {
 CharacterRecord sample_ann() {
   CharacterRecord ann = plain_character(ann_id.value, "ann");
   ann.name.text = "Ann";
-  ann.sheet = {
-      .name = "Ann",
-      .looks = {"human", "pale", {{"hair", "long"}}, {{"skin", {255, 128, 0}}}, 1050},
-      .base = {{"forgotten_skill", -1}, {"str", 80'000}},
-      .vitals = {{"health", 73}, {"mana", 0}},
-      .effects = {{"bless", 600}, {"curse", 1}},
-      .items = {bag().item, pouch().item, ring().item, held_by(ann_id, logs_id, "log", 8).item}};
+  ann.sheet = {.name = "Ann",
+               .looks = {"human", "pale", {{"hair", "long"}}, {{"skin", {255, 128, 0}}}, 1050},
+               .base = {{"forgotten_skill", -1}, {"str", 80'000}},
+               .vitals = {{"health", 73}, {"mana", 0}},
+               .effects = {{"bless", 600}, {"curse", 1}},
+               .items = {*bag().item, *pouch().item, *ring().item,
+                         *held_by(ann_id, logs_id, "log", 8).item}};
   ann.whereabouts = {"village", {INT32_MIN, -1, INT32_MAX}, 65535};
   ann.marks = {{UINT64_MAX, UINT64_MAX - 1, UINT64_MAX - 2}, {7, 2}};
   ann.name.skeleton = "ann";
@@ -146,7 +147,7 @@ CharacterRecord sample_bob() {
   bob.name.skeleton = "bob";
   bob.npc = true;
   bob.account.clear();
-  bob.sheet.items = {held_by(bob_id, bob_logs_id, "log", 5).item};
+  bob.sheet.items = {*held_by(bob_id, bob_logs_id, "log", 5).item};
   return bob;
 }
 

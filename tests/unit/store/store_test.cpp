@@ -94,7 +94,7 @@ TEST_F(Records, ARetrySkipsTheBatchesThatAreAlreadyStored) {
 
 TEST_F(Records, AGroupWithABadBatchStoresNothing) {
   Batch orphan = grant(5, 101);
-  orphan.deeds[0].items[0].after->item.location.container = {999};
+  orphan.deeds[0].items[0].after = held_by(ann_id, {101}, "apple", 1, {.container = {999}});
   for (const Batch& bad : {grant(6, 101), grant(5, ring_id.value), orphan}) {
     EXPECT_THAT(writer->commit(std::vector{grant(4, 100), bad}), FailsAs(rejected, ""));
     expect_sample(*store);
@@ -183,7 +183,7 @@ TEST_F(Ledger, HistoryTellsWhoWhenWhyAndWhatMergedIn) {
   EXPECT_EQ(history[1].from_name + ">" + history[1].to_name, "Ann>");
   EXPECT_EQ(history[1].cause, (Cause{"Ann", "give", "7:2"}));
   EXPECT_EQ(history[1].at_ms, sample_ms + 1000);
-  EXPECT_EQ(history[1].item->before->item.split_from, logs_id);
+  EXPECT_EQ(history[1].item->before->item->split_from, logs_id);
   EXPECT_EQ(history[1].deed, history[2].deed);
   EXPECT_NE(history[0].deed, history[1].deed);
   EXPECT_EQ(ids_of(store->queries().item_history(bob_logs_id, 9, 1)), Ids{14});
@@ -196,7 +196,7 @@ TEST_F(Ledger, LossesAreWhatLeftACharacterNewestFirst) {
   Ids expected;
   for (const LedgerEntry& entry : must(store->queries().ledger(0, 100))) {
     if (!entry.item || entry.from_name != "Ann") continue;
-    if (entry.to_name != "Ann" || entry.item->after->item.count < entry.item->before->item.count)
+    if (entry.to_name != "Ann" || entry.item->after->item->count < entry.item->before->item->count)
       expected.insert(expected.begin(), entry.id);
   }
   ASSERT_GE(expected.size(), 2U);
@@ -370,7 +370,7 @@ class FormatOne : public testing::Test {
     const auto store = must(open_store(folder));
     const auto writer = must(store->open_writer("server"));
     EXPECT_EQ(format_of(folder / "troupe.db"), 2);
-    EXPECT_EQ(must(store->queries().starting_state()).ground.at(0).item.key, "torch");
+    EXPECT_EQ(must(store->queries().starting_state()).ground.at(0).item->key, "torch");
     EXPECT_THAT(must(writer->claim_key("order-1", "", 0)).stored.value().body,
                 HasSubstr("results"));
     CharacterRecord ann = must(writer->claim_character("ann")).stored.value();

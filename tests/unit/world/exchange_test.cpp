@@ -94,14 +94,14 @@ using Deeds = Ground;
 TEST_F(Deeds, ASplitNamesItsParentAndAMergeItsTarget) {
   const ItemId split = does(ann, cmd::Put{logs, {}, 3});
   ASSERT_EQ(deeds.back().items.size(), 2U);
-  EXPECT_EQ(deeds.back().items[0].after->item.count, 7);
+  EXPECT_EQ(deeds.back().items[0].after->item->count, 7);
   EXPECT_FALSE(deeds.back().items[1].before);
-  EXPECT_EQ(deeds.back().items[1].after->item.split_from, logs);
+  EXPECT_EQ(deeds.back().items[1].after->item->split_from, logs);
 
   does(ann, cmd::Put{split, logs});
   ASSERT_EQ(deeds.back().items.size(), 2U);
   EXPECT_TRUE(deeds.back().conserves);
-  EXPECT_EQ(deeds.back().items[0].after->item.count, 10);
+  EXPECT_EQ(deeds.back().items[0].after->item->count, 10);
   EXPECT_FALSE(deeds.back().items[1].after);
   EXPECT_EQ(deeds.back().items[1].merged_into, logs);
 }

@@ -14,7 +14,7 @@ class Gear : public KeepScene {
     size_t rows = 0;
     for (const Deed& deed : deeds) {
       rows += std::count_if(deed.items.begin(), deed.items.end(), [&](const ItemChange& row) {
-        return row.after && row.after->item.id == id && !row.is_mere_wear;
+        return row.after && row.after->item->id == id && !row.is_mere_wear;
       });
     }
     return rows;

@@ -16,7 +16,8 @@ std::vector<HeldItem> held_in(std::initializer_list<const Chests*> owners) {
   std::vector<HeldItem> held;
   for (const Chests* chests : owners) {
     for (const auto& [place, chest] : chests->by_place) {
-      for (const Item& inside : chest.inventory.items()) held.push_back({chest.holder, inside});
+      for (const Item& inside : chest.inventory.items())
+        held.push_back({chest.holder, share(inside)});
     }
   }
   return held;
@@ -24,7 +25,7 @@ std::vector<HeldItem> held_in(std::initializer_list<const Chests*> owners) {
 
 std::vector<HeldItem> sorted(std::vector<HeldItem> held) {
   std::sort(held.begin(), held.end(),
-            [](const HeldItem& a, const HeldItem& b) { return a.item.id < b.item.id; });
+            [](const HeldItem& a, const HeldItem& b) { return a.item->id < b.item->id; });
   return held;
 }
 
@@ -143,10 +144,11 @@ Stager Scene::stager(Transaction& transaction) const {
       return found;
     return refuse(Error::not_found, "There is no {}.", name);
   };
-  return {transaction,
-          {named, [first](ItemId id) {
-             return first([&](const auto& each) { return each->inventory.find(id) != nullptr; });
-           }}};
+  return {transaction, {named, [first](ItemId id) {
+                          Character* holder = first(
+                              [&](const auto& each) { return find_with(*each, id).has_value(); });
+                          return holder != nullptr ? find_with(*holder, id) : std::nullopt;
+                        }}};
 }
 
 Result<OpResult> Scene::run(const std::vector<Step>& steps) {

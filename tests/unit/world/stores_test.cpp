@@ -219,5 +219,17 @@ TEST_F(Chested, OneThatIsLostMovedOrInARenamedZoneKeepsItsItems) {
   EXPECT_EQ(units(ken, "tonic"), 5);
 }
 
+TEST_F(Chested, AnAliasRenamesOneAndItStaysOpen) {
+  const ItemId shared = put(ken, "elixir", "coffer");
+  const ItemId own = put(ken, "ruby", "bank");
+  reload(keep_with({{"coffer = ", "trunk = "},
+                    {"bank = ", "safe = "},
+                    {"[currency]", "[alias.chest]\ncoffer = 'trunk'\nbank = 'safe'\n[currency]"}}));
+  ASSERT_NE(ken.presence->open_chest, nullptr);
+  EXPECT_EQ(ken.presence->open_chest->holder.chest, "safe");
+  EXPECT_EQ(contents(come_back(ken), "safe").at(0).id, own);
+  EXPECT_EQ(contents(mia, "trunk").at(0).id, shared);
+}
+
 }  // namespace
 }  // namespace troupe::test
