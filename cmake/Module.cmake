@@ -24,3 +24,19 @@ function(troupe_add_subfolders)
     add_subdirectory(${folder})
   endforeach()
 endfunction()
+
+# troupe_embed(TARGET FILE NAMESPACE FUNCTION)
+# Defines `std::string_view NAMESPACE::FUNCTION()`, which gives the file's text.
+function(troupe_embed target file namespace function)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  file(CONFIGURE OUTPUT ${function}.cpp @ONLY CONTENT [[
+#include <string_view>
+namespace @namespace@ {
+static constexpr char embedded_@function@[] = R"embedded(@text@)embedded";
+// NOLINTNEXTLINE(misc-use-internal-linkage): a header of the module declares it
+std::string_view @function@() { return embedded_@function@; }
+}
+]])
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+endfunction()

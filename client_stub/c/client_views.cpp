@@ -124,6 +124,7 @@ Json character_json(const troupe_character& row) {
           {"stance", row.stance},
           {"posture", row.posture},
           {"seat", entity(row.seat)},
+          {"mount", entity(row.mount)},
           {"carrying", entity(row.carrying)},
           {"state", row.state},
           {"clip", text_or_null(row.clip)},
@@ -229,6 +230,10 @@ void tell_what_to_read_again(Session& session, Json& list) {
     told.zone_properties = std::move(properties);
     tell("zone_properties", Json::object(), list);
   }
+  if (std::string instance = client.instance(); told.instance != instance) {
+    told.instance = std::move(instance);
+    tell("instance", {{"name", told.instance.empty() ? Json() : Json(told.instance)}}, list);
+  }
   // Not a "status", which a game may take to mean that it has joined again.
   if (std::exchange(told.speed_percent, replica.speed_percent()) != replica.speed_percent()) {
     tell("speed", {{"percent", json_units::decimal(told.speed_percent)}}, list);
@@ -249,6 +254,7 @@ Json reply_json(const Reply& reply) {
   if (reply.refusal) add_refusal(reply.refusal, json);
   json["tick"] = reply.tick;
   if (reply.item) json["id"] = std::to_string(reply.item.value);
+  if (!reply.result.empty()) json["result"] = payload_or_null(reply.result);
   return json;
 }
 

@@ -37,7 +37,7 @@ PlacementId placement_of(const Client& client) {
 // Of keys and not of rows, which new content can move. The vitals are left out: they change often,
 // and the row has them.
 uint64_t facts_key(const Content& content, const Status& status) {
-  const auto& [vitals, effects, tags, properties, piece_properties] = status;
+  const auto& [vitals, effects, tags, properties, piece_properties, speed_percent] = status;
   if (effects.empty() && tags.empty() && properties.empty() && piece_properties.empty()) return 0;
   Fnv1a hash;
   hash.number(effects.size(), 2).number(tags.size(), 2).number(properties.size(), 2);
@@ -88,6 +88,7 @@ troupe_character character_row(const Content& content, const PublicState& seen,
       .facts_key = facts_key(content, seen.status),
       .vital_percents = seen.status.vitals.data(),
       .vital_count = static_cast<uint32_t>(seen.status.vitals.size()),
+      .mount = pose.riding.mount.value,
   };
   write_metres(state.motion.position, row.position);
   return row;
@@ -147,6 +148,20 @@ std::optional<Prediction> Scene::own_moment(const Client& client, const PublicSt
   return confirmed;
 }
 
+// The player, and a mount that it steers, are ahead of the rest.
+Prediction Scene::drawn(const Client& client, const PublicState& seen) const {
+  const Replica& replica = client.replica();
+  const PublicState& self = *replica.find(replica.self());
+  if (&seen == &self || seen.entity == self.pose.riding.mount) {
+    const std::optional<Prediction> own = own_moment(client, self);
+    if (own && &seen == &self) return *own;
+    if (own && own->mount) return {*own->mount, own->time_ms};
+  }
+  const int64_t time_ms = time_ms_.value_or(replica.tick() * tick_ms);
+  return {interpolate(replica, seen.entity, time_ms).value_or(Moment{seen.motion, seen.pose}),
+          time_ms};
+}
+
 const std::vector<troupe_character>& Scene::characters(const Client& client) {
   const Replica& replica = client.replica();
   rows_.clear();
@@ -156,16 +171,15 @@ const std::vector<troupe_character>& Scene::characters(const Client& client) {
     vital_keys_.at(index) = content.vitals[content.public_vitals[index]].key.c_str();
   for (const PublicState* seen : replica.characters()) {
     const bool self = seen->entity == replica.self();
-    const std::optional<Prediction> own = self ? own_moment(client, *seen) : std::nullopt;
-    const int64_t time_ms = own ? own->time_ms : time_ms_.value_or(replica.tick() * tick_ms);
-    const std::optional<Moment> moment =
-        own ? own->moment : interpolate(replica, seen->entity, time_ms);
+    const Prediction shown = drawn(client, *seen);
     scratch_ = *seen;
-    if (moment) {
-      scratch_.motion = moment->motion;
-      scratch_.pose = moment->pose;
-    }
-    rows_.push_back(character_row(content, *seen, scratch_, time_ms));
+    scratch_.motion = shown.moment.motion;
+    scratch_.pose = shown.moment.pose;
+    // Wherever its mount is drawn, a rider is on it.
+    const Riding& riding = scratch_.pose.riding;
+    if (const PublicState* mount = riding ? replica.find(riding.mount) : nullptr)
+      scratch_.motion = carried_by(drawn(client, *mount).moment.motion, riding.def(content));
+    rows_.push_back(character_row(content, *seen, scratch_, shown.time_ms));
     rows_.back().vital_keys = vital_keys_.data();
     if (self) rows_.back().flags |= TROUPE_IS_SELF | flag_if(snapped_, TROUPE_IS_SNAPPED);
   }

@@ -28,6 +28,7 @@ class Scene {
 
  private:
   std::optional<Prediction> own_moment(const Client& client, const PublicState& own) const;
+  Prediction drawn(const Client& client, const PublicState& seen) const;
 
   std::optional<PlayerControls> controls_;
   bool released_ = false;

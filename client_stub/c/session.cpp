@@ -16,7 +16,7 @@ constexpr double max_now_ms = 1e15;
 bool steers(const Command& command) {
   return std::holds_alternative<cmd::Walk>(command) || std::holds_alternative<cmd::GoTo>(command) ||
          std::holds_alternative<cmd::Stop>(command) || std::holds_alternative<cmd::Face>(command) ||
-         std::holds_alternative<cmd::Head>(command);
+         std::holds_alternative<cmd::Head>(command) || std::holds_alternative<cmd::Follow>(command);
 }
 
 }  // namespace
@@ -28,10 +28,9 @@ bool is_named(const PublicState& state, std::string_view name) {
 }
 
 EntityId find_named(const Replica& replica, std::string_view name) {
-  for (const PublicState* state : replica.characters()) {
-    if (is_named(*state, name)) return state->entity;
-  }
-  return {};
+  const PublicState* found =
+      replica.nearest([&](const PublicState& state) { return is_named(state, name); });
+  return found != nullptr ? found->entity : EntityId{};
 }
 
 std::optional<Refusal> Session::error() {

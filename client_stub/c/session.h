@@ -32,6 +32,7 @@ struct Told {
   uint32_t read_trade_revision = 0;  // what "accept" agrees to
   uint64_t chest_revision = 0;
   Properties zone_properties;
+  std::string instance;
   Milli speed_percent = usual_speed_percent;
 };
 

@@ -18,9 +18,15 @@ const Kind* command_as(const Result<Statement>& statement) {
 
 // What follows one of these has to wait for it.
 bool ends_batch(const Result<Statement>& statement) {
-  return statement &&
-         (!std::holds_alternative<Command>(*statement) || command_as<cmd::GoTo>(statement) ||
-          command_as<cmd::Open>(statement) || command_as<cmd::Quit>(statement));
+  return statement && (!std::holds_alternative<Command>(*statement) ||
+                       command_as<cmd::GoTo>(statement) || command_as<cmd::Open>(statement) ||
+                       command_as<cmd::Enter>(statement) || command_as<cmd::Quit>(statement));
+}
+
+// Whom the character's walking moves: itself, or what it rides.
+const PublicState* walker(const Replica& replica) {
+  const PublicState* self = replica.find(replica.self());
+  return self != nullptr && self->pose.riding ? replica.find(self->pose.riding.mount) : self;
 }
 
 // Whether its words were looked up in something that others can change.
@@ -30,6 +36,7 @@ bool may_be_stale(const Result<Statement>& statement) {
   const auto* go_to = command_as<cmd::GoTo>(statement);
   return (cast != nullptr && cast->target) || (go_to != nullptr && go_to->short_mm > 0) ||
          command_as<cmd::Take>(statement) || command_as<cmd::Attack>(statement) ||
+         command_as<cmd::Follow>(statement) || command_as<cmd::Ride>(statement) ||
          command_as<cmd::Trade>(statement) || command_as<cmd::Accept>(statement);
 }
 
@@ -50,8 +57,7 @@ Outcome Interpreter::refused(const Refusal& why) const {
 }
 
 Vec3 Interpreter::position() const {
-  const Replica& replica = link_.client().replica();
-  const PublicState* self = replica.find(replica.self());
+  const PublicState* self = walker(link_.client().replica());
   return self != nullptr ? self->motion.position : Vec3{};
 }
 
@@ -140,13 +146,14 @@ Outcome Interpreter::await_reply(const Result<uint64_t>& seq) {
   if (reply->refusal && reply->refusal->code == Error::disconnected && link_.failure()) {
     return refused(*link_.failure());
   }
-  return {.refusal = reply->refusal, .tick = reply->tick, .item = reply->item};
+  return {
+      .refusal = reply->refusal, .tick = reply->tick, .item = reply->item, .result = reply->result};
 }
 
 Outcome Interpreter::await_arrival(const cmd::GoTo& go_to) {
   const Replica& replica = link_.client().replica();
   const Result<> stopped = link_.until([&] {
-    const PublicState* self = replica.find(replica.self());
+    const PublicState* self = walker(replica);
     return self == nullptr || self->motion.speed_mm_s == 0;
   });
   if (!stopped) return refused(stopped.error());

@@ -51,6 +51,7 @@ Json outcome_json(const Outcome& outcome) {
   Json json = outcome.refusal ? refusal_json(*outcome.refusal) : Json{{"ok", true}};
   json["tick"] = outcome.tick;
   if (outcome.item) json["id"] = id_text(outcome.item);
+  if (!outcome.result.empty()) json["result"] = payload_or_null(outcome.result);
   const Content* content = outcome.content.get();
   std::visit(
       Overloaded{
@@ -69,6 +70,7 @@ Json outcome_json(const Outcome& outcome) {
           [&](const ZoneView& zone) {
             json["zone"] = {{"key", zone.zone},
                             {"properties", json_units::properties(zone.properties)}};
+            if (!zone.instance.empty()) json["zone"]["instance"] = zone.instance;
           },
           [&](const Pack& pack) { json["catalog"] = catalog_json(pack); },
       },

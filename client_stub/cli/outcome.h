@@ -39,6 +39,7 @@ struct Outcome {
   ItemId item;
   Reading reading;
   std::shared_ptr<const Content> content;  // that the reading refers to
+  std::string result;                      // of a call, as JSON
 };
 
 }  // namespace troupe::cli

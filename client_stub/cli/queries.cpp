@@ -86,6 +86,7 @@ Result<Reading> answer(Link& link, const Query& query) {
       return OpenChest{client.replica().zone(), client.chest()};
     case Query::Kind::zone:
       return ZoneView{.zone = client.replica().content()->zones[client.replica().zone()].key,
+                      .instance = client.instance(),
                       .properties = client.zone_properties()};
     case Query::Kind::catalog:
       return *client.pack();
@@ -97,10 +98,9 @@ Result<Reading> answer(Link& link, const Query& query) {
 
 EntityId find_living(const Replica& replica, std::string_view name) {
   const std::string wanted = fold_name(name);
-  for (const PublicState* state : replica.characters()) {
-    if (!state->corpse && fold_name(state->name) == wanted) return state->entity;
-  }
-  return {};
+  const PublicState* found =
+      replica.nearest([&](const PublicState& state) { return fold_name(state.name) == wanted; });
+  return found != nullptr ? found->entity : EntityId{};
 }
 
 }  // namespace troupe::cli

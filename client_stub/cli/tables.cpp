@@ -20,6 +20,10 @@ std::string degrees(int32_t angle) {
 std::string pose_text(const Content& content, const Pose& pose) {
   std::vector<std::string> parts = {std::string(name_of(pose.stance))};
   if (const FixtureDef* seat = content.fixture(pose.seat)) parts.push_back("on " + seat->key);
+  if (const Riding& riding = pose.riding) {
+    parts.push_back(fmt::format("on the {} seat of a {}", riding.def(content).key,
+                                content.bodies[riding.body].key));
+  }
   if (const FixtureDef* prop = content.fixture(pose.carrying)) {
     parts.push_back("carrying " + prop->key);
   }
@@ -169,7 +173,8 @@ std::string outcome_text(const Outcome& outcome) {
   const Content* content = outcome.content.get();
   return std::visit(
       Overloaded{
-          [&](std::monostate) {
+          [&](std::monostate) -> std::string {
+            if (!outcome.result.empty()) return "ok " + safe_text(outcome.result) + "\n";
             return outcome.item ? fmt::format("ok (item {})\n", outcome.item.value) : "ok\n";
           },
           [&](const Sheet& sheet) { return sheet_text(*content, sheet); },
@@ -182,7 +187,10 @@ std::string outcome_text(const Outcome& outcome) {
           [](const std::vector<Usage>& usages) { return help_text(usages); },
           [&](const OpenChest& open) { return chest_text(*content, open); },
           [](const ZoneView& zone) {
-            return format_table({{zone.zone, properties_text(zone.properties)}});
+            return format_table(
+                {{zone.instance.empty() ? zone.zone
+                                        : fmt::format("{} ({})", zone.zone, zone.instance),
+                  properties_text(zone.properties)}});
           },
           [](const Pack& pack) { return catalog_text(*pack.content); },
       },

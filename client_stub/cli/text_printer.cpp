@@ -63,7 +63,8 @@ class TextPrinter : public Printer {
     }
     online_ = online;
     for (const Notice& notice : client.take_notices()) {
-      text += "* " + safe_text(notice.message) + "\n";
+      text +=
+          "* " + safe_text(notice.message + (notice.data.empty() ? "" : ": " + notice.data)) + "\n";
     }
     if (client.trade() != shown_trade_) {
       shown_trade_ = client.trade();

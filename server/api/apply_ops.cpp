@@ -1,21 +1,9 @@
 #include "server/api/json.h"
 #include "server/api/ops.h"
-#include "shared/core/overloaded.h"
+#include "server/json/ops_json.h"
 
 namespace troupe::api {
 namespace {
-
-Json result_json(const OpResult& result) {
-  const Overloaded to_json{
-      [](OpResult::Decimal number) { return json_units::decimal(number.value); },
-      [](const Vec3& position) { return json_units::metres(position); },
-      [](const PropertyValue& value) { return json_units::property(value); },
-      [](const auto& plain) { return Json(plain); }};
-  Json json = Json::object();
-  if (result.item) json["id"] = std::to_string(result.item.value);
-  for (const auto& [name, value] : result.values) json[name] = std::visit(to_json, value);
-  return json;
-}
 
 std::optional<Holding> find_among(const Parties& parties, ItemId item) {
   for (const CharacterPtr& owner : parties.owners) {
@@ -50,6 +38,21 @@ Result<> check_size(uint64_t made, size_t changed) {
 
 }  // namespace
 
+Result<TransactionRequest> read_transaction(std::string_view text) {
+  Body body(text, {"reason", "ops"});
+  TransactionRequest read{.reason = short_text(body["reason"].required(), max_reason_bytes)};
+  if (const size_t count = body.length_of("ops"); count > max_ops)
+    return refuse(Error::too_large, "ops has {} entries; the limit is {}.", count, max_ops);
+  const std::vector<Field> ops = body["ops"].required().list(0, max_ops);
+  if (ops.empty()) body["ops"].fail("must have at least one entry");
+  OpNeeds needs;
+  for (const Field& op : ops) read.steps.push_back(read_step(op, needs));
+  read.names = std::move(needs.names);
+  read.items = std::move(needs.items);
+  TROUPE_TRY(body.check());
+  return read;
+}
+
 Result<Response> apply_ops(World& world, const TransactionRequest& request,
                            const Parties& parties) {
   TROUPE_TRY(check_size(fewest_new_items(*world.content, request.steps), 0));
@@ -59,6 +62,11 @@ Result<Response> apply_ops(World& world, const TransactionRequest& request,
     return parties.named.at(name).map(
         [](const CharacterPtr& character) { return character.get(); });
   };
+  // So that hooks reach those who are not in the world.
+  for (const CharacterPtr& owner : parties.owners) transaction.involve(*owner);
+  for (const auto& [name, party] : parties.named) {
+    if (party) transaction.involve(**party);
+  }
   Stager stager(transaction, {named, [&](ItemId item) { return find_among(parties, item); }});
   for (const Step& step : request.steps) {
     const Result<OpResult> result = stager.stage(step);

@@ -1,6 +1,5 @@
 #include "server/api/call.h"
 
-#include <charconv>
 #include <utility>
 
 #include "shared/core/utf8.h"
@@ -33,13 +32,6 @@ Result<size_t> Call::limit() const {
                 max_page_size, printable(parameter("limit")));
 }
 
-std::optional<uint64_t> parse_id(std::string_view text) {
-  uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end() || value > INT64_MAX) return std::nullopt;
-  return value;
-}
-
 Result<> check_serving(Engine& engine) {
   if (engine.is_stopping()) return refuse(Error::shutting_down, "The server is stopping.");
   if (const std::optional<Refusal>& failure = engine.batcher().progress().failure) {
@@ -65,11 +57,8 @@ void respond_once_stored(Engine& engine, const Respond& respond, Response respon
 }
 
 const Character* find_resident(const World& world, std::string_view name) {
-  const std::string folded = fold_name(name);
-  for (const auto& [entity, character] : world.present) {
-    if (character->resident && character->record.name.folded == folded) return character;
-  }
-  return nullptr;
+  const Character* found = find_by_handle(world, name);
+  return found != nullptr && found->resident ? found : nullptr;
 }
 
 void find_stored(Engine& engine, const std::string& name, Intention intention,
@@ -79,8 +68,9 @@ void find_stored(Engine& engine, const std::string& name, Intention intention,
       [&engine, name, found = std::move(found)](const Result<CharacterPtr>& stored) {
         if (stored || stored.error().code != Error::not_found) return found(stored);
         if (const Character* resident = find_resident(engine.world(), name)) {
-          return found(refuse(Error::not_yours, "{} is a resident, whom only the content controls.",
-                              resident->name()));
+          return found(refuse(Error::not_yours, "{} is {}.", resident->name(),
+                              resident->creature ? "a creature, which only ops control"
+                                                 : "a resident, whom only the content controls"));
         }
         found(refuse(Error::not_found, "There is no character named \"{}\".", printable(name)));
       });

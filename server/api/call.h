@@ -8,6 +8,7 @@
 
 #include "server/api/http.h"
 #include "server/engine/engine.h"
+#include "server/json/ids.h"
 
 // What the routes have in common. A route reads its call on the caller's thread, and gives a job
 // for the world's.
@@ -28,9 +29,6 @@ struct Call {
 // Responds exactly once, in this tick or a later one.
 using Job = std::function<void(Engine&, const Respond&)>;
 
-// Decimal digits, below 2^63.
-std::optional<uint64_t> parse_id(std::string_view text);
-
 // Refuses while the server stops, and while the disk fails.
 Result<> check_serving(Engine& engine);
 // Also while the disk is behind. What passes counts towards that limit.
@@ -39,7 +37,7 @@ Result<> admit_change(Engine& engine);
 // So that no response reveals what a crash could undo.
 void respond_once_stored(Engine& engine, const Respond& respond, Response response);
 
-// Null if no resident has that name.
+// Null if no resident or creature has that handle.
 const Character* find_resident(const World& world, std::string_view name);
 
 enum class Intention : uint8_t { look, change };

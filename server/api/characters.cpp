@@ -4,8 +4,9 @@
 #include "server/api/json.h"
 #include "server/api/routes.h"
 #include "server/auth/token.h"
-#include "server/engine/script.h"
+#include "server/json/character_json.h"
 #include "server/world/chests.h"
+#include "server/world/statements.h"
 #include "server/world/tick.h"
 #include "server/world/trade.h"
 #include "shared/command/figure_of.h"
@@ -23,34 +24,24 @@ Json account_json(const std::string& account) {
   return account.empty() ? Json() : Json(account);
 }
 
-// One that is offline is shown standing where it will enter. The sheet is left for the caller.
-Json character_json(const World& world, const Character& character) {
+// The sheet is left for the caller.
+Json character_json(World& world, const Character& character) {
   const Content& content = *world.content;
-  const Spot spot = spot_for(content, character.record.whereabouts);
-  const PublicState state =
-      character.presence ? character.presence->state
-                         : PublicState{.name = character.name(),
-                                       .figure = figure_of(content, character.outfit()),
-                                       .motion = {.position = spot.position,
-                                                  .heading = spot.yaw,
-                                                  .yaw = spot.yaw,
-                                                  .target_yaw = spot.yaw},
-                                       .status = status_of(content, character.record.sheet,
-                                                           character.stats, character.outfit())};
-  return {
-      {"name", character.name()},
-      {"account", account_json(character.record.account)},
-      {"npc", character.record.npc},
-      {"resident", character.resident},
-      {"online", character.presence.has_value()},
-      {"zone",
-       content.zones[character.presence ? character.presence->zone->definition : spot.zone].key},
-      {"tick", world.tick},
-      {"sheet", nullptr},
-      {"look", look_json(content, state, world.tick)}};
+  const Place place = current_place(world, character);
+  PublicState state = state_at(character, place);
+  state.figure = figure_of(content, character.outfit());
+  state.status = status_of(content, character.record.sheet, character.stats, character.outfit());
+  Json json = character_outline_json(world, character, place);
+  if (content.least_protocol < 2 && !character.creature && !character.record.hidden) {
+    for (const char* newer : {"handle", "creature", "hidden", "instance", "position"})
+      json.erase(newer);
+  }
+  json["sheet"] = nullptr;
+  json["look"] = look_json(content, state, world.tick);
+  return json;
 }
 
-Response character_response(const World& world, const Character& character) {
+Response character_response(World& world, const Character& character) {
   std::vector<ChestCopy> chests;
   copy_chests(character.own_chests, chests);
   if (character.account_chests) copy_chests(*character.account_chests, chests);
@@ -72,13 +63,13 @@ Json page_json(const World& world, std::vector<CharacterSummary> found, size_t l
   Json characters = Json::array();
   for (const CharacterSummary& summary : found) {
     const auto live = online.find(summary.id);
-    characters.push_back(
-        {{"name", summary.name.text},
-         {"account", account_json(summary.account)},
-         {"npc", summary.npc},
-         {"online", live != online.end()},
-         {"body", summary.body},
-         {"zone", live != online.end() ? world.zone_def(*live->second).key : summary.zone}});
+    characters.push_back({{"name", summary.name.text},
+                          {"account", account_json(summary.account)},
+                          {"npc", summary.npc},
+                          {"online", live != online.end()},
+                          {"body", summary.body},
+                          {"zone", live != online.end() ? world.zone_def(*live->second).key
+                                                        : key_in(summary.zone)}});
   }
   return {{"characters", characters}, {"next", more ? Json(found.back().name.text) : Json()}};
 }
@@ -102,8 +93,10 @@ Result<Json> run_statement(World& world, Character& npc, std::string_view text) 
     return refuse(Error::bad_request, "\"{}\" is for a client or a routine, not for an NPC.",
                   printable(text));
   }
-  const Result<ItemId> item = execute(world, npc, *command, "api");
+  std::string result;
+  const Result<ItemId> item = execute(world, npc, *command, "api", &result);
   TROUPE_TRY(item);
+  if (!result.empty()) return Json{{"result", payload_or_null(result)}};
   if (std::holds_alternative<cmd::Open>(*command)) return open_chest();
   return *item ? Json{{"id", std::to_string(item->value)}} : Json::object();
 }

@@ -30,11 +30,12 @@ void add_console_routes(Api& api) {
            {"GET", "/v1/status", {}, show_status},
            {"GET", "/v1/content", {"after", "limit"}, show_content},
            {"GET", "/v1/zones", {}, list_zones},
-           {"GET", "/v1/zones/{key}", {"after", "limit"}, show_zone}}) {
+           {"GET", "/v1/zones/{key}", {"instance", "after", "limit"}, show_zone},
+           {"GET", "/v1/scripts", {}, show_scripts}}) {
     route.despite_trouble = true;
     api.add(std::move(route));
   }
-  api.add({"GET", "/v1/zones/{key}/stored", {}, show_zone_stores});
+  api.add({"GET", "/v1/zones/{key}/stored", {"instance"}, show_zone_stores});
   api.add({"GET", "/v1/characters/{name}/details", {}, show_details});
   api.add({"GET", "/v1/characters/{name}/losses", {"after", "limit"}, show_losses});
 }

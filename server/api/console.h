@@ -9,6 +9,7 @@ class Api;
 void add_console_routes(Api& api);
 
 Result<Job> show_status(const Call& call);
+Result<Job> show_scripts(const Call& call);
 Result<Job> show_content(const Call& call);
 Result<Job> list_zones(const Call& call);
 Result<Job> show_zone(const Call& call);

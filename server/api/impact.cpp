@@ -120,7 +120,7 @@ std::vector<Impact> impacts_of(const Content& old, const Content& next, const Sh
 
   const Spot was = spot_for(old, whereabouts);
   const std::string& zone = old.zones[was.zone].key;
-  const Spot now = spot_for(next, {zone, was.position, was.yaw});
+  const Spot now = spot_for(next, {zone_address(zone, was.instance), was.position, was.yaw});
   const std::string& new_zone = next.zones[now.zone].key;
   if (new_zone != next.current_key(AliasKind::zone, zone)) {
     impacts.push_back({"zone_gone",

@@ -152,14 +152,6 @@ std::string Body::digest() const {
   return hex;
 }
 
-std::string short_text(const Field& field, size_t max_bytes) {
-  std::string text = field.text();
-  if (field && (text.empty() || text.size() > max_bytes))
-    field.fail(fmt::format("must be from 1 to {} bytes long; it is {}", max_bytes, text.size()));
-  if (text.find('\0') != std::string::npos) field.fail("must not hold a NUL");
-  return text;
-}
-
 Response later_json_response(std::function<Json()> make) {
   return {.make_body = [make = std::move(make)] { return json_response(make()).body; }};
 }

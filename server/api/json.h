@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "server/api/http.h"
-#include "shared/text/json_field.h"
+#include "server/json/fields.h"
 #include "shared/text/json_units.h"
 
 // Reads request bodies strictly, and writes responses. For .cpp files only: the include is heavy.
@@ -14,7 +14,6 @@ namespace troupe::api {
 using json_field::Field;
 using json_field::Json;
 
-inline constexpr size_t max_name_bytes = 256;  // also of an account
 inline constexpr size_t max_reason_bytes = 1024;
 
 // A request's JSON object, and the first fault found in it. No body at all reads as {}.
@@ -37,9 +36,6 @@ class Body {
   Json json_ = Json::object();
   std::string fault_;
 };
-
-// From 1 to `max_bytes` long, or empty if the field is absent.
-std::string short_text(const Field& field, size_t max_bytes);
 
 Response json_response(const Json& json, int32_t status = 200);
 

@@ -44,11 +44,19 @@ std::string owner_text(const InChest& chest, const std::string& name) {
              : name;
 }
 
+void add_zone(const std::string& address, Json& json) {
+  json["zone"] = key_in(address);
+  if (const std::string instance = instance_in(address); !instance.empty())
+    json["instance"] = instance;
+}
+
 Json holder_json(const Holder& holder, const std::string& name) {
   const Overloaded of_kind{[&](CharacterId) { return Json{{"character", name}}; },
                            [](const OnGround& ground) {
-                             return Json{{"zone", ground.zone},
-                                         {"position", json_units::metres(ground.position)}};
+                             Json json = Json::object();
+                             add_zone(ground.zone, json);
+                             json["position"] = json_units::metres(ground.position);
+                             return json;
                            },
                            [&](const InChest& chest) {
                              Json json = {{"zone", chest.zone},
@@ -159,8 +167,8 @@ void add_item_change(const LedgerEntry& entry, const ItemChange& change, Json& j
 }
 
 // An older reader knows only the first two, so the feed gives the rest only when asked.
-constexpr auto entry_kinds =
-    std::to_array<std::string_view>({"item", "sheet", "currency", "tag", "property", "looks"});
+constexpr auto entry_kinds = std::to_array<std::string_view>(
+    {"item", "sheet", "currency", "tag", "property", "looks", "hidden"});
 using Kinds = std::set<std::string_view>;
 
 std::string_view kind_of(const LedgerEntry& entry) {
@@ -191,6 +199,7 @@ Json value_json(const std::string& field, const std::optional<int64_t>& number,
                 const std::optional<PropertyValue>& property) {
   if (field == "currency") return number.value_or(0);
   if (field == "tag") return number.has_value();
+  if (field == "hidden") return number == 1;
   if (property) return json_units::property(*property);
   return number ? decimal(field == "effect" ? *number * tick_ms : *number) : Json();
 }
@@ -200,7 +209,7 @@ void add_sheet_change(const LedgerEntry& entry, const SheetChange& change, Json&
   if (change.character) {
     json["character"] = entry.to_name;
   } else {
-    json["zone"] = change.zone;
+    add_zone(change.zone, json);
   }
   json["key"] = change.key;
   json["from"] = value_json(change.field, change.from, change.from_property);
@@ -218,6 +227,7 @@ Json entries_json(const std::vector<LedgerEntry>& entries) {
                  {"reason", entry.cause.reason},
                  {"request", entry.cause.request.empty() ? Json() : Json(entry.cause.request)},
                  {"kind", kind_of(entry)}};
+    if (!entry.cause.script.empty()) json["script"] = entry.cause.script;
     if (entry.item) add_item_change(entry, *entry.item, json);
     if (entry.sheet) add_sheet_change(entry, *entry.sheet, json);
     list.push_back(std::move(json));

@@ -25,7 +25,8 @@ class Families {
     metric.gauge.value = static_cast<double>(value);
   }
 
-  void counter(const char* name, const char* help, uint64_t value) {
+  template <class Number>
+  void counter(const char* name, const char* help, Number value) {
     family(name, help, MetricType::Counter).metric.emplace_back().counter.value =
         static_cast<double>(value);
   }
@@ -37,6 +38,15 @@ class Families {
       ClientMetric& metric = counted.metric.emplace_back();
       metric.label = {{label, std::string(key)}};
       metric.counter.value = static_cast<double>(value);
+    }
+  }
+
+  void script_errors(const char* name, const char* help, const ScriptTotals& totals) {
+    prometheus::MetricFamily& counted = family(name, help, MetricType::Counter);
+    for (const auto& [place, error] : totals.by_line) {
+      ClientMetric& metric = counted.metric.emplace_back();
+      metric.label = {{"file", error.file}, {"line", std::to_string(error.line)}};
+      metric.counter.value = static_cast<double>(error.count);
     }
   }
 
@@ -97,6 +107,19 @@ void add_world(Families& out, Engine& engine) {
               dropped_log_lines());
 }
 
+void add_scripts(Families& out, Engine& engine) {
+  const ScriptTotals& totals = engine.scripts().totals();
+  out.counter("script_calls_total", "Hooks, commands and timers that have run.", totals.calls);
+  out.counter("script_seconds_total", "Time spent in them, with their ops.",
+              static_cast<double>(totals.time_ns) / 1e9);
+  out.counter("script_errors_total", "Mistakes in scripts.", totals.errors);
+  out.script_errors("script_line_errors_total", "The same, by where they were.", totals);
+  out.counter("script_ticks_over_budget_total", "Ticks in which scripts used all of their budget.",
+              totals.ticks_over_budget);
+  out.gauge("creatures", "Characters that were spawned.", engine.world().creatures.size());
+  out.gauge("instances", "Open copies of instanced zones.", engine.world().instances.size());
+}
+
 void add_network(Families& out, Engine& engine, const ListenerCounts& sockets) {
   const Statistics& counts = engine.statistics();
   out.gauge("connections", "Connections to the game port.", engine.sessions().all().size());
@@ -124,7 +147,7 @@ void add_storage(Families& out, const StoreProgress& store, const BackupStatus& 
             backups.interval_s);
   out.gauge("backup_timestamp_seconds", "When the newest scheduled backup was made.",
             backups.newest_s.load());
-  out.counter("backup_failures_total", "Scheduled backups that failed.", backups.failures);
+  out.counter("backup_failures_total", "Scheduled backups that failed.", backups.failures.load());
 }
 
 }  // namespace
@@ -133,6 +156,7 @@ Job report_metrics(const Listener& listener, const BackupStatus& backups) {
   return [&listener, &backups](Engine& engine, const Respond& respond) {
     Families families;
     add_world(families, engine);
+    add_scripts(families, engine);
     add_network(families, engine, listener.counts());
     add_storage(families, engine.batcher().progress(), backups);
     respond({.body = families.text(), .content_type = "text/plain; version=0.0.4; charset=utf-8"});

@@ -18,6 +18,7 @@ namespace {
 using json_units::decimal;
 using json_units::metres;
 
+constexpr size_t max_listed_instances = 1000;
 constexpr auto terrain_names = std::to_array<std::string_view>({"ground", "wall", "water"});
 
 std::string content_hash(const Engine& engine) {
@@ -88,9 +89,13 @@ Json zone_json(const Content& content, const ZoneDef& zone) {
           {"fixtures", Json::array()}};
 }
 
-Json zones_json(const Content& content) {
+Json zones_json(const World& world) {
+  const Content& content = *world.content;
   Json zones = Json::array();
-  for (const ZoneDef& zone : content.zones) zones.push_back(zone_json(content, zone));
+  for (const ZoneDef& zone : content.zones) {
+    zones.push_back(zone_json(content, zone));
+    if (zone.instanced) zones.back()["instances"] = Json::array();
+  }
   for (const FixtureDef& fixture : content.fixtures) {
     zones[fixture.zone.index]["fixtures"].push_back(
         {{"key", fixture.key},
@@ -98,11 +103,15 @@ Json zones_json(const Content& content) {
          {"position", metres(fixture.position)}});
     add_fixture_details(content, fixture, zones[fixture.zone.index]["fixtures"].back());
   }
+  for (const auto& [address, id] : world.instances) {
+    Json& open = zones[world.zones.at(id).definition.index]["instances"];
+    if (open.size() < max_listed_instances) open.push_back(instance_in(address));
+  }
   return {{"zones", zones}};
 }
 
 std::string_view kind_of(const Character& character) {
-  if (character.resident) return "resident";
+  if (character.resident) return character.creature ? "creature" : "resident";
   return character.record.npc ? "npc" : "player";
 }
 
@@ -111,16 +120,20 @@ Json figure_json(const World& world, const Character& character) {
   const PublicState& state = character.presence->state;
   const Activity doing = activity(content, state, world.tick);
   const FixtureDef* seat = content.fixture(state.pose.seat);
-  return {{"entity", std::to_string(state.entity.value)},
-          {"name", state.name},
-          {"kind", kind_of(character)},
-          {"position", metres(state.motion.position)},
-          {"yaw", decimal(to_millidegrees(state.motion.yaw) % 360'000)},
-          {"facing", facing_names.at(static_cast<size_t>(doing.facing))},
-          {"stance", name_of(state.pose.stance)},
-          {"seat", seat != nullptr ? Json(seat->key) : Json()},
-          {"dead", state.pose.dead()},
-          {"activity", content.states[doing.state].key}};
+  Json json = {{"entity", std::to_string(state.entity.value)},
+               {"name", state.name},
+               {"kind", kind_of(character)},
+               {"position", metres(state.motion.position)},
+               {"yaw", decimal(to_millidegrees(state.motion.yaw) % 360'000)},
+               {"facing", facing_names.at(static_cast<size_t>(doing.facing))},
+               {"stance", name_of(state.pose.stance)},
+               {"seat", seat != nullptr ? Json(seat->key) : Json()},
+               {"dead", state.pose.dead()},
+               {"activity", content.states[doing.state].key}};
+  if (state.pose.riding) json["seat"] = state.pose.riding.def(content).key;
+  if (character.creature) json["handle"] = character.handle();
+  if (character.record.hidden) json["hidden"] = true;
+  return json;
 }
 
 Json scene_json(const World& world, const Zone& zone, uint64_t after, size_t limit) {
@@ -152,6 +165,10 @@ Json scene_json(const World& world, const Zone& zone, uint64_t after, size_t lim
   return scene;
 }
 
+std::string address_in(const Call& call) {
+  return zone_address(call.subject, call.parameter("instance"));
+}
+
 Response no_zone(std::string_view key) {
   return error_response(
       404, {Error::not_found, fmt::format("There is no zone \"{}\".", printable(key))});
@@ -174,7 +191,7 @@ Result<Job> show_content(const Call& call) {
 
 Result<Job> list_zones(const Call& /*call*/) {
   return [](Engine& engine, const Respond& respond) {
-    respond(json_response(zones_json(*engine.world().content)));
+    respond(json_response(zones_json(engine.world())));
   };
 }
 
@@ -187,23 +204,26 @@ Result<Job> show_zone(const Call& call) {
     return refuse(Error::bad_request, "after must be a character's entity, or 0, not \"{}\".",
                   printable(call.parameter("after")));
   }
-  return
-      [key = call.subject, after = *after, limit = *limit](Engine& engine, const Respond& respond) {
-        const Ref<ZoneDef> zone = engine.world().content->zones.find(key);
-        respond(zone ? json_response(
-                           scene_json(engine.world(), engine.world().zone_for(zone), after, limit))
-                     : no_zone(key));
-      };
+  return [address = address_in(call), after = *after, limit = *limit](Engine& engine,
+                                                                      const Respond& respond) {
+    const Zone* zone = engine.world().zone_at(address);
+    // An instanced zone by itself is shown empty.
+    const Zone none;
+    if (zone == nullptr && engine.world().content->zones.find(address)) zone = &none;
+    respond(zone != nullptr ? json_response(scene_json(engine.world(), *zone, after, limit))
+                            : no_zone(address));
+  };
 }
 
 Result<Job> show_zone_stores(const Call& call) {
-  return [key = call.subject](Engine& engine, const Respond& respond) {
+  return [key = address_in(call)](Engine& engine, const Respond& respond) {
     const World& world = engine.world();
     std::vector<ChestCopy> chests;
     copy_chests(world.zone_chests, chests, key);
     const auto stored = world.zone_properties.find(key);
     const Properties values = stored != world.zone_properties.end() ? stored->second : Properties();
-    if (!world.content->zones.find(key) && chests.empty() && values.empty())
+    if (!world.content->zones.find(key) && !world.instances.contains(key) && chests.empty() &&
+        values.empty())
       return respond(no_zone(key));
     respond_once_stored(
         engine, respond,

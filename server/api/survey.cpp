@@ -80,7 +80,7 @@ class Surveyor : public std::enable_shared_from_this<Surveyor> {
     for (Character* character : engine_.registry().in_memory()) {
       const CharacterRecord& record = character->record;
       if (record.name.folded <= after) continue;
-      record_whereabouts(engine_.world(), *character);
+      record_whereabouts(*character);
       copies->push_back({record.name, character->presence.has_value(), character->sheet(),
                          record.whereabouts, chests_in_use(*character)});
     }

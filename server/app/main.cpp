@@ -58,8 +58,18 @@ void add_serve(CLI::App& app, int& exit_code) {
 
 void add_content_tools(CLI::App& app, int& exit_code) {
   CLI::App& init = *app.add_subcommand("init", "Write the built-in pack out, to edit");
-  init.add_option("DIR", on_run(init, exit_code, run_init), "Nothing in it is overwritten")
-      ->required();
+  auto& writing = on_run(init, exit_code, run_init);
+  init.add_option("DIR", writing.folder, "Nothing in it is overwritten")->required();
+  init.add_option("--example", writing.example, "Write this game instead: saltmarsh")
+      ->type_name("NAME");
+
+  CLI::App& test = *app.add_subcommand("test", "Run a pack's tests/*.lua on the real engine");
+  auto& testing = on_run(test, exit_code, run_test);
+  test.add_option("DIR", testing.folder, "The pack")->required();
+  test.add_option("--only", testing.filter, "Only tests with this in their name or file")
+      ->type_name("TEXT");
+  test.add_option("--seed", testing.seed, "For all that is random [1]")->type_name("N");
+  test.add_flag("--verbose", testing.verbose, "Print the log of tests that pass too");
 
   // An empty group keeps it out of the help.
   CLI::App& compile = *app.add_subcommand(compile_command)->group("");

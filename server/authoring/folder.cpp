@@ -12,15 +12,16 @@ namespace fs = std::filesystem;
 
 constexpr uintmax_t max_pack_bytes = uintmax_t{256} << 20;
 
-bool is_toml(const fs::path& path) {
+std::string extension_of(const fs::path& path) {
   std::string extension = path.extension().string();
   std::transform(extension.begin(), extension.end(), extension.begin(),
                  [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
-  return extension == ".toml";
+  return extension;
 }
 
 struct FolderReader {
   fs::path root;
+  std::string extension = ".toml";
   authoring::Report report;
   std::vector<SourceFile> files;
   std::set<fs::path> visited;  // so that a loop of links ends
@@ -62,15 +63,36 @@ struct FolderReader {
       std::error_code ignored;
       if (entry->is_directory(ignored)) {
         read_folder(relative / name);
-      } else if (is_toml(name)) {
+      } else if (extension_of(name) == extension) {
         read_file(relative / name);
       }
     }
     if (error) fail(relative, error.message());
   }
+
+  void read_lua_under(const fs::path& relative) {
+    extension = ".lua";
+    visited.clear();
+    if (std::error_code ignored; fs::is_directory(root / relative, ignored)) read_folder(relative);
+  }
 };
 
 }  // namespace
+
+bool is_lua(const fs::path& path) {
+  return extension_of(path) == ".lua";
+}
+
+Result<std::vector<SourceFile>> read_lua_files(const fs::path& folder,
+                                               const std::string& subfolder) {
+  FolderReader reader{.root = folder};
+  reader.read_lua_under(subfolder);
+  if (reader.report.failed())
+    return refuse(Error::bad_request, "{}", describe(reader.report.errors().front()));
+  std::sort(reader.files.begin(), reader.files.end(),
+            [](const SourceFile& a, const SourceFile& b) { return a.path < b.path; });
+  return std::move(reader.files);
+}
 
 LoadedContent load_content_folder(const fs::path& folder) {
   FolderReader reader{.root = folder};
@@ -85,6 +107,7 @@ LoadedContent load_content_folder(const fs::path& folder) {
         {folder.generic_string()},
         "The folder holds no *.toml file. `troupe init` writes a pack to start from.");
   }
+  reader.read_lua_under("scripts");
   // Whatever an unread file defines would be called missing, which would only bury the cause.
   if (reader.report.failed()) return {.errors = reader.report.errors()};
   return load_content(reader.files);

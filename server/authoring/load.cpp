@@ -11,7 +11,9 @@ Node parse_pack(const std::vector<SourceFile>& files, Report& report) {
   // In order of path, so that the same files always give the same messages.
   std::vector<const SourceFile*> sorted;
   sorted.reserve(files.size());
-  for (const SourceFile& file : files) sorted.push_back(&file);
+  for (const SourceFile& file : files) {
+    if (!is_lua(file.path)) sorted.push_back(&file);
+  }
   std::sort(sorted.begin(), sorted.end(),
             [](const SourceFile* a, const SourceFile* b) { return a->path < b->path; });
   Node root;
@@ -70,12 +72,13 @@ Content read_content(const Value& root) {
   return std::move(draft.content);
 }
 
-std::optional<Pack> compile(Node document, Report& report) {
+std::optional<Pack> compile(Node document, std::vector<ScriptFile> scripts, Report& report) {
   std::vector<DataEntry> data = take_data(document, report);
   const Value root(&document, report);
   Content content = read_content(root);
   if (report.failed()) return std::nullopt;
   content.data = std::move(data);
+  content.scripts = std::move(scripts);
   content.least_protocol = report.least_protocol();
   Result<Pack> pack = decode_server_content(encode_content(content));
   if (!pack) {
@@ -97,7 +100,9 @@ std::optional<Pack> compile(Node document, Report& report) {
 
 LoadedContent load_content(const std::vector<SourceFile>& files) {
   authoring::Report report;
-  std::optional<Pack> pack = authoring::compile(authoring::parse_pack(files, report), report);
+  authoring::Node document = authoring::parse_pack(files, report);
+  std::optional<Pack> pack =
+      authoring::compile(std::move(document), authoring::read_scripts(files, report), report);
   return {std::move(pack), report.errors(), report.warnings()};
 }
 

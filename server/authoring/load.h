@@ -32,11 +32,18 @@ struct SourceFile {
 };
 
 LoadedContent load_content(const std::vector<SourceFile>& files);
-// Every *.toml under the folder.
+// Every *.toml under the folder, and every *.lua under its scripts/.
 LoadedContent load_content_folder(const std::filesystem::path& folder);
 LoadedContent load_builtin_content();
 
-// The pack that is embedded in the program.
+// The packs that are embedded in the program. An example is empty unless it has that name.
 std::vector<SourceFile> builtin_files();
+std::vector<SourceFile> example_files(std::string_view name);
+std::vector<std::string> example_names();
+
+// Every *.lua under this subfolder of a pack, by path.
+Result<std::vector<SourceFile>> read_lua_files(const std::filesystem::path& folder,
+                                               const std::string& subfolder);
+bool is_lua(const std::filesystem::path& path);
 
 }  // namespace troupe

@@ -50,6 +50,10 @@ NamedStates name_states(const Draft& draft) {
   for (const Value& item : root["item"].entries()) {
     if (const Value idle = item["idle_state"]) states.insert({idle.word("idle"), {.loop = true}});
   }
+  for (const Value& body : root["body"].entries()) {
+    for (const Value& seat : body["seat"].entries())
+      states.insert({seat_state_key(seat), {.loop = true, .seated = true}});
+  }
   for (const Value& zone : root["zone"].entries()) {
     for (const Value& fixture : zone["fixture"].entries()) {
       if (fixture["kind"].peek() != "seat") continue;

@@ -51,6 +51,8 @@ class BodyReader {
     declare_rows(body_.choices, fields_.get("choice"), max_choices);
     declare_rows(body_.states, fields_.get("state"), max_options);
     declare_rows(body_.parts, fields_.get("part"), max_body_parts);
+    declare_rows(body_.seats, fields_.get("seat").since_2(), max_body_seats);
+    for (BodySeat& seat : body_.seats.rows) read_seat(seat);
     for (Region& region : body_.regions.rows) read_region(region);
     for (Socket& socket : body_.sockets.rows) read_socket(socket);
     for (Choice& choice : body_.choices.rows) read_choice(choice);
@@ -191,6 +193,18 @@ class BodyReader {
     }
     std::sort(state.loose_slots.begin(), state.loose_slots.end());
     read_keys(content_, fields, state);
+  }
+
+  void read_seat(BodySeat& seat) const {
+    const Value source = source_["seat"][seat.key];
+    Fields fields(source);
+    read_keys(content_, fields, seat);
+    seat.role = fields.get("role").word("chair");
+    fields.get("state");
+    seat.state = content_.states.find(seat_state_key(source));
+    const auto steers = [](const BodySeat& each) { return each.steers; };
+    if (seat.steers && std::count_if(body_.seats.begin(), body_.seats.end(), steers) > 1)
+      source["steers"].error("Only one seat of a body can steer it.");
   }
 
   void read_part(BodyPart& part) const {

@@ -152,6 +152,7 @@ void read_template(const Draft& draft, const Value& source, TemplateDef& def) {
     source["playable"].error("The default template has to be playable.");
   }
   def.zone = read_home(draft, source, fields.get("zone"));
+  require_single_zone(draft.content, source["zone"].otherwise(source), def.zone);
   def.base = read_base(content, fields.get("base"));
   def.properties = read_properties(content, fields.get("properties"), PropertyOwner::character);
   OutfitReader outfit(draft, body ? &content.bodies[body] : nullptr, def.items);
@@ -164,6 +165,7 @@ void read_resident(const Content& content, const Value& source, ResidentDef& res
   read_keys(content, fields, resident);
   if (const Value zone = fields.get("zone")) {
     resident.zone = zone.ref(content.zones, "zone");
+    require_single_zone(content, zone, resident.zone);
   } else if (resident.sheet_template) {
     resident.zone = content.templates[resident.sheet_template].zone;
   }

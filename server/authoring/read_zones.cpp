@@ -77,8 +77,41 @@ FixtureDef read_fixture(const Draft& draft, const Value& source, const ZoneDef& 
     fixture.role = fields.get("role").word(fixture.key);
   } else if (fixture.kind == FixtureKind::chest) {
     read_chest(draft, source, fields, fixture);
+    if (zone.instanced && fixture.owner == ChestOwner::zone) {
+      source["owner"].otherwise(source).error(
+          R"(An instance keeps nothing, so a chest there needs the owner "character" or "account".)");
+    }
+  } else if (fixture.kind == FixtureKind::door) {
+    fixture.to = fields.need("to").since_2().ref(draft.content.zones, "zone");
+    fields.get("arrival");
   }
   return fixture;
+}
+
+void read_instancing(const Draft& draft, const Value& source, Fields& fields, ZoneDef& zone) {
+  zone.instanced = fields.get("instanced").since_2().flag();
+  const Value close_after = fields.get("close_after");
+  if (zone.instanced) {
+    zone.exit = fields.need("exit").ref(draft.content.zones, "zone");
+    zone.close_after_ticks = close_after.number<int32_t>(as::ticks(1));
+  } else if (const Value idle = fields.get("exit").otherwise(source["close_after"])) {
+    idle.error("It is only for a zone with instanced = true.");
+  }
+}
+
+// Once every zone has been read, since these name others.
+void join_zones(Draft& draft) {
+  Content& content = draft.content;
+  for (const ZoneDef& zone : content.zones)
+    require_single_zone(content, draft.root["zone"][zone.key]["exit"], zone.exit);
+  for (FixtureDef& door : content.fixtures) {
+    if (!door.to) continue;
+    const Value source = draft.root["zone"][content.zones[door.zone].key]["fixture"][door.key];
+    const ZoneDef& beyond = content.zones[door.to];
+    door.arrival =
+        source["arrival"] ? read_place(source, source["arrival"], beyond, {}) : beyond.spawn;
+    if (beyond.movement == MovementMode::simulated) door.arrival.y = beyond.spawn.y;
+  }
 }
 
 void read_zone(Draft& draft, const Value& source, ZoneDef& zone) {
@@ -95,6 +128,7 @@ void read_zone(Draft& draft, const Value& source, ZoneDef& zone) {
          read_rect(entry, area)});
   }
   zone.spawn = read_place(source, spawn, zone, {});
+  read_instancing(draft, source, fields, zone);
   for (const Value& entry : fields.get("fixture").entries()) {
     draft.content.fixtures.push_back(read_fixture(draft, entry, zone));
   }
@@ -114,10 +148,17 @@ Vec3 read_place(const Value& owner, const Value& position, const ZoneDef& zone, 
   return place;
 }
 
+void require_single_zone(const Content& content, const Value& blamed, Ref<ZoneDef> zone) {
+  if (!zone || !content.zones[zone].instanced) return;
+  blamed.error("The zone {} is instanced, so it is not always there.",
+               printable(content.zones[zone].key));
+}
+
 void read_zones(Draft& draft) {
   for (ZoneDef& zone : draft.content.zones.rows) {
     read_zone(draft, draft.root["zone"][zone.key], zone);
   }
+  join_zones(draft);
   if (draft.content.fixtures.size() > max_table_rows) {
     draft.root["zone"].error("There are {} fixtures; the limit is {}.",
                              draft.content.fixtures.size(), max_table_rows);

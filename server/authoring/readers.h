@@ -12,6 +12,9 @@ namespace troupe::authoring {
 // Takes each definition's `data` out of the document, before any pass could call it unknown.
 std::vector<DataEntry> take_data(Node& root, Report& report);
 
+// Those under scripts/, once they have been seen to load.
+std::vector<ScriptFile> read_scripts(const std::vector<SourceFile>& files, Report& report);
+
 struct Draft {
   Value root;
   Content content;
@@ -55,6 +58,8 @@ Ref<SlotDef> find_body_slot(const Content& content, const BodyDef& body, const V
 void check_skeleton(const Value& skeleton, const BodyDef& body);
 // A place inside the zone and outside its walls. If it is absent, `owner` takes any blame.
 Vec3 read_place(const Value& owner, const Value& position, const ZoneDef& zone, Vec3 absent);
+// Reports a zone that is instanced.
+void require_single_zone(const Content& content, const Value& blamed, Ref<ZoneDef> zone);
 std::string seat_state_key(const Value& fixture);
 std::string emote_state_key(std::string_view emote, std::string_view phase = {});
 

@@ -64,6 +64,7 @@ void check_named(const Value& line, const Scope& scope, std::string_view key, sh
 void check_keys(const Value& line, const Scope& scope, const Command& command) {
   if (std::holds_alternative<cmd::Open>(command)) line.error("A resident cannot use a chest.");
   if (std::holds_alternative<cmd::Quit>(command)) line.error("A resident cannot quit.");
+  if (std::holds_alternative<cmd::Enter>(command)) line.error("A resident stays in its zone.");
   const auto check_key = [&](const shape::Field<const std::string, void*>& key) {
     check_named(line, scope, key.value, key.rule.names);
   };

@@ -80,6 +80,7 @@ void Batcher::catch_up() {
     log(Severity::error, "cannot save, and will keep trying: {}", failure->message);
   if (!failure && was_failing_) log(Severity::info, "saving works again");
   was_failing_ = failure.has_value();
+  world_.is_saving = !failure;
   reserve_ids();
 
   // One that a callback adds waits for the next tick, as promised.
@@ -105,7 +106,7 @@ void Batcher::seal() {
   batch.deeds = std::exchange(world_.unsaved.deeds, {});
   for (Character* character : std::exchange(world_.unsaved.characters, {})) {
     TROUPE_ASSERT(character->unsaved && !character->resident && character->saved_in < batch.number);
-    record_whereabouts(world_, *character);
+    record_whereabouts(*character);
     record_timers(world_, *character);
     batch.characters.push_back(snapshot(*character));
     character->unsaved = false;

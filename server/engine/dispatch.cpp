@@ -36,11 +36,11 @@ bool may_write(const Queued& queued) {
   return queued.creates || (command != nullptr && is_durable(*command));
 }
 
-// The first three replace the inputs that wait. The rest do the same wherever the character is.
+// The first four replace the inputs that wait. The rest do the same wherever the character is.
 bool ignores_inputs(const Command& command) {
   if (const auto* put = std::get_if<cmd::Put>(&command)) return put->chest.empty();
-  return is_any_of<cmd::Walk, cmd::GoTo, cmd::Stop, cmd::Equip, cmd::Unequip, cmd::Dress,
-                   cmd::Offer, cmd::Cancel, cmd::Quit, cmd::Unreadable>(command);
+  return is_any_of<cmd::Walk, cmd::GoTo, cmd::Follow, cmd::Stop, cmd::Equip, cmd::Unequip,
+                   cmd::Dress, cmd::Offer, cmd::Cancel, cmd::Quit, cmd::Unreadable>(command);
 }
 
 // Inputs come in runs, so one notice a tick stands for them all.

@@ -3,11 +3,17 @@
 #include <utility>
 
 #include "server/engine/log.h"
-#include "server/world/ground.h"
 #include "server/world/reload.h"
 #include "server/world/tick.h"
 
 namespace troupe {
+namespace {
+
+void log_script(bool is_error, const std::string& line) {
+  log(is_error ? Severity::error : Severity::info, "{}", line);
+}
+
+}  // namespace
 
 Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& start,
                const Clocks& now, Transport& transport, StoreQueue& store,
@@ -17,6 +23,7 @@ Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& sta
       wall_clock_(now, start.saved_ms),
       transport_(transport),
       world_(pack.content, options.seed),
+      scripts_(world_, options.script_log ? options.script_log : log_script),
       batcher_(world_, store, limits_),
       registry_(world_, batcher_, limits_),
       fairness_(limits_),
@@ -27,8 +34,8 @@ Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& sta
       publisher_(world_, batcher_, fairness_, std::move(pack), world_.random.next()),
       tasks_(world_, batcher_, cpu_clock_) {
   world_.now = wall_clock_.read(now);
-  restore_ground(world_, start.ground);
-  restore_zones(world_, start.chest_items, start.zone_properties);
+  restore_zones(world_, start);
+  scripts_.load();
   residents_.populate();
   registry_.reserve_names(residents_.names());
   for (const std::string& name : start.npcs) {
@@ -43,6 +50,7 @@ Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& sta
 }
 
 void Engine::tick(const Clocks& now) {
+  scripts_.begin_tick();
   begin_tick(world_, wall_clock_.read(now));
   sessions_.remove_leavers();
   logins_.date_bans();
@@ -98,7 +106,9 @@ void Engine::put_in_force(Pack pack) {
   logins_.send_away_too_old(*pack.content);
   std::vector<Character*> characters = registry_.in_memory();
   for (Character* resident : residents_.characters()) characters.push_back(resident);
+  scripts_.detach();
   switch_content(world_, pack.content, characters);
+  scripts_.load();
   residents_.populate();
   registry_.reserve_names(residents_.names());
   publisher_.set_pack(std::move(pack));

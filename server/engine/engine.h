@@ -9,6 +9,7 @@
 #include "server/engine/residents.h"
 #include "server/engine/task_queue.h"
 #include "server/engine/wall_clock.h"
+#include "server/scripts/scripts.h"
 
 namespace troupe {
 
@@ -17,6 +18,7 @@ struct EngineOptions {
   size_t crowd = 0;
   uint64_t seed = 0;  // for what is random in the world, and for the boot id
   CpuClock cpu_clock;
+  ScriptLog script_log;  // in place of the server's own
 };
 
 // The whole server but for its I/O. It is handed its time, network and store, so that a simulator
@@ -54,6 +56,7 @@ class Engine {
   Logins& logins() { return logins_; }
   const Fairness& fairness() const { return fairness_; }
   const Residents& residents() const { return residents_; }
+  const Scripts& scripts() const { return scripts_; }
   const Pack& pack() const { return publisher_.pack(); }
 
  private:
@@ -67,6 +70,7 @@ class Engine {
   Statistics statistics_;
   Transport& transport_;
   World world_;
+  Scripts scripts_;
   Batcher batcher_;
   Registry registry_;
   Fairness fairness_;

@@ -14,7 +14,7 @@ namespace troupe {
 using CpuClock = std::function<int64_t()>;
 
 inline int64_t rows_of(const Deed& deed) {
-  return std::ssize(deed.items) + std::ssize(deed.sheets);
+  return static_cast<int64_t>(deed.size());
 }
 
 // Measures what the work since its making has cost, within one tick.

@@ -96,13 +96,16 @@ class Teller {
     pause_after(bytes_ - before, world_.tick, play_.next_chest_view);
   }
 
-  // A client shows only the properties that its content defines, so a pack with none needs no view.
+  // A client shows only the properties that its content defines, so most packs need no view.
   void tell_zone() {
     const Content& content = *world_.content;
     const auto is_of_zones = [](const PropertyDef& def) { return def.on == PropertyOwner::zone; };
-    if (std::none_of(content.properties.begin(), content.properties.end(), is_of_zones)) return;
-    ZoneView view{world_.zone_def(*play_.character).key};
-    if (const auto stored = world_.zone_properties.find(view.zone);
+    if (!content.has_instances &&
+        std::none_of(content.properties.begin(), content.properties.end(), is_of_zones))
+      return;
+    const std::string& address = play_.character->presence->zone->address;
+    ZoneView view{key_in(address), instance_in(address)};
+    if (const auto stored = world_.zone_properties.find(address);
         stored != world_.zone_properties.end())
       view.properties =
           visible_properties(content, PropertyOwner::zone, Audience::everyone, stored->second);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "server/engine/owner_news.h"
+#include "server/world/mounts.h"
 #include "shared/core/prefetch.h"
 
 namespace troupe {
@@ -47,8 +48,6 @@ Publisher::Publisher(World& world, Batcher& batcher, Fairness& fairness, Pack pa
 void Publisher::set_pack(Pack pack) {
   pack_ = std::move(pack);
   next_pack_.reset();
-  std::erase_if(replicators_,
-                [&](const auto& entry) { return !world_.zones.contains(entry.first); });
 }
 
 // A zone's tick begins with its first viewer, so nothing is encoded where nobody is watching.
@@ -56,8 +55,12 @@ Replicator& Publisher::replicator_of(const Zone& zone) {
   Replicator& replicator = replicators_[zone.id];
   if (replicator.tick() == world_.tick) return replicator;
   characters_.clear();
-  for (const auto& [entity, character] : zone.characters)
-    characters_.push_back({&character->presence->state, character->presence->events});
+  for (const auto& [entity, character] : zone.characters) {
+    const Presence& presence = *character->presence;
+    const Character* mount = presence.state.pose.riding ? mount_of(*character) : nullptr;
+    characters_.push_back({&presence.state, presence.events, character->record.hidden,
+                           mount != nullptr ? &mount->presence->state : nullptr});
+  }
   for (const Corpse& corpse : zone.corpses) characters_.push_back({&corpse.state});
   things_.clear();
   zone.each_thing([&](const Thing& thing) { things_.push_back(&thing); });
@@ -80,6 +83,9 @@ bool Publisher::has_sent_next_pack(Sessions& sessions) const {
 void Publisher::publish(Sessions& sessions) {
   // A frame cannot be taken back, so it must show nothing that a transaction still could.
   TROUPE_ASSERT(!world_.in_transaction);
+  if (world_.tick % ticks_per_second == 0)
+    std::erase_if(replicators_,
+                  [&](const auto& entry) { return !world_.zones.contains(entry.first); });
   state_bytes_left_ = state_bytes_per_tick;
   content_bytes_each_ = 0;
   for (auto rest = sessions.in_order(); !rest.empty(); rest = rest.subspan(1)) {

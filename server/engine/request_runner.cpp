@@ -22,7 +22,8 @@ bool RequestRunner::repeat_answer(Play& play, const msg::Request& request) const
   const std::optional<Outcome> earlier =
       play.dialogue->replay.recall(play.character->record, request);
   if (earlier)
-    play.durable_replies.push_back({request.seq, world_.tick, earlier->refusal, earlier->item});
+    play.durable_replies.push_back(
+        {request.seq, world_.tick, earlier->refusal, earlier->item, earlier->result});
   return earlier.has_value();
 }
 
@@ -64,8 +65,10 @@ Cost RequestRunner::run(Session& session, const msg::Request& request) {
   const size_t deeds_before = world_.unsaved.deeds.size();
   bool& trade_news = character.presence->news.trade;
   const bool had_trade_news = std::exchange(trade_news, false);
-  const Result<ItemId> done = execute(world_, character, request.command,
-                                      fmt::format("{:016x}:{}", replay.nonce(), request.seq));
+  std::string result;
+  const Result<ItemId> done =
+      execute(world_, character, request.command,
+              fmt::format("{:016x}:{}", replay.nonce(), request.seq), &result);
   // Only a partner's changes wait their turn: a reply follows its caller's current view.
   if (trade_news || is_about_trade(request.command)) play.next_trade_view = 0;
   trade_news |= had_trade_news;
@@ -78,7 +81,7 @@ Cost RequestRunner::run(Session& session, const msg::Request& request) {
     mark_unsaved(world_, character);
   }
   Reply reply{request.seq, world_.tick, done ? std::nullopt : std::optional(done.error()),
-              done.value_or(ItemId{})};
+              done.value_or(ItemId{}), std::move(result)};
   ++statistics_.commands[done ? "ok" : name_of(done.error().code)];
   replay.remember(character.record, reply, durable);
   (durable ? play.durable_replies : play.prompt_replies).push_back(std::move(reply));

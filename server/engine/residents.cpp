@@ -3,25 +3,15 @@
 #include <utility>
 
 #include "server/engine/log.h"
-#include "server/engine/script.h"
 #include "server/world/births.h"
+#include "server/world/statements.h"
 #include "server/world/tick.h"
 #include "server/world/transaction.h"
-#include "shared/core/overloaded.h"
 
 namespace troupe {
 namespace {
 
 constexpr Tick pause_after_refusal_ticks = ticks_per_second;
-
-bool is_busy(const Presence& presence) {
-  return presence.controls.destination || presence.state.pose.airborne() ||
-         presence.state.pose.action.end != no_tick;
-}
-
-cmd::GoTo go_to(const Vec3& place, Gait gait) {
-  return {.x_mm = place.x, .z_mm = place.z, .gait = gait};
-}
 
 }  // namespace
 
@@ -93,7 +83,7 @@ void Residents::step() {
     if (presence.state.pose.dead()) {
       resident.homeward = true;
       resident.next_line = 0;
-    } else if (world_.tick >= resident.resumes && !is_busy(presence)) {
+    } else if (world_.tick >= resident.resumes && !is_busy(*resident.character)) {
       follow_routine(resident);
     }
   }
@@ -101,13 +91,10 @@ void Residents::step() {
 
 void Residents::follow_routine(Resident& resident) {
   Character& character = *resident.character;
-  const auto run = [&](const Command& command) -> Result<> {
-    TROUPE_TRY(execute(world_, character, command));
-    return {};
-  };
+  const Vec3& home = resident.home.position;
   if (std::exchange(resident.homeward, false)) {
     // One that cannot walk, such as from a seat, starts again where it is.
-    if (!run(go_to(resident.home.position, Gait::walk)))
+    if (!execute(world_, character, cmd::GoTo{.x_mm = home.x, .z_mm = home.z, .gait = Gait::walk}))
       resident.resumes = world_.tick + pause_after_refusal_ticks;
     return;
   }
@@ -117,22 +104,11 @@ void Residents::follow_routine(Resident& resident) {
   const std::string& line = routine[resident.next_line];
   resident.next_line = (resident.next_line + 1) % routine.size();
 
-  const Overloaded act{run,
-                       [&](const Wait& wait) -> Result<> {
-                         resident.resumes = world_.tick + wait.ticks;
-                         return {};
-                       },
-                       [&](const Wander& wander) {
-                         return run(go_to(scatter(world_.random, world_.zone_def(character),
-                                                  resident.home.position, wander.radius_mm),
-                                          wander.gait));
-                       },
-                       [](const Query&) { return Result<>(); }};
-  const Result<> done =
-      parse_for(world_, character, line).and_then([&](const Statement& statement) {
-        return std::visit(act, statement);
-      });
-  if (done) return;
+  const Result<Tick> done = carry_out(world_, character, line, home);
+  if (done) {
+    resident.resumes = world_.tick + *done;
+    return;
+  }
   ++refusals_;
   log(Severity::debug, "{} could not \"{}\": {}", character.name(), line, done.error().message);
   resident.resumes = world_.tick + pause_after_refusal_ticks;
@@ -151,8 +127,8 @@ void Residents::restock(const Resident& resident) {
     const std::string& key = world_.content->vitals[life].key;
     fresh->vitals[key] = character.record.sheet.vitals.at(key);
   }
-  transact(world_, "restock",
-           [&](Transaction& reset) { reset.replace_sheet(character, std::move(*fresh)); });
+  transact_muted(world_, "restock",
+                 [&](Transaction& reset) { reset.replace_sheet(character, std::move(*fresh)); });
 }
 
 std::vector<Character*> Residents::characters() const {

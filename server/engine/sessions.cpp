@@ -137,7 +137,8 @@ void Sessions::settle_replies(Session& session) {
       if (request == nullptr) continue;
       const Outcome outcome = play.dialogue->replay.recall(play.character->record, *request)
                                   .value_or(Outcome{.refusal = why});
-      play.durable_replies.push_back({request->seq, world_.tick, outcome.refusal, outcome.item});
+      play.durable_replies.push_back(
+          {request->seq, world_.tick, outcome.refusal, outcome.item, outcome.result});
     }
   }
   for (const Reply& reply : play.prompt_replies) session.outbox.send(reply);

@@ -13,6 +13,19 @@
 // What is stored, as plain values. Times are milliseconds since 1970.
 namespace troupe {
 
+// Wherever a zone is stored, it is by its address: its key, and for an instance a slash and its
+// name.
+inline std::string zone_address(const std::string& key, const std::string& instance) {
+  return instance.empty() ? key : key + '/' + instance;
+}
+inline std::string key_in(const std::string& address) {
+  return address.substr(0, address.find('/'));
+}
+inline std::string instance_in(const std::string& address) {
+  const size_t slash = address.find('/');
+  return slash == std::string::npos ? "" : address.substr(slash + 1);
+}
+
 struct Whereabouts {
   std::string zone;
   Vec3 position;
@@ -38,8 +51,29 @@ struct Outcome {
   uint64_t seq = 0;
   std::optional<Refusal> refusal;
   ItemId item;
+  std::string result;  // JSON, or empty
 
   bool operator==(const Outcome&) const = default;
+};
+
+// A script's timer that has been scheduled.
+struct Alarm {
+  int64_t due_ms = 0;
+  uint64_t id = 0;
+  std::string timer;
+  std::string key;   // if it has one, it replaced any of the same timer and key
+  std::string args;  // JSON, or empty
+
+  auto operator<=>(const Alarm&) const = default;
+};
+
+struct AlarmChange {
+  CharacterId character;  // none for a zone's
+  std::string zone;
+  Alarm alarm;
+  bool is_set = true;  // or else it has fired, or has been replaced
+
+  bool operator==(const AlarmChange&) const = default;
 };
 
 struct OnGround {
@@ -98,6 +132,8 @@ struct CharacterRecord {
   // When its cooldowns and offline effects had the times that the sheet gives. 0 if it has none.
   int64_t timers_ms = 0;
   std::vector<HeldItem> chest_items;  // its own and its account's, and only as it is loaded
+  std::vector<Alarm> alarms;          // only as it is loaded
+  bool hidden = false;
 
   bool operator==(const CharacterRecord&) const = default;
 };
@@ -114,7 +150,8 @@ struct ItemChange {
 
 struct SheetChange {
   CharacterId character;  // none for a zone's property
-  // "created", "base", "effect", "body", "death", "looks", "tag", "currency" or "property"
+  // "created", "base", "effect", "body", "death", "looks", "tag", "currency", "property" or
+  // "hidden"
   std::string field;
   std::string key;
   // Thousandths for a base, ticks for an effect, 1 for a tag, and a currency's balance.
@@ -132,6 +169,7 @@ struct Cause {
   std::string actor;    // a character's name, "api" or "server"
   std::string reason;   // a command's name, or the reason given over HTTP
   std::string request;  // "NONCE:SEQ", an idempotency key, or empty
+  std::string script;   // the files whose ops are part of it, with ", " between
 
   bool operator==(const Cause&) const = default;
 };
@@ -143,8 +181,17 @@ struct Deed {
   bool conserves = true;  // it makes and destroys no units, which an audit checks
   std::vector<ItemChange> items;
   std::vector<SheetChange> sheets;
+  std::vector<AlarmChange> alarms;  // these get no ledger rows
 
+  size_t size() const { return items.size() + sheets.size() + alarms.size(); }
   bool operator==(const Deed&) const = default;
+};
+
+struct StoredZones {
+  std::vector<HeldItem> ground;       // by id
+  std::vector<HeldItem> chest_items;  // of the chests that zones own
+  std::map<std::string, Properties> zone_properties;
+  std::map<std::string, std::vector<Alarm>> zone_alarms;
 };
 
 // The first answer to an HTTP request with an idempotency key.

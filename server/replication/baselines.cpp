@@ -48,8 +48,11 @@ void update(Baselines<PublicState>& baselines, std::span<const ReplicatedCharact
             Encoding& encoding) {
   const Content& content = *encoding.content;
   baselines.map.begin(encoding.view_radius_mm);
-  for (const auto& [now, events] : characters) {
-    const uint32_t index = baselines.place(now->entity, now->motion.position, encoding);
+  for (const auto& [now, events, hidden, mount] : characters) {
+    const uint32_t index =
+        baselines.place(now->entity, (mount != nullptr ? mount : now)->motion.position, encoding);
+    if (hidden) baselines.map.hide(index);
+    if (mount != nullptr) baselines.map.tie(index, mount->entity);
     auto& row = baselines.rows[index];
     row.events = events;
     row.hash.reset();
@@ -57,6 +60,7 @@ void update(Baselines<PublicState>& baselines, std::span<const ReplicatedCharact
       // Every replica takes this step by itself, so one that explains all needs no record.
       const Motion before = row.state.motion;
       advance(content.rules, row.state.motion);
+      if (mount != nullptr) row.state.motion = now->motion;
       if (row.state == *now && events.empty()) continue;
       row.state.motion = before;
       const size_t start = encoding.records.size();

@@ -15,6 +15,8 @@ namespace troupe {
 struct ReplicatedCharacter {
   const PublicState* state = nullptr;
   std::span<const ActionEvent> events;  // of this tick, in order
+  bool hidden = false;                  // from all but itself
+  const PublicState* mount = nullptr;   // that it rides
 };
 
 namespace replication {

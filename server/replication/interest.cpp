@@ -1,6 +1,7 @@
 #include "server/replication/interest.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "shared/core/geometry.h"
@@ -11,6 +12,7 @@ void InterestMap::begin(int32_t view_radius_mm) {
   ++pass_;
   placed_ = 0;
   dirty_ = false;
+  ties_.clear();
   grid_stale_ = std::exchange(radius_mm_, view_radius_mm) != view_radius_mm;
 }
 
@@ -61,6 +63,10 @@ void InterestMap::release_absent() {
 void InterestMap::finish() {
   if (placed_ != index_by_entity_.size()) release_absent();
   TROUPE_ASSERT(placed_ + free_.size() == markers_.size());
+  next_tied_.resize(ties_.empty() ? 0 : markers_.size());
+  std::iota(next_tied_.begin(), next_tied_.end(), 0);
+  for (const auto& [index, other] : ties_)
+    std::swap(next_tied_[index], next_tied_[index_by_entity_.at(other.value)]);
   if (!grid_stale_) return;
   dirty_ = true;
   grid_.clear();
@@ -83,21 +89,32 @@ void InterestMap::add(uint32_t index, InterestSet& set) const {
   set.entities.push_back(markers_[index].entity);
 }
 
+void InterestMap::add_tied(InterestSet& set) {
+  if (next_tied_.empty()) return;
+  for (const uint32_t index : set.indices) markers_[index].last_pass = pass_;
+  for (size_t slot = 0; slot < set.indices.size() && set.indices.size() < max_in_view; ++slot) {
+    const uint32_t next = next_tied_[set.indices[slot]];
+    if (markers_[next].last_pass == pass_) continue;
+    markers_[next].last_pass = pass_;
+    add(next, set);
+  }
+}
+
 int64_t InterestMap::review(const Vec3& viewpoint, InterestSet& set, Edit& edit) {
   TROUPE_ASSERT(set.indices.size() == set.entities.size());
-  const uint64_t pass = ++pass_;
+  ++pass_;
   const int64_t leave_mm = int64_t{radius_mm_} + leave_margin_mm;
   uint32_t kept = 0;
   int64_t farthest_squared = 0;
   for (uint32_t slot = 0; slot < set.indices.size(); ++slot) {
     Marker& marker = markers_[set.indices[slot]];
     const int64_t squared = ground_distance_squared(viewpoint, {marker.x, 0, marker.z});
-    if (!marker.entity || squared > leave_mm * leave_mm) {
+    if (!marker.entity || squared > leave_mm * leave_mm || (marker.hidden && slot > 0)) {
       edit.left.push_back(slot);
       continue;
     }
     farthest_squared = std::max(farthest_squared, squared);
-    marker.last_pass = pass;
+    marker.last_pass = pass_;
     if (marker.change.count != 0) edit.changed.push_back({slot, marker.change});
     if (kept != slot) {
       set.indices[kept] = set.indices[slot];
@@ -119,9 +136,11 @@ std::span<const InterestMap::Newcomer> InterestMap::newcomers(const Vec3& viewpo
   const auto look_at = [&](std::span<const GridPoint> points) {
     for (const GridPoint& point : points) {
       // Written as one comparison, which is rarely true and so is predicted well.
-      const int64_t unseen = markers_[point.index].last_pass == pass_ ? 0 : 1;
+      const Marker& marker = markers_[point.index];
+      const int64_t unseen = marker.last_pass == pass_ ? 0 : 1;
       const int64_t squared = ground_distance_squared(viewpoint, {point.x, 0, point.z});
-      if (squared < unseen * (radius_squared + 1)) newcomers_.push_back({squared, point.index});
+      if (squared < unseen * (radius_squared + 1) && !marker.hidden)
+        newcomers_.push_back({squared, point.index});
     }
   };
   grid_.visit_near(viewpoint.x, viewpoint.z, radius_mm_, look_at);

@@ -47,6 +47,10 @@ class InterestMap {
   Placed place(EntityId entity, const Vec3& position);
   // The record that those who already see it need this tick.
   void set_change(uint32_t index, BitRange record);
+  // Nobody sees it, but for a viewer in whose set it is the first.
+  void hide(uint32_t index) { markers_[index].hidden = true; }
+  // Whoever sees either sees both. They must have been given one position.
+  void tie(uint32_t index, EntityId other) { ties_.emplace_back(index, other); }
   void finish();
 
   // Whether anything came, went, moved or changed in the last update.
@@ -64,6 +68,9 @@ class InterestMap {
   std::span<const Newcomer> newcomers(const Vec3& viewpoint, const InterestSet& set, size_t most);
   bool is_all(const InterestSet& set) const { return set.indices.size() == grid_.size(); }
   void add(uint32_t index, InterestSet& set) const;
+  // After the newcomers have been added: adds whatever is tied to something in the set.
+  void add_tied(InterestSet& set);
+  Vec3 position(uint32_t index) const { return {markers_[index].x, 0, markers_[index].z}; }
 
  private:
   // All that `review` reads, in half a cache line.
@@ -72,7 +79,8 @@ class InterestMap {
     int32_t z = 0;
     EntityId entity;  // none while the index is free
     BitRange change;
-    uint64_t last_pass = 0;  // the last update that placed it, or review that kept it
+    uint64_t last_pass : 63 = 0;  // the last update that placed it, or review that kept it
+    bool hidden : 1 = false;
   };
 
   Placed index_for(EntityId entity);
@@ -84,12 +92,14 @@ class InterestMap {
   // Entities mostly come in the order of the update before, which spares a look-up for each.
   std::vector<uint32_t> last_order_;
   size_t placed_ = 0;
-  uint64_t pass_ = 0;  // counts updates and reviews
+  uint64_t pass_ : 63 = 0;  // counts updates and reviews
   int32_t radius_mm_ = 0;
   bool dirty_ = false;
   bool grid_stale_ = false;
   Grid grid_;
   std::vector<Newcomer> newcomers_;
+  std::vector<std::pair<uint32_t, EntityId>> ties_;
+  std::vector<uint32_t> next_tied_;  // by index: rings of those that are tied, or empty for none
 };
 
 }  // namespace troupe::replication

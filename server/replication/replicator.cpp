@@ -88,11 +88,16 @@ std::optional<Viewer::Settled> Replicator::draft_list(replication::Baselines<Sta
 }
 
 void Replicator::draft_lists(Viewer& viewer, bool congested) {
-  const Vec3 at = characters_.rows[viewer.characters_.indices.front()].state.motion.position;
+  const Vec3 at = characters_.map.position(viewer.characters_.indices.front());
   draft_.characters.clear();
   draft_.things.clear();
   int64_t budget_bits = congested ? 0 : newcomer_bits;
   draft_list(characters_, at, budget_bits, viewer.characters_, draft_.characters);
+  // Whatever the budget, since a rider's place is worked out from its mount's.
+  const size_t untied = viewer.characters_.indices.size();
+  characters_.map.add_tied(viewer.characters_);
+  for (const uint32_t index : std::span(viewer.characters_.indices).subspan(untied))
+    draft_.characters.entered.push_back(characters_.entry(index, encoding_));
 
   const bool is_delta = draft_.kind == FrameKind::delta;
   if (const auto& settled = viewer.things_settled_;

@@ -74,8 +74,11 @@ std::optional<Outcome> Replay::recall(const CharacterRecord& record,
 void Replay::remember(CharacterRecord& record, const Reply& reply, bool durable) {
   mark_in(record, nonce_)->seq = reply.seq;
   if (durable) {
-    keep_in(record,
-            {.nonce = nonce_, .seq = reply.seq, .refusal = reply.refusal, .item = reply.item});
+    keep_in(record, {.nonce = nonce_,
+                     .seq = reply.seq,
+                     .refusal = reply.refusal,
+                     .item = reply.item,
+                     .result = reply.result});
     return;
   }
   TROUPE_ASSERT(!reply.item);  // an item is stored state

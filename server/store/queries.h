@@ -7,13 +7,10 @@
 namespace troupe {
 
 // What a server needs to start. It does not grow with the number of stored players.
-struct StartingState {
-  std::vector<HeldItem> ground;  // by id
+struct StartingState : StoredZones {
   std::vector<Ban> bans;
-  std::vector<std::string> npcs;      // folded names
-  std::vector<HeldItem> chest_items;  // of the chests that zones own
-  std::map<std::string, Properties> zone_properties;
-  int64_t saved_ms = 0;  // of the last batch; 0 if there was none
+  std::vector<std::string> npcs;  // folded names
+  int64_t saved_ms = 0;           // of the last batch; 0 if there was none
 };
 
 struct CharacterSummary {

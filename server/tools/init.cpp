@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -32,12 +34,19 @@ std::error_code write_new(const fs::path& path, std::string_view text,
 
 }  // namespace
 
-int run_init(const std::string& folder) {
+int run_init(const InitOptions& options) {
+  const std::string& folder = options.folder;
   if (folder.empty()) {
     fmt::print(stderr, "troupe init: name the folder to write the pack to.\n");
     return exit_usage;
   }
-  const std::vector<SourceFile> files = builtin_files();
+  const std::vector<SourceFile> files =
+      options.example.empty() ? builtin_files() : example_files(options.example);
+  if (files.empty()) {
+    fmt::print(stderr, "troupe init: there is no example \"{}\"; there is {}.\n",
+               printable(options.example), fmt::join(example_names(), ", "));
+    return exit_usage;
+  }
   std::error_code ignored;
   for (const SourceFile& file : files) {
     const fs::path path = fs::path(folder) / file.path;

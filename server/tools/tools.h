@@ -12,7 +12,19 @@ inline constexpr int exit_ok = 0;
 inline constexpr int exit_failed = 1;
 inline constexpr int exit_usage = 2;
 
-int run_init(const std::string& folder);
+struct InitOptions {
+  std::string folder;
+  std::string example;  // empty for the built-in pack
+};
+int run_init(const InitOptions& options);
+
+struct TestOptions {
+  std::string folder;
+  std::string filter;
+  uint64_t seed = 1;
+  bool verbose = false;
+};
+int run_test(const TestOptions& options);
 
 struct CheckOptions {
   std::string folder;  // empty for the built-in pack

@@ -1,1 +1,1 @@
-troupe_module(world PUBLIC troupe_records)
+troupe_module(world PUBLIC troupe_records troupe_text)

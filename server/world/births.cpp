@@ -28,7 +28,10 @@ Result<std::shared_ptr<Character>> make_character(World& world, const Birth& bir
       .created_ms = world.now.wall_ms,
       .whereabouts = {zone.key, scatter(world.random, zone, zone.spawn, origin.scatter_mm),
                       zone.spawn_yaw}};
+  transaction->mute();
   transaction->create(*character, std::move(*sheet));
+  transaction->mute(birth.resident);
+  transaction->raise({.kind = Happening::created, .character = character.get()});
   TROUPE_TRY(transaction->commit());
   transaction.reset();
   if (!birth.resident) attach_chests(world, *character, account_chests);

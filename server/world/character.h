@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "server/records/records.h"
@@ -14,12 +15,35 @@
 
 namespace troupe {
 
+struct Character;
 struct Trade;
 struct Zone;
 
 struct Destination {
   Vec3 place;
   int32_t short_mm = 0;
+  std::vector<Vec3> corners;  // to pass on the way, with the next one last
+
+  const Vec3& next() const { return corners.empty() ? place : corners.back(); }
+  int32_t short_of_next_mm() const { return corners.empty() ? short_mm : 0; }
+};
+
+struct Pursuit {
+  EntityId target;
+  int32_t gap_mm = 0;
+  // Where the target was, and when, as the way to it was last sought.
+  Vec3 seen_at;
+  Tick seen_tick = no_tick;
+};
+
+// The soonest first.
+using Alarms = std::set<Alarm>;
+
+// What only a character that was spawned has.
+struct Creature {
+  uint64_t number = 0;
+  Whereabouts home;
+  bool despawned = false;  // it leaves the world before the tick ends
 };
 
 // What holds a character in a `reported` zone to its speed.
@@ -37,6 +61,7 @@ struct Controls {
   Intent intent;
   bool from_input = false;  // a player is holding the intent, where a command only gave it
   std::optional<Destination> destination;
+  std::optional<Pursuit> pursuit;
   std::vector<Input> queued;  // for ticks to come, so at most max_input_lead_ticks
   Tick last_input_tick = no_tick;
   uint8_t epoch = 0;
@@ -84,6 +109,8 @@ struct Presence {
   EntityId asked;
   Tick asked_tick = 0;
   Chest* open_chest = nullptr;
+  std::vector<Character*> riders;  // with any that steers first
+  bool steers = false;
   std::map<std::string, int32_t> ticks_into_period;  // of the periodic effects that only items give
 
   // These last until the end of the tick.
@@ -100,7 +127,9 @@ struct Character {
   Chests own_chests;
   std::shared_ptr<Chests> account_chests;  // null if it has no account
   std::optional<Presence> presence;
-  bool resident = false;  // never stored, and its items never leave it
+  bool resident = false;             // never stored, and its items never leave it
+  std::optional<Creature> creature;  // then it counts as a resident too
+  Alarms alarms;
 
   bool unsaved = false;   // it is listed in World::unsaved
   bool drifted = false;   // it has changes that can wait for the periodic save
@@ -111,6 +140,8 @@ struct Character {
   Sheet sheet() const;
   Sheet outfit() const;
   const std::string& name() const { return record.name.text; }
+  // What ops and scripts call it: its name, or for a creature one such as "#17".
+  std::string handle() const { return creature ? '#' + std::to_string(creature->number) : name(); }
   Pace pace() const { return {stats.overloaded, stats.speed_percent}; }
   bool is_player() const { return !resident && !record.npc; }
 };

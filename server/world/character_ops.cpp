@@ -15,7 +15,7 @@ Result<> put_under(Transaction& transaction, Character& character, const EffectD
                   character.name());
   std::optional<EffectSource> remembered;
   if (source != nullptr && effect.period_ticks > 0)
-    remembered = source_for(*world.content, effect, source->name(), stats_now(world, *source));
+    remembered = source_for(*world.content, effect, source->handle(), stats_now(world, *source));
   return transaction.edit_sheet(character, [&](Sheet& sheet) {
     return apply_effect(*world.content, sheet, effect.key, ticks, std::move(remembered));
   });
@@ -90,7 +90,7 @@ Staged stage(const Context& context, const Damage& damage) {
   if (!life) return refuse(Error::bad_request, "The content has no life_vital to damage.");
   const Result<Character*> source = context.find(damage.source);
   TROUPE_TRY(source);
-  strike(context.transaction, context.character(), damage.amount, *source);
+  TROUPE_TRY(strike(context.transaction, context.character(), damage.amount, *source));
   return reporting("left",
                    context.character().record.sheet.vitals.at(context.content().vitals[life].key));
 }
@@ -119,17 +119,20 @@ Staged stage(const Context& context, const Restyle& change) {
 Staged stage(const Context& context, const Teleport& teleport) {
   const Content& content = context.content();
   Zone* zone = &context.transaction.zone_of(context.character());
-  if (!teleport.zone.empty()) {
-    const Result<const ZoneDef*> named = context.find_zone(teleport.zone);
+  if (teleport.zone || !teleport.zone.instance.empty()) {
+    const std::string key = teleport.zone ? teleport.zone.key : key_in(zone->address);
+    const Result<Zone*> named = context.find_running({key, teleport.zone.instance}, true);
     TROUPE_TRY(named);
-    zone = &context.world().zone_for(content.zones.ref_of(**named));
+    zone = *named;
   }
   const ZoneDef& def = content.zones[zone->definition];
   const Vec3 position = teleport.position.value_or(def.spawn);
   TROUPE_TRY(check_footing(def, position));
   context.transaction.teleport(context.character(),
                                {zone, position, teleport.yaw.value_or(def.spawn_yaw)});
-  return OpResult{.values = {{"zone", def.key}, {"position", position}}};
+  OpResult result{.values = {{"zone", def.key}, {"position", position}}};
+  if (def.instanced) result.values.emplace_back("instance", instance_in(zone->address));
+  return result;
 }
 
 Staged stage(const Context& context, const Pay& pay) {
@@ -139,6 +142,11 @@ Staged stage(const Context& context, const Pay& pay) {
   TROUPE_TRY(from);
   const Result<Character*> to = context.find(pay.to);
   TROUPE_TRY(to);
+  for (const Character* party : {*from, *to}) {
+    if (party != nullptr && party->resident)
+      return refuse(Error::not_yours, "{} is not stored, so it neither pays nor is paid.",
+                    party->name());
+  }
   TROUPE_TRY(context.transaction.pay(**currency, pay.amount, *from, *to));
   OpResult result;
   for (const auto& [name, party] :

@@ -127,7 +127,7 @@ bool refit_chests(World& world, Chests& chests, bool follows_aliases) {
     return was.zone == move.second.zone && was.chest == move.second.chest;
   });
   if (unfit.empty()) return false;
-  transact(world, "content", [&](Transaction& refit) {
+  transact_muted(world, "content", [&](Transaction& refit) {
     refit.allow_new_and_lost_units();
     for (const auto& [chest, fit] : unfit) move_contents(refit, *chest, chests, fit);
   });
@@ -154,6 +154,7 @@ Done put_in_chest(const DurableOrder& order, const cmd::Put& put) {
     TROUPE_TRY(check_unbound(order.content(), *given, "put in a shared chest"));
   order.transaction.on_commit(
       [&viewer = order.character, &opened = chest] { show_chest(viewer, opened); });
+  order.transaction.raise(Happening::put, order.character, *given, fixture.key);
   return order.transaction.edit_chest(chest, &fixture, receive_item, *given);
 }
 
@@ -163,6 +164,7 @@ std::optional<Done> take_from_chest(const DurableOrder& order, const cmd::Take& 
     const Result<Bundle> taken = order.transaction.edit_chest(reached.chest, &reached.fixture,
                                                               release_item, take.item, take.count);
     TROUPE_TRY(taken);
+    order.transaction.raise(Happening::take, order.character, *taken, reached.fixture.key);
     return order.transaction.edit_items(order.character, receive_item, *taken);
   };
   for (const ChestOwner owner : {ChestOwner::zone, ChestOwner::character, ChestOwner::account}) {

@@ -14,6 +14,10 @@ namespace {
 // After a long stop the whole ground is due at once.
 constexpr size_t max_decayed_items_per_tick = 200;
 
+Place place_of(World& world, const OnGround& holder) {
+  return place_at(world, spot_for(*world.content, {holder.zone, holder.position}));
+}
+
 }  // namespace
 
 void add_pile(World& world, Zone& zone, const OnGround& holder, Bundle bundle,
@@ -24,48 +28,51 @@ void add_pile(World& world, Zone& zone, const OnGround& holder, Bundle bundle,
   zone.ground.add({thing, holder, std::move(bundle), dropper});
 }
 
-void restore_ground(World& world, const std::vector<HeldItem>& items) {
+std::vector<std::pair<OnGround, Bundle>> bundles_in(std::span<const HeldItem> items) {
   std::map<ItemId, std::vector<const Item*>> contents;
   for (const HeldItem& held : items)
     contents[held.item->location.container].push_back(held.item.get());
+  std::vector<std::pair<OnGround, Bundle>> bundles;
   for (const HeldItem& held : items) {
     if (held.item->location.container) continue;
-    Bundle bundle{*held.item};
+    Bundle& bundle =
+        bundles.emplace_back(std::get<OnGround>(held.holder), Bundle{*held.item}).second;
     for (size_t index = 0; index < bundle.size(); ++index) {
       for (const Item* inside : contents[bundle[index].id]) bundle.push_back(*inside);
     }
-    const auto& place = std::get<OnGround>(held.holder);
-    add_pile(world, world.zone_for(world.content->zone_or_default(place.zone)), place,
-             std::move(bundle));
+  }
+  return bundles;
+}
+
+void restore_ground(World& world, const std::vector<HeldItem>& items) {
+  for (auto& [holder, bundle] : bundles_in(items)) {
+    if (instance_in(holder.zone).empty())
+      add_pile(world, *place_of(world, holder).zone, holder, std::move(bundle));
   }
   refit_ground(world);
 }
 
 void refit_ground(World& world) {
   const Content& content = *world.content;
-  const auto spot_of = [&](const Pile& pile) {
-    return spot_for(content, {pile.holder.zone, pile.holder.position});
-  };
   const auto is_renamed = [&](const Item& item) { return has_aliased_keys(content, item); };
   std::map<ItemId, Zone*> unfit;
   for (auto& [id, zone] : world.zones) {
     for (const auto& [item, pile] : zone.ground) {
-      const Spot spot = spot_of(pile);
-      if (content.zones[spot.zone].key != pile.holder.zone ||
-          spot.position != pile.holder.position ||
+      const Place place = place_of(world, pile.holder);
+      if (place.zone->address != pile.holder.zone || place.position != pile.holder.position ||
           std::any_of(pile.bundle.begin(), pile.bundle.end(), is_renamed)) {
         unfit.emplace(item, &zone);
       }
     }
   }
-  transact(world, "content", [&](Transaction& refit) {
+  transact_muted(world, "content", [&](Transaction& refit) {
     refit.allow_new_and_lost_units();
     for (const auto& [item, zone] : unfit) {
-      const Spot spot = spot_of(zone->ground.at(item));
+      const Place place = place_of(world, zone->ground.at(item).holder);
       const int64_t dropped_ms = zone->ground.at(item).holder.dropped_ms;
       Bundle bundle = refit.pick_up(*zone, item);
       for (Item& each : bundle) apply_aliases(content, each);
-      refit.drop(world.zone_for(spot.zone), std::move(bundle), spot.position, dropped_ms);
+      refit.drop(*place.zone, std::move(bundle), place.position, dropped_ms);
     }
   });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "server/world/world.h"
@@ -10,7 +11,10 @@ namespace troupe {
 void add_pile(World& world, Zone& zone, const OnGround& holder, Bundle bundle,
               CharacterId dropper = {});
 
-// Lays out what was stored.
+// Stored items, grouped by their outermost.
+std::vector<std::pair<OnGround, Bundle>> bundles_in(std::span<const HeldItem> items);
+
+// Lays out what was stored, but for what lay in instances.
 void restore_ground(World& world, const std::vector<HeldItem>& items);
 
 // After a change of content: follows renamed keys, and moves to a spawn point what would

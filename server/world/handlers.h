@@ -4,7 +4,8 @@
 #include "shared/command/commands.h"
 
 // A handler for each command. execute() opens the transaction, and commits it unless the handler
-// refuses. So a handler checks first, stages what is stored, and changes the rest last.
+// or a hook refuses. So a handler checks first and stages what is stored. It changes the rest last,
+// and only on commit if it has raised anything.
 namespace troupe {
 
 // Who is carrying out a command. The character is in the world and alive.
@@ -12,6 +13,7 @@ struct Order {
   World& world;
   Character& character;
   Transaction& transaction;
+  std::string& result;  // for the reply, as JSON
 
   const Content& content() const { return *world.content; }
   Presence& presence() const { return *character.presence; }
@@ -58,9 +60,19 @@ Done run(const DurableOrder& order, const cmd::Perform& perform);
 Done run(const Order& order, const cmd::Block& block);
 Done run(const Order& order, const cmd::Attack& attack);
 
+// instances.cpp
+Done run(const DurableOrder& order, const cmd::Enter& enter);
+
+// mounts.cpp
+Done run(const Order& order, const cmd::Ride& ride);
+
+// script_ops.cpp
+Done run(const DurableOrder& order, const cmd::Call& call);
+
 // locomotion.cpp
 Done run(const Order& order, const cmd::Walk& walk);
 Done run(const Order& order, const cmd::GoTo& go_to);
+Done run(const Order& order, const cmd::Follow& follow);
 Done run(const Order& order, const cmd::Stop& stop);
 Done run(const Order& order, const cmd::Face& face);
 

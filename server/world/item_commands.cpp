@@ -19,8 +19,8 @@ Result<> check_owned(const DurableOrder& order, ItemId item) {
 
 Result<> check_can_exchange(const Character& character) {
   if (!character.resident) return {};
-  return refuse(Error::not_yours, "{} lives here, and neither gives nor takes items.",
-                character.name());
+  return refuse(Error::not_yours, "{} {}, and neither gives nor takes items.", character.name(),
+                character.creature ? "is a creature" : "lives here");
 }
 
 Done run(const DurableOrder& order, const cmd::Equip& equip) {
@@ -65,7 +65,8 @@ Done run(const DurableOrder& order, const cmd::Drop& drop) {
     order.transaction.on_commit([&ground, litter] { ground.doom(litter); });
   }
   const ItemId dropped = released->front().id;
-  order.transaction.drop(order.zone(), std::move(*released), order.presence().state.motion.position,
+  order.transaction.raise(Happening::drop, order.character, *released);
+  order.transaction.drop(order.zone(), std::move(*released), footing_of(order.character),
                          order.world.now.wall_ms);
   return dropped;
 }
@@ -83,8 +84,9 @@ Done run(const DurableOrder& order, const cmd::Take& take) {
   const Rules& rules = order.world.rules();
   TROUPE_TRY(check_reach(order.world, order.character, found->second.thing.position, rules.reach_mm,
                          item_name(order.content(), found->second.bundle.front())));
-  TROUPE_TRY(order.transaction.edit_items(order.character, receive_item,
-                                          order.transaction.pick_up(order.zone(), take.item)));
+  const Bundle bundle = order.transaction.pick_up(order.zone(), take.item);
+  TROUPE_TRY(order.transaction.edit_items(order.character, receive_item, bundle));
+  order.transaction.raise(Happening::take, order.character, bundle);
   order.transaction.on_commit([order, ticks = rules.pick_up_ticks] {
     if (ticks > 0 && !order.pose().dead())
       start_action(order.world, order.character, ActionKind::pick_up, no_index, ticks);

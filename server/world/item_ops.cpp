@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "server/world/handlers.h"
 #include "server/world/op_context.h"
 #include "shared/sheet/binding.h"
 #include "shared/sheet/equipment.h"
@@ -9,19 +10,20 @@ namespace {
 
 // Each stack is a pile. Nothing gives way to them, since nobody has dropped them.
 Staged grant_on_ground(const Context& context, const Grant& grant, const Item& like) {
-  const Result<const ZoneDef*> def = context.find_zone(grant.zone);
-  TROUPE_TRY(def);
-  TROUPE_TRY(check_footing(**def, grant.position));
+  const Result<Zone*> running = context.find_running(grant.zone);
+  TROUPE_TRY(running);
+  Zone& zone = **running;
+  const ZoneDef& def = context.content().zones[zone.definition];
+  TROUPE_TRY(check_footing(def, grant.position));
   World& world = context.world();
   Inventory made;
   Edit edit(context.content(), made, world.ids, {INT32_MAX, INT64_MAX}, nullptr);
   const Result<ItemId> first = grant_units(edit, like);
   TROUPE_TRY(first);
-  Zone& zone = world.zone_for(context.content().zones.ref_of(**def));
   if (std::cmp_greater(zone.ground.size() - zone.ground.doomed().size() + made.size(),
-                       (*def)->max_ground_items)) {
+                       def.max_ground_items)) {
     return refuse(Error::container_full, "The ground of {} has no room: its limit is {} items.",
-                  (*def)->key, (*def)->max_ground_items);
+                  def.key, def.max_ground_items);
   }
   for (const ItemEdit& stack : edit.keep())
     context.transaction.drop(zone, {*stack.after}, grant.position, world.now.wall_ms);
@@ -29,6 +31,7 @@ Staged grant_on_ground(const Context& context, const Grant& grant, const Item& l
 }
 
 Result<> check_holder(const Holding& held, const Character* expected) {
+  if (held.character != nullptr) TROUPE_TRY(check_can_exchange(*held.character));
   if (expected == nullptr || (expected == held.character && held.chest == nullptr)) return {};
   return refuse(Error::not_yours, "{} does not hold the item {}{}.", expected->name(),
                 held.item.value, held.chest != nullptr ? ": it is in a chest" : "");
@@ -41,11 +44,13 @@ Staged stage(const Context& context, const Grant& grant) {
   like.key = context.content().current_key(AliasKind::item, grant.like.key);
   context.transaction.allow_new_and_lost_units();
   if (context.subject == nullptr) return grant_on_ground(context, grant, like);
+  TROUPE_TRY(check_can_exchange(context.character()));
   return context.transaction.edit_items(context.character(), grant_units, like).map(about);
 }
 
 Staged stage(const Context& context, const Take& take) {
   const std::string_view key = context.content().current_key(AliasKind::item, take.item);
+  TROUPE_TRY(check_can_exchange(context.character()));
   context.transaction.allow_new_and_lost_units();
   TROUPE_TRY(context.transaction.edit_items(context.character(), consume_units, key, take.count));
   return reporting("count", take.count);
@@ -71,6 +76,7 @@ Staged stage(const Context& context, const Transfer& transfer) {
                                            : reporting("from", held->character->name());
   result.item = held->item;
   Character& to = context.character();
+  TROUPE_TRY(check_can_exchange(to));
   if (held->chest == nullptr && held->character == &to) return result;
   const Result<Bundle> given = context.edit(*held, release_item, transfer.count);
   TROUPE_TRY(given);

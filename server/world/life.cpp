@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "server/world/actions.h"
+#include "server/world/mounts.h"
 #include "server/world/placement.h"
 #include "server/world/posture.h"
 #include "server/world/timers.h"
@@ -28,6 +29,13 @@ void leave_corpse(World& world, const Character& character) {
                                                .outfit = character.outfit()});
 }
 
+Place place_to_revive(World& world, const Character& character) {
+  if (character.creature && world.zone_at(character.creature->home.zone) != nullptr)
+    return place_at(world, spot_for(*world.content, character.creature->home));
+  const ZoneDef& zone = world.zone_def(character);
+  return {character.presence->zone, zone.spawn, zone.spawn_yaw};
+}
+
 void revive(World& world, Character& character) {
   transact(world, "revive", [&](Transaction& revival) {
     revival.edit_sheet(character, [&](Sheet& sheet) {
@@ -37,8 +45,7 @@ void revive(World& world, Character& character) {
       }
       return Result<>();
     });
-    const ZoneDef& zone = world.zone_def(character);
-    revival.teleport(character, {character.presence->zone, zone.spawn, zone.spawn_yaw});
+    revival.teleport(character, place_to_revive(world, character));
     revival.on_commit([&] {
       character.presence->state.pose = {};
       emit(world, character, EventKind::revive);
@@ -81,10 +88,19 @@ Stats stats_now(const World& world, const Character& character) {
   return evaluate(*world.content, character.record.sheet, character.inventory);
 }
 
-void strike(Transaction& transaction, Character& victim, int32_t amount, const Character* source) {
-  const bool is_near = source != nullptr && source != &victim && source->presence &&
-                       victim.presence && source->presence->zone == victim.presence->zone;
-  transaction.wound(victim, {amount, is_near ? source->presence->state.entity : EntityId{}});
+EntityId seen_as(const Character& victim, const Character* source) {
+  const bool is_near = source != nullptr && source != &victim && !source->record.hidden &&
+                       source->presence && victim.presence &&
+                       source->presence->zone == victim.presence->zone;
+  return is_near ? source->presence->state.entity : EntityId{};
+}
+
+Result<> strike(Transaction& transaction, Character& victim, int32_t amount, Character* source) {
+  Occurrence blow{.kind = Happening::blow, .character = &victim, .amount = amount};
+  if (source != nullptr) blow.source = source->handle();
+  TROUPE_TRY(transaction.ask(blow));
+  transaction.wound(
+      victim, {.amount = blow.amount, .source = seen_as(victim, source), .credited = blow.source});
   transaction.edit_items(victim, [&](Edit& edit) {
     for (const ItemId id : std::vector(edit.items.worn().begin(), edit.items.worn().end())) {
       const ItemDef* def = edit.def_of(id);
@@ -93,6 +109,7 @@ void strike(Transaction& transaction, Character& victim, int32_t amount, const C
     }
     return Result<>();
   });
+  return {};
 }
 
 int32_t restore_vital(Transaction& transaction, Character& character, const VitalDef& vital,
@@ -131,11 +148,13 @@ bool die_if_drained(World& world, Character& character) {
   if (!is_alive_in_world(character) || !is_drained(world, character)) return false;
   Presence& presence = *character.presence;
   cancel_trade(character, fmt::format("{} has died.", character.name()));
+  dismount(world, character);
   const Motion& motion = presence.state.motion;
   relocate(world, character, {presence.zone, motion.position, motion.yaw});
   presence.state.pose = {.death_tick = world.tick};
   emit(world, character, EventKind::die);
-  leave_corpse(world, character);
+  world.orders.erase(presence.state.entity);
+  if (!character.record.hidden) leave_corpse(world, character);
   return true;
 }
 

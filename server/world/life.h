@@ -11,8 +11,11 @@ bool is_drained(const World& world, const Character& character);
 // As the transaction has left it so far.
 Stats stats_now(const World& world, const Character& character);
 
-// A wound that also wears what the victim has on. `source` may be null.
-void strike(Transaction& transaction, Character& victim, int32_t amount, const Character* source);
+// What a hit names as its source: none for one that is null, hidden or in another zone.
+EntityId seen_as(const Character& victim, const Character* source);
+
+// A wound that also wears what the victim has on. `source` may be null. Only a hook refuses it.
+Result<> strike(Transaction& transaction, Character& victim, int32_t amount, Character* source);
 
 // Up to the maximum. Gives what the vital then holds.
 int32_t restore_vital(Transaction& transaction, Character& character, const VitalDef& vital,

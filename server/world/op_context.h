@@ -8,7 +8,7 @@ namespace troupe::op {
 struct Context {
   Transaction& transaction;
   const Finder& finder;
-  const std::map<std::string, ItemId>& labelled;
+  const std::map<std::string, OpResult>& labelled;
   Character* subject;  // the step's character, if it names one
 
   World& world() const { return transaction.world(); }
@@ -23,6 +23,8 @@ struct Context {
   Result<ItemId> id_of(const ItemRef& item) const;
   Result<Holding> find_held(const ItemRef& item) const;
   Result<const ZoneDef*> find_zone(const std::string& key) const;
+  // Only a teleport `opens` an instance.
+  Result<Zone*> find_running(const ZoneRef& zone, bool opens = false) const;
 
   // Stages `rule(Edit&, item, arguments...)` where the item is. It can put nothing in a chest.
   template <class Rule, class... Arguments>
@@ -68,6 +70,15 @@ Staged stage(const Context& context, const Restore& restore);
 Staged stage(const Context& context, const Restyle& change);
 Staged stage(const Context& context, const Teleport& teleport);
 Staged stage(const Context& context, const Pay& pay);
+
+// script_ops.cpp
+Staged stage(const Context& context, const Message& message);
+Staged stage(const Context& context, const Schedule& schedule);
+Staged stage(const Context& context, const Spawn& spawning);
+Staged stage(const Context& context, const Despawn& despawning);
+Staged stage(const Context& context, const Instruct& instruct);
+Staged stage(const Context& context, const Hide& hide);
+Staged stage(const Context& context, const Call& call);
 
 // value_ops.cpp
 Staged stage(const Context& context, const SetProperty& set);

@@ -1,5 +1,6 @@
 #include "server/world/ops.h"
 
+#include "server/world/instances.h"
 #include "server/world/op_context.h"
 #include "server/world/placement.h"
 #include "shared/core/utf8.h"
@@ -8,13 +9,26 @@ namespace troupe {
 namespace op {
 
 Result<Character*> Context::find(const std::string& name) const {
-  return name.empty() ? nullptr : finder.named(name);
+  if (name.empty()) return nullptr;
+  const auto earlier = name.starts_with('$') ? labelled.find(name.substr(1)) : labelled.end();
+  const std::string& handle = earlier != labelled.end() ? earlier->second.character : name;
+  if (handle.empty())
+    return refuse(Error::bad_request, "The op labelled \"{}\" spawned nobody.",
+                  printable(earlier->first));
+  if (!handle.starts_with('#')) {
+    return finder.named(handle).map([&](Character* found) {
+      transaction.involve(*found);
+      return found;
+    });
+  }
+  if (Character* creature = find_by_handle(world(), handle)) return creature;
+  return refuse(Error::not_found, "There is no creature {}.", printable(handle));
 }
 
 Result<ItemId> Context::id_of(const ItemRef& item) const {
   if (item.label.empty()) return item.id;
   const auto found = labelled.find(item.label);
-  if (found != labelled.end()) return found->second;
+  if (found != labelled.end() && found->second.item) return found->second.item;
   return refuse(Error::bad_request, "No earlier op with an item as its result is labelled \"{}\".",
                 printable(item.label));
 }
@@ -33,6 +47,24 @@ Result<const ZoneDef*> Context::find_zone(const std::string& key) const {
   const ZoneDef* zone = content().zones.get(content().current_key(AliasKind::zone, key));
   if (zone != nullptr) return zone;
   return refuse(Error::not_found, "There is no zone \"{}\".", printable(key));
+}
+
+Result<Zone*> Context::find_running(const ZoneRef& zone, bool opens) const {
+  const Result<const ZoneDef*> found = find_zone(zone.key);
+  TROUPE_TRY(found);
+  const ZoneDef& def = **found;
+  std::string instance = zone.instance;
+  if (def.instanced && instance.empty()) {
+    const std::string& own =
+        subject != nullptr ? transaction.zone_of(*subject).address : finder.near;
+    const std::string& likely = key_in(own) == def.key ? own : finder.near;
+    if (key_in(likely) == def.key) instance = instance_in(likely);
+  }
+  if (def.instanced && !opens && !instance.empty() &&
+      !world().instances.contains(zone_address(def.key, instance)))
+    return refuse(Error::not_found, "The instance \"{}\" of {} is not open.", printable(instance),
+                  def.key);
+  return reach_zone(transaction, def, instance);
 }
 
 Result<> check_footing(const ZoneDef& zone, const Vec3& at) {
@@ -66,13 +98,23 @@ std::optional<Holding> find_with(Character& character, ItemId item) {
   return std::nullopt;
 }
 
+Result<Character*> Stager::find(const std::string& handle) const {
+  return op::Context{transaction_, finder_, labelled_, nullptr}.find(handle);
+}
+
+Result<Zone*> Stager::find(const op::ZoneRef& zone) const {
+  return op::Context{transaction_, finder_, labelled_, nullptr}.find_running(zone);
+}
+
 Result<OpResult> Stager::stage(const Step& step) {
   op::Context context{transaction_, finder_, labelled_, nullptr};
   const Result<Character*> subject = context.find(step.character);
   TROUPE_TRY(subject);
   context.subject = *subject;
   Result<OpResult> result = stage_in(context, step.op);
-  if (result && result->item && !step.label.empty()) labelled_[step.label] = result->item;
+  TROUPE_TRY(result);
+  TROUPE_TRY(transaction_.run_hooks());
+  if (!step.label.empty()) labelled_[step.label] = *result;
   return result;
 }
 

@@ -14,8 +14,8 @@
 // What can be done to the world, as plain values. Backends, commands and verbs all stage these.
 // They check the game's rules, and leave it to their caller who may ask for them.
 //
-// Each is done to its Step's character, unless it says otherwise. Any other character is a name,
-// which may be empty where it is optional.
+// Each is done to its Step's character, unless it says otherwise. Any other character is a handle,
+// or "$" and a label, and may be empty where it is optional.
 namespace troupe::op {
 
 struct ItemRef {
@@ -25,10 +25,18 @@ struct ItemRef {
   explicit operator bool() const { return id || !label.empty(); }
 };
 
+struct ZoneRef {
+  std::string key;
+  // Without one, an instanced zone is the copy that the step's character is in, or the event's.
+  std::string instance;
+
+  explicit operator bool() const { return !key.empty(); }
+};
+
 struct Grant {
   Item like;
   // With no character, it goes on the ground here.
-  std::string zone;
+  ZoneRef zone;
   Vec3 position;
 };
 struct Take {
@@ -89,7 +97,7 @@ struct Restyle {
   LookChoices looks;
 };
 struct Teleport {
-  std::string zone;              // empty for the one it is in
+  ZoneRef zone;                  // none for the one it is in
   std::optional<Vec3> position;  // none for the spawn point
   std::optional<Angle> yaw;
 };
@@ -105,7 +113,7 @@ struct Pay {
 struct PropertyOf {
   std::string key;
   ItemRef item;
-  std::string zone;
+  ZoneRef zone;
 };
 struct SetProperty {
   PropertyOf property;
@@ -124,6 +132,43 @@ struct Expect {
   std::optional<Milli> at_most;
 };
 
+// To the step's character, unless it says otherwise.
+struct Message {
+  enum class To : uint8_t { character, near, zone, all };
+
+  To to = To::character;
+  ZoneRef zone;
+  std::string topic;
+  std::string data;  // JSON, or empty
+};
+// The zone's if it has one.
+struct Schedule {
+  ZoneRef zone;
+  int64_t after_ms = 0;
+  std::string timer;
+  std::string key;
+  std::string args;
+};
+// It needs no character.
+struct Spawn {
+  std::string template_key;
+  ZoneRef zone;
+  std::optional<Vec3> position;
+  std::optional<Angle> yaw;
+  std::string name;
+};
+struct Despawn {};
+struct Instruct {
+  std::string line;
+};
+struct Hide {
+  bool hidden = true;
+};
+struct Call {
+  std::string name;
+  std::string args;
+};
+
 }  // namespace troupe::op
 
 namespace troupe {
@@ -131,7 +176,8 @@ namespace troupe {
 using Op = std::variant<op::Grant, op::Take, op::TakeById, op::Transfer, op::Equip, op::Unequip,
                         op::EditItem, op::SetBase, op::AddBase, op::ApplyEffect, op::RemoveEffect,
                         op::SetTag, op::Damage, op::Restore, op::Restyle, op::Teleport, op::Pay,
-                        op::SetProperty, op::Expect>;
+                        op::SetProperty, op::Expect, op::Message, op::Schedule, op::Spawn,
+                        op::Despawn, op::Instruct, op::Hide, op::Call>;
 
 struct Step {
   std::string character;
@@ -144,10 +190,14 @@ struct OpResult {
   struct Decimal {
     Milli value = 0;
   };
-  using Value = std::variant<int64_t, Decimal, Vec3, std::string, PropertyValue>;
+  struct Payload {
+    std::string json;
+  };
+  using Value = std::variant<int64_t, Decimal, Vec3, std::string, PropertyValue, Payload>;
 
   ItemId item;  // that it made, moved, wore or changed
   std::vector<std::pair<const char*, Value>> values;
+  std::string character;  // the handle of one that it spawned
 };
 
 // Where an item is: on a character, in a chest that the character shares, or in a zone's chest.
@@ -168,21 +218,25 @@ std::optional<Holding> find_with(Character& character, ItemId item);
 struct Finder {
   std::function<Result<Character*>(const std::string& name)> named;
   std::function<std::optional<Holding>(ItemId item)> item;
+  std::string near;  // the address of the zone in which a script's event happened
 };
 
-// Stages steps one after another. One that is refused may have staged a part of itself, so its
-// transaction must not commit.
+// Stages steps one after another, each with what its hooks add. One that is refused may have staged
+// a part of itself, so its transaction must not commit.
 class Stager {
  public:
   Stager(Transaction& transaction, Finder finder)
       : transaction_(transaction), finder_(std::move(finder)) {}
 
   Result<OpResult> stage(const Step& step);
+  // As a step would.
+  Result<Character*> find(const std::string& handle) const;
+  Result<Zone*> find(const op::ZoneRef& zone) const;
 
  private:
   Transaction& transaction_;
   Finder finder_;
-  std::map<std::string, ItemId> labelled_;
+  std::map<std::string, OpResult> labelled_;
 };
 
 // For an op that concerns only this character.

@@ -4,12 +4,20 @@
 #include "server/world/chests.h"
 #include "server/world/life.h"
 #include "server/world/locomotion.h"
+#include "server/world/mounts.h"
 #include "server/world/posture.h"
 #include "server/world/sheet_changes.h"
 #include "server/world/timers.h"
 #include "server/world/trade.h"
 
 namespace troupe {
+namespace {
+
+Spot spawn_of(const Content& content, Ref<ZoneDef> zone) {
+  return {zone, content.zones[zone].spawn, content.zones[zone].spawn_yaw};
+}
+
+}  // namespace
 
 bool can_stand_at(const ZoneDef& zone, const Vec3& position) {
   return zone.movement == MovementMode::reported ? zone.contains(position)
@@ -17,20 +25,34 @@ bool can_stand_at(const ZoneDef& zone, const Vec3& position) {
 }
 
 Spot spot_for(const Content& content, const Whereabouts& whereabouts) {
-  const Ref<ZoneDef> zone = content.zone_or_default(whereabouts.zone);
+  const std::string key = key_in(whereabouts.zone);
+  const Ref<ZoneDef> zone = content.zone_or_default(key);
   const ZoneDef& def = content.zones[zone];
-  const bool same_zone = def.key == content.current_key(AliasKind::zone, whereabouts.zone);
-  if (!same_zone || !can_stand_at(def, whereabouts.position))
-    return {zone, def.spawn, def.spawn_yaw};
-  return {zone, whereabouts.position, whereabouts.yaw};
+  const std::string instance = def.instanced ? instance_in(whereabouts.zone) : "";
+  if (def.instanced && instance.empty()) return spawn_of(content, def.exit);
+  if (def.key == content.current_key(AliasKind::zone, key) &&
+      can_stand_at(def, whereabouts.position))
+    return {zone, whereabouts.position, whereabouts.yaw, instance};
+  return {zone, def.spawn, def.spawn_yaw, instance};
 }
 
 Place place_at(World& world, const Spot& spot) {
-  return {&world.zone_for(spot.zone), spot.position, spot.yaw};
+  const ZoneDef& def = world.content->zones[spot.zone];
+  if (!def.instanced) return {&world.zone_for(spot.zone), spot.position, spot.yaw};
+  if (Zone* open = world.zone_at(zone_address(def.key, spot.instance)))
+    return {open, spot.position, spot.yaw};
+  const Spot outside = spawn_of(*world.content, def.exit);
+  return {&world.zone_for(outside.zone), outside.position, outside.yaw};
 }
 
 Place stored_place(World& world, const Character& character) {
   return place_at(world, spot_for(*world.content, character.record.whereabouts));
+}
+
+Place current_place(World& world, const Character& character) {
+  if (!character.presence) return stored_place(world, character);
+  const Motion& motion = character.presence->state.motion;
+  return {character.presence->zone, motion.position, motion.yaw};
 }
 
 Vec3 scatter(Random& random, const ZoneDef& zone, const Vec3& centre, int32_t spread_mm) {
@@ -53,36 +75,42 @@ void enter_world(World& world, Character& character) {
   if (const auto busy = world.left_busy_until.extract(character.record.id))
     character.presence->busy_until = busy.mapped();
   world.present.insert(entity, &character);
+  if (!character.creature) world.by_name.emplace(character.record.name.folded, &character);
   set_place(world, character, stored_place(world, character));
   // Leaving is no way to skip the wait for revival.
   if (is_drained(world, character)) character.presence->state.pose.death_tick = world.tick;
+  if (!character.resident) announce(world, {.kind = Happening::joined, .character = &character});
 }
 
 void leave_world(World& world, Character& character) {
   TROUPE_ASSERT(character.presence && !world.in_transaction);
+  if (!character.resident) announce(world, {.kind = Happening::left, .character = &character});
   cancel_trade(character, fmt::format("{} has left.", character.name()));
   close_chest(character);
-  release_seat(world, character);
-  release_prop(world, character);
+  release_all(world, character);
   std::erase_if(world.left_busy_until, [&](const auto& busy) { return busy.second <= world.tick; });
   if (!character.resident && character.presence->busy_until > world.tick)
     world.left_busy_until[character.record.id] = character.presence->busy_until;
-  record_whereabouts(world, character);
+  record_whereabouts(character);
   record_timers(world, character);
   mark_unsaved(world, character);
   character.presence->zone->characters.erase(character.presence->state.entity);
   world.present.erase(character.presence->state.entity);
+  world.orders.erase(character.presence->state.entity);
+  if (!character.creature) {
+    auto named = world.by_name.lower_bound(character.record.name.folded);
+    while (named->second != &character) ++named;
+    world.by_name.erase(named);
+  }
   character.presence.reset();
 }
 
 void relocate(World& world, Character& character, const Place& place) {
   if (!character.presence) {
-    character.record.whereabouts = {world.content->zones[place.zone->definition].key,
-                                    place.position, place.yaw};
+    character.record.whereabouts = {place.zone->address, place.position, place.yaw};
     return;
   }
-  release_seat(world, character);
-  release_prop(world, character);
+  release_all(world, character);
   interrupt(world, character);
   set_place(world, character, place);
 }
@@ -93,7 +121,8 @@ void set_place(const World& world, Character& character, const Place& place) {
   if (presence.zone != place.zone) {
     // A seat or a prop belongs to its zone, so it must have been let go.
     TROUPE_ASSERT(presence.zone == nullptr ||
-                  !(presence.state.pose.seat || presence.state.pose.carrying));
+                  !(presence.state.pose.seated() || presence.state.pose.carrying ||
+                    !presence.riders.empty()));
     if (presence.zone != nullptr) presence.zone->characters.erase(presence.state.entity);
     presence.zone = place.zone;
     presence.news.zone = true;
@@ -106,6 +135,7 @@ void set_place(const World& world, Character& character, const Place& place) {
       zone.movement == MovementMode::simulated && zone.terrain_at(place.position) == Terrain::water;
   presence.lands_at = no_tick;
   halt(world, character);
+  carry_riders(world, character);
   ++presence.controls.epoch;
   character.drifted = true;
 }

@@ -10,6 +10,7 @@ struct Spot {
   Ref<ZoneDef> zone;
   Vec3 position;
   Angle yaw = 0;
+  std::string instance;
 };
 
 bool can_stand_at(const ZoneDef& zone, const Vec3& position);
@@ -17,9 +18,12 @@ bool can_stand_at(const ZoneDef& zone, const Vec3& position);
 // The stored place, or a spawn point if the content no longer has room there.
 Spot spot_for(const Content& content, const Whereabouts& whereabouts);
 
+// For an instance that is not open, the spawn point of its exit.
 Place place_at(World& world, const Spot& spot);
 // Where the character would enter the world.
 Place stored_place(World& world, const Character& character);
+// Where it is, or else would enter.
+Place current_place(World& world, const Character& character);
 
 // A random place on open ground up to `spread_mm` from the centre on each axis, else the centre.
 Vec3 scatter(Random& random, const ZoneDef& zone, const Vec3& centre, int32_t spread_mm);

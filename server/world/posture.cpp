@@ -2,6 +2,7 @@
 
 #include "server/world/actions.h"
 #include "server/world/handlers.h"
+#include "server/world/mounts.h"
 #include "server/world/placement.h"
 #include "server/world/reach.h"
 #include "shared/core/utf8.h"
@@ -20,8 +21,20 @@ Result<> check_standing(const Pose& pose, std::string_view act) {
 }  // namespace
 
 Result<> check_not_seated(const Pose& pose, std::string_view act) {
-  if (pose.seat) return refuse(Error::wrong_posture, "You cannot {} while seated.", act);
+  if (pose.seated()) return refuse(Error::wrong_posture, "You cannot {} while seated.", act);
   return {};
+}
+
+Result<> check_not_hidden(const Character& character, std::string_view act) {
+  if (character.record.hidden) return refuse(Error::prevented, "You cannot {} while hidden.", act);
+  return {};
+}
+
+Result<> check_can_sit(const Character& character, std::string_view act) {
+  TROUPE_TRY(check_standing(character.presence->state.pose, act));
+  TROUPE_TRY(check_not_hidden(character, act));
+  if (character.presence->riders.empty()) return {};
+  return refuse(Error::wrong_posture, "You cannot {} while you are ridden.", act);
 }
 
 void take_off(World& world, Character& character) {
@@ -42,6 +55,7 @@ void land(const World& world, Character& character) {
 }
 
 void release_seat(World& world, Character& character) {
+  dismount(world, character);
   Pose& pose = character.presence->state.pose;
   if (!pose.seat) return;
   emit(world, character, EventKind::unseat, fixture_index(pose.seat));
@@ -65,6 +79,12 @@ void release_prop(World& world, Character& character) {
   prop.thing.position = state.motion.position;
   prop.carrier = {};
   state.pose.carrying = {};
+}
+
+void release_all(World& world, Character& character) {
+  release_seat(world, character);
+  release_prop(world, character);
+  unseat_riders(world, character);
 }
 
 Done run(const Order& order, const cmd::Jump& /*jump*/) {
@@ -102,7 +122,7 @@ Done run(const Order& order, const cmd::Sit& sit) {
   const Result<EntityId> seat = find_fixture(world, order.character, sit.seat, FixtureKind::seat);
   TROUPE_TRY(seat);
   const FixtureDef& fixture = *order.content().fixture(*seat);
-  TROUPE_TRY(check_standing(order.pose(), "take a seat"));
+  TROUPE_TRY(check_can_sit(order.character, "take a seat"));
   TROUPE_TRY(
       check_reach(world, order.character, fixture.position, world.rules().reach_mm, fixture.key));
   const auto [place, was_free] = order.zone().seat_occupants.emplace(*seat, &order.character);
@@ -118,7 +138,7 @@ Done run(const Order& order, const cmd::Sit& sit) {
 }
 
 Done run(const Order& order, const cmd::Unsit& /*unsit*/) {
-  if (!order.pose().seat) return refuse(Error::wrong_posture, "You are not seated.");
+  if (!order.pose().seated()) return refuse(Error::wrong_posture, "You are not seated.");
   release_seat(order.world, order.character);
   return {};
 }
@@ -129,6 +149,7 @@ Done run(const Order& order, const cmd::Lift& lift) {
       find_fixture(world, order.character, lift.prop, FixtureKind::prop);
   TROUPE_TRY(entity);
   TROUPE_TRY(check_standing(order.pose(), "lift"));
+  TROUPE_TRY(check_not_hidden(order.character, "lift"));
   if (const EntityId carried = order.pose().carrying) {
     return refuse(Error::wrong_posture, "You are already carrying {}.",
                   order.zone().props.at(carried).thing.key);

@@ -14,7 +14,7 @@ uint8_t what_prevents(const Command& command) {
   if (const auto* walk = std::get_if<Walk>(&command))
     return walk->intent.speed_mm_s > 0 ? prevents::move : 0;
   if (const auto* guard = std::get_if<Guard>(&command)) return guard->on ? prevents::verbs : 0;
-  if (is_any_of<GoTo, Jump, Sit>(command)) return prevents::move;
+  if (is_any_of<GoTo, Follow, Enter, Jump, Sit, Ride>(command)) return prevents::move;
   if (is_any_of<Use>(command)) return prevents::verbs | prevents::items;
   if (is_any_of<Gather, Craft, Cast, Perform, Block, Attack>(command)) return prevents::verbs;
   if (is_any_of<Equip, Unequip, Dress, Put, Drop, Take, Open, cmd::Trade, Offer, Accept>(command))

@@ -41,7 +41,7 @@ bool is_in_view(const World& world, const Character& viewer, const Vec3& place) 
 Result<Character*> find_in_view(const World& world, const Character& viewer, EntityId entity) {
   const CharacterList& characters = viewer.presence->zone->characters;
   const auto found = characters.find(entity);
-  if (found != characters.end() &&
+  if (found != characters.end() && (!found->second->record.hidden || found->second == &viewer) &&
       is_in_view(world, viewer, found->second->presence->state.motion.position)) {
     return found->second;
   }

@@ -9,7 +9,8 @@ namespace troupe {
 
 bool is_in_view(const World& world, const Character& viewer, const Vec3& place);
 
-// Gives `not_found` unless the entity is a character within the view of `viewer`.
+// Gives `not_found` unless the entity is a character within the view of `viewer`, and not hidden
+// from it.
 Result<Character*> find_in_view(const World& world, const Character& viewer, EntityId entity);
 
 // Whether a wall lies on the straight line between two places, which is the same either way.

@@ -5,8 +5,12 @@
 #include <utility>
 
 #include "server/world/actions.h"
+#include "server/world/alarms.h"
 #include "server/world/chests.h"
+#include "server/world/creatures.h"
 #include "server/world/ground.h"
+#include "server/world/instances.h"
+#include "server/world/mounts.h"
 #include "server/world/placement.h"
 #include "server/world/posture.h"
 #include "server/world/tick.h"
@@ -31,7 +35,17 @@ struct Translation {
   // characters could hold the same one.
   bool continues(const Zone& old) const {
     const Ref<ZoneDef> heir = zone(old.definition);
-    return heir && continuing[heir.index] == old.id;
+    if (!heir) return false;
+    const ZoneDef& was = from.zones[old.definition];
+    return was.instanced ? to.zones[heir].instanced && to.zones[heir].key == was.key
+                         : continuing[heir.index] == old.id;
+  }
+
+  // None for one that has become instanced, since whatever was in it goes to its exit.
+  Ref<ZoneDef> heir(const Zone& old) const {
+    const Ref<ZoneDef> now = zone(old.definition);
+    return now && to.zones[now].instanced == from.zones[old.definition].instanced ? now
+                                                                                  : Ref<ZoneDef>{};
   }
 
   Ref<ZoneDef> zone(Ref<ZoneDef> old) const {
@@ -72,8 +86,7 @@ struct Translation {
 // Where a character is to stand, if it is not seated.
 Spot spot_after(const Translation& next, const Presence& presence) {
   const Motion& motion = presence.state.motion;
-  return spot_for(next.to,
-                  {next.from.zones[presence.zone->definition].key, motion.position, motion.yaw});
+  return spot_for(next.to, {presence.zone->address, motion.position, motion.yaw});
 }
 
 // Under the old content: lets go of whatever the new one lacks.
@@ -81,8 +94,8 @@ void let_go(World& world, const Translation& next, Character& character) {
   const Presence& presence = *character.presence;
   const Pose& pose = presence.state.pose;
   const Motion& motion = presence.state.motion;
-  const bool displaced = !next.zone(presence.zone->definition) ||
-                         spot_after(next, presence).position != motion.position;
+  const bool displaced =
+      !next.heir(*presence.zone) || spot_after(next, presence).position != motion.position;
   const bool keeps_fixtures = !displaced && next.continues(*presence.zone);
   if (!keeps_fixtures || !next.fixture(pose.seat)) release_seat(world, character);
   if (!keeps_fixtures || !next.fixture(pose.carrying)) release_prop(world, character);
@@ -118,13 +131,13 @@ void carry_over(World& world, const Translation& next, Character& character) {
 
   Spot spot = spot_after(next, presence);
   if (const FixtureDef* seat = next.to.fixture(pose.seat)) {
-    spot = {seat->zone, seat->position, seat->yaw};
-    world.zone_for(spot.zone).seat_occupants[pose.seat] = &character;
+    spot = {seat->zone, seat->position, seat->yaw, spot.instance};
+    place_at(world, spot).zone->seat_occupants[pose.seat] = &character;
   }
-  const Ref<ZoneDef> old = presence.zone->definition;
   const bool same_zone =
-      next.zone(old) && next.from.zones[old].movement == next.to.zones[spot.zone].movement;
-  presence.zone = &world.zone_for(spot.zone);
+      next.heir(*presence.zone) &&
+      next.from.zones[presence.zone->definition].movement == next.to.zones[spot.zone].movement;
+  presence.zone = place_at(world, spot).zone;
   presence.zone->characters.insert(presence.state.entity, &character);
   const Motion& motion = presence.state.motion;
   if (!same_zone || spot.position != motion.position || spot.yaw != motion.yaw)
@@ -133,10 +146,12 @@ void carry_over(World& world, const Translation& next, Character& character) {
 
 // All but the characters. Piles go wherever their zone does, since nothing may be destroyed.
 void carry_over(World& world, const Translation& next, Zone& old) {
-  Zone& zone = world.zone_for(next.to.zone_or_default(next.from.zones[old.definition].key));
+  Zone& zone = *place_at(world, spot_for(next.to, {old.address})).zone;
   if (zone.ground.empty()) std::swap(zone.ground, old.ground);
   for (const auto& [item, pile] : old.ground) zone.ground.add(pile);
-  if (!next.zone(old.definition)) return;
+  if (!next.heir(old)) return;
+  zone.announced |= old.announced;
+  zone.last_played = old.last_played;
   for (const auto& [old_entity, was] : old.props) {
     const EntityId entity = next.fixture(old_entity);
     if (!entity || !next.continues(old)) continue;
@@ -162,7 +177,7 @@ void follow_aliases(World& world, Character& character, bool of_items) {
       if (has_aliased_keys(content, item)) apply_aliases(content, renamed.emplace_back(item));
     });
   }
-  transact(world, "content", [&](Transaction& renaming) {
+  transact_muted(world, "content", [&](Transaction& renaming) {
     renaming.allow_new_and_lost_units();
     renaming.edit_items(character, [&](Edit& edit) {
       for (Item& item : renamed) edit.put(std::move(item));
@@ -194,7 +209,7 @@ bool have_same_audiences(const Content& one, const Content& other) {
 // Where two zones have become one and both have a property, the heir's stands.
 void refit_zone_properties(World& world) {
   const Content& content = *world.content;
-  transact(world, "content", [&](Transaction& renaming) {
+  transact_muted(world, "content", [&](Transaction& renaming) {
     for (auto [zone, values] : std::map(world.zone_properties)) {
       const std::string heir(content.current_key(AliasKind::zone, zone));
       if (heir != zone) renaming.set_zone_properties(zone, {});
@@ -222,12 +237,42 @@ void refit_all_chests(World& world, const Content& old, std::span<Character* con
   }
 }
 
+// Under the old content. Creatures end with their zone, as an instance does with its definition.
+void end_what_has_no_heir(World& world, const Translation& next) {
+  std::vector<Zone*> closing;
+  for (auto& [id, zone] : world.zones) {
+    if (!next.heir(zone)) remove_creatures(world, zone);
+    if (next.from.zones[zone.definition].instanced && !next.continues(zone))
+      closing.push_back(&zone);
+  }
+  for (Zone* instance : closing) close_instance(world, *instance);
+}
+
+struct Ride {
+  Character* rider = nullptr;
+  Character* mount = nullptr;
+  std::string seat;
+};
+
+std::vector<Ride> dismount_all(World& world) {
+  std::vector<Ride> rides;
+  for (const auto& [entity, rider] : world.present) {
+    Character* mount = mount_of(*rider);
+    if (mount == nullptr) continue;
+    rides.push_back({rider, mount, rider->presence->state.pose.riding.def(*world.content).key});
+    dismount(world, *rider);
+  }
+  return rides;
+}
+
 }  // namespace
 
 void reconcile(World& world, Character& character) {
   TROUPE_ASSERT(character.inventory.size() == 0);
   character.inventory = Inventory(*world.content, std::exchange(character.record.sheet.items, {}));
   attach_chests(world, character, std::exchange(character.record.chest_items, {}));
+  for (Alarm& alarm : std::exchange(character.record.alarms, {}))
+    character.alarms.insert(std::move(alarm));
   follow_aliases(world, character, true);
   pass_time_away(world, character);
 }
@@ -253,26 +298,33 @@ Character preview(const World& world, CharacterRecord record) {
   return copy;
 }
 
-void restore_zones(World& world, std::span<const HeldItem> chest_items,
-                   std::map<std::string, Properties> properties) {
-  fill_chests(*world.content, chest_items, world.zone_chests);
+void restore_zones(World& world, const StoredZones& stored) {
+  restore_ground(world, stored.ground);
+  fill_chests(*world.content, stored.chest_items, world.zone_chests);
   refit_chests(world, world.zone_chests, true);
-  world.zone_properties = std::move(properties);
+  world.zone_properties = stored.zone_properties;
+  for (const auto& [zone, alarms] : stored.zone_alarms)
+    world.zone_alarms[zone] = {alarms.begin(), alarms.end()};
+  clear_lost_instances(world, stored.ground);
   refit_zone_properties(world);
+  refit_zone_alarms(world);
 }
 
 // Content is named by dense ids that hold for one version alone, so the zones are built anew, and
 // whatever was in the old ones is carried over by key.
 void switch_content(World& world, std::shared_ptr<const Content> content,
                     std::span<Character* const> characters) {
+  run_agenda(world);
   const std::shared_ptr<const Content> old = world.content;
   Translation next{*old, *content, std::vector<ZoneId>(content->zones.size())};
   for (const auto& [id, zone] : world.zones) {
-    const Ref<ZoneDef> heir = next.zone(zone.definition);
-    if (!heir) continue;
+    const Ref<ZoneDef> heir = next.heir(zone);
+    if (!heir || next.to.zones[heir].instanced) continue;
     const bool keeps_key = next.to.zones[heir].key == old->zones[zone.definition].key;
     if (keeps_key || !next.continuing[heir.index]) next.continuing[heir.index] = id;
   }
+  end_what_has_no_heir(world, next);
+  const std::vector<Ride> rides = dismount_all(world);
   std::vector<std::pair<Character*, std::string>> at_chests;
   for (const auto& [entity, character] : world.present) {
     if (const Chest* chest = character->presence->open_chest)
@@ -285,16 +337,28 @@ void switch_content(World& world, std::shared_ptr<const Content> content,
   world.content = std::move(content);
   std::map<ZoneId, Zone> old_zones = std::exchange(world.zones, {});
   open_zones(world, next.continuing);
+  for (const auto& [id, zone] : old_zones) {
+    if (old->zones[zone.definition].instanced)
+      open_zone(world, next.heir(zone), instance_in(zone.address), id);
+  }
   for (auto& [id, zone] : old_zones) carry_over(world, next, zone);
   refit_ground(world);
   for (const auto& [entity, character] : world.present) carry_over(world, next, *character);
   const bool renames = !have_same_aliases(*old, *world.content);
-  for (Character* character : characters) {
-    character->inventory.refit(*old, *world.content);
-    follow_aliases(world, *character, renames);
+  const auto refit = [&](Character& character) {
+    character.inventory.refit(*old, *world.content);
+    follow_aliases(world, character, renames);
+  };
+  for (Character* character : characters) refit(*character);
+  for (const auto& [number, creature] : world.creatures) {
+    refit(*creature);
+    std::string& home = creature->creature->home.zone;
+    home = std::string(world.content->current_key(AliasKind::zone, home));
   }
+  for (const auto& [rider, mount, seat] : rides) remount(world, *rider, *mount, seat);
   refit_all_chests(world, *old, characters, renames);
   refit_zone_properties(world);
+  refit_zone_alarms(world);
   const bool shows_the_same = have_same_audiences(*old, *world.content);
   for (const auto& [entity, character] : world.present) {
     OwnerNews& news = character->presence->news;

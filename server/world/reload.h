@@ -14,10 +14,9 @@ void reconcile(World& world, Character& character);
 Character preview(const World& world, CharacterRecord record);
 
 // Lays out what the zones had stored.
-void restore_zones(World& world, std::span<const HeldItem> chest_items,
-                   std::map<std::string, Properties> properties);
+void restore_zones(World& world, const StoredZones& stored);
 
-// Between two ticks. `characters` is every one in memory, in the world or not.
+// Between two ticks. `characters` is every one in memory, in the world or not, but for creatures.
 void switch_content(World& world, std::shared_ptr<const Content> content,
                     std::span<Character* const> characters);
 

@@ -66,7 +66,7 @@ void apply_report(World& world, Character& character, const Input& input) {
   Motion& motion = presence.state.motion;
   Reporting& reporting = presence.controls.reporting;
   const Report& report = *input.report;
-  if (pose.seat) return;
+  if (pose.seated()) return;
 
   const ZoneDef& zone = world.zone_def(character);
   if (!zone.contains(report.position)) {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "server/world/mounts.h"
 #include "server/world/prevention.h"
 #include "server/world/reported.h"
 #include "server/world/trade.h"
@@ -124,7 +125,9 @@ void refresh_from_sheet(World& world, Character& character) {
   character.drifted = true;
   if (!character.presence) return;
   character.presence->news.sheet = true;
+  const Ref<BodyDef> body = character.presence->state.figure.body;
   refresh_public_state(content, character);
+  if (character.presence->state.figure.body != body) unseat_riders(world, character);
   announce_dormancy(content, before, character);
   note_change_of_speed(world, character, before.speed_percent);
   end_what_is_prevented(world, character);

@@ -1,17 +1,25 @@
 #include "server/world/tick.h"
 
+#include <utility>
+
 #include "server/world/actions.h"
+#include "server/world/alarms.h"
 #include "server/world/chests.h"
 #include "server/world/ground.h"
 #include "server/world/handlers.h"
+#include "server/world/instances.h"
 #include "server/world/life.h"
 #include "server/world/locomotion.h"
+#include "server/world/paths.h"
 #include "server/world/prevention.h"
+#include "server/world/statements.h"
 #include "server/world/trade.h"
 #include "server/world/verb_result.h"
 
 namespace troupe {
 namespace {
+
+constexpr int64_t path_tiles_per_tick = 4 * max_path_tiles;
 
 Done run(const Order& /*order*/, const cmd::Quit& /*quit*/) {
   return refuse(Error::bad_request, "Only a player's own connection can quit.");
@@ -34,12 +42,13 @@ bool is_due_a_save(const World& world, const Character& character) {
 void begin_tick(World& world, const Clocks& now) {
   ++world.tick;
   world.now = now;
+  world.path_tiles_left = path_tiles_per_tick;
   // Before any command, so that an effect applied in this tick keeps its whole time.
   for (const auto& [entity, character] : world.present) step_life(world, *character);
 }
 
 Result<ItemId> execute(World& world, Character& character, const Command& command,
-                       std::string request) {
+                       std::string request, std::string* result) {
   const Pose& pose = character.presence->state.pose;
   if (pose.dead()) {
     const Tick wait = pose.death_tick + world.rules().revive_ticks - world.tick;
@@ -47,10 +56,13 @@ Result<ItemId> execute(World& world, Character& character, const Command& comman
   }
   TROUPE_TRY(check_not_prevented(*world.content, character, command));
   Transaction transaction(
-      world, {character.name(), std::string(name_of(command)), std::move(request)}, &character);
-  const DurableOrder order{{world, character, transaction}};
+      world, {character.handle(), std::string(name_of(command)), std::move(request)}, &character);
+  std::string answer;
+  const DurableOrder order{{world, character, transaction, answer}};
   Done done = std::visit([&](const auto& specific) { return run(order, specific); }, command);
-  if (done) TROUPE_TRY(transaction.commit());
+  TROUPE_TRY(done);
+  TROUPE_TRY(transaction.commit());
+  if (result != nullptr) *result = std::move(answer);
   return done;
 }
 
@@ -60,7 +72,15 @@ bool reveals_stored_state(const Command& command) {
       command);
 }
 
+void run_agenda(World& world) {
+  for (const auto& task : std::exchange(world.agenda, {})) task();
+}
+
 void finish_tick(World& world) {
+  announce_zones(world);
+  fire_due_alarms(world);
+  run_agenda(world);
+  step_orders(world);
   // Everyone moves before any blow lands, so the order of entering gives nobody an edge in reach.
   for (const auto& [entity, character] : world.present) step_locomotion(world, *character);
   for (const auto& [entity, character] : world.present) {
@@ -74,6 +94,8 @@ void finish_tick(World& world) {
     remove_old_corpses(world, zone);
     decay_ground(world, zone);
   }
+  run_agenda(world);
+  close_idle_instances(world);
 }
 
 void forget_news(World& world) {

@@ -12,12 +12,15 @@ inline constexpr Tick periodic_save_ticks = Tick{10} * ticks_per_second;
 void begin_tick(World& world, const Clocks& now);
 
 // Happens whole or changes nothing. Gives the item that it wore, moved or split off, if any.
-// `request` goes into the ledger.
+// `request` goes into the ledger, and `result` gets what a script's command returned.
 Result<ItemId> execute(World& world, Character& character, const Command& command,
-                       std::string request = {});
+                       std::string request = {}, std::string* result = nullptr);
 
 // Whether its answer can reveal stored state, whatever the answer is. See DurableOrder.
 bool reveals_stored_state(const Command& command);
+
+// Does what transactions have left to be done. finish_tick() calls it first and last.
+void run_agenda(World& world);
 
 void finish_tick(World& world);
 

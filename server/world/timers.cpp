@@ -84,13 +84,6 @@ std::vector<Pulse> advance_periods(const Content& content, Character& character)
   return due;
 }
 
-EntityId find_source(const Character& bearer, const std::string& name) {
-  for (const auto& [entity, other] : bearer.presence->zone->characters) {
-    if (other != &bearer && other->name() == name) return entity;
-  }
-  return {};
-}
-
 void apply_pulse(World& world, Character& bearer, const Pulse& pulse) {
   const Content& content = *world.content;
   const EffectDef& def = *pulse.effect;
@@ -106,10 +99,12 @@ void apply_pulse(World& world, Character& bearer, const Pulse& pulse) {
     restore_vitals(period, bearer, def.restores, inputs, pulse.stacks);
     const Milli damage = amount_of(def.damage, def.damage_formula, inputs) * pulse.stacks;
     if (damage < milli_one) return;
-    period.wound(bearer,
-                 {.amount = static_cast<int32_t>(damage / milli_one),
-                  .source = pulse.source ? find_source(bearer, pulse.source->name) : EntityId{},
-                  .flinches = false});
+    const std::string source = pulse.source ? pulse.source->name : "";
+    period.wound(bearer, {.amount = static_cast<int32_t>(damage / milli_one),
+                          .source = seen_as(
+                              bearer, source.empty() ? nullptr : find_by_handle(world, source)),
+                          .flinches = false,
+                          .credited = source});
   });
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "server/world/handlers.h"
+#include "server/world/posture.h"
 #include "server/world/reach.h"
 #include "shared/core/geometry.h"
 #include "shared/sheet/binding.h"
@@ -186,6 +187,12 @@ Result<> complete(const Order& order) {
   const Result<> fits =
       transaction.edit_items(partner, exchange_items, offered_ids(theirs), mine.bundles);
   if (!fits) return cannot_hold(partner, fits.error());
+  if (transaction.is_hooked(Happening::trade)) {
+    transaction.raise({.kind = Happening::trade,
+                       .character = &order.character,
+                       .target = &partner,
+                       .offers = {{mine.bundles, mine.money}, {theirs.bundles, theirs.money}}});
+  }
   return exchange_money(order, partner, mine.money, theirs.money);
 }
 
@@ -209,6 +216,7 @@ Done run(const DurableOrder& order, const cmd::Trade& trade) {
     return refuse(Error::bad_request, "You cannot trade with yourself.");
   TROUPE_TRY(check_can_exchange(order.character));
   TROUPE_TRY(check_can_exchange(partner));
+  TROUPE_TRY(check_not_hidden(order.character, "trade"));
   if (theirs.state.pose.dead()) return refuse(Error::dead, "{} is dead.", partner.name());
   TROUPE_TRY(check_reach(order.world, order.character, theirs.state.motion.position,
                          order.world.rules().trade_reach_mm, partner.name()));

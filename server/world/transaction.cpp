@@ -44,6 +44,7 @@ Transaction::Touched& Transaction::touch(Character& character) {
   if (is_first) {
     entry->second.was_drained = is_drained(world_, character);
     on_commit([this, &character] { settle(character); });
+    undo_.emplace_back([this, &character] { touched_.erase(&character); });
   }
   return entry->second;
 }
@@ -70,6 +71,7 @@ Transaction::SharedEdits Transaction::keep_edits(Inventory& inventory,
 
 void Transaction::record_edits(Character& character, std::vector<ItemEdit> edits) {
   touch(character).changed |= !edits.empty();
+  raise_for_gear(character, edits);
   const SharedEdits kept =
       keep_edits(character.inventory,
                  character.resident ? std::nullopt : std::optional<Holder>(character.record.id),
@@ -119,7 +121,9 @@ Result<> Transaction::edit_sheet(Character& character,
   if (!character.resident) append_sheet_changes(character.record.id, sheet, other, deed_.sheets);
   if (character.presence && !have_same_facts(*world_.content, sheet, other))
     on_commit([&character] { character.presence->news.facts = true; });
+  const bool was_drained = is_hooked(Happening::death) && is_drained(world_, character);
   std::swap(sheet, other);
+  raise_for_sheet(character, other, was_drained);
   undo_.emplace_back([&sheet, before = std::move(other)]() mutable { sheet = std::move(before); });
   return {};
 }
@@ -169,6 +173,7 @@ Result<> Transaction::pay(const CurrencyDef& currency, int64_t amount, Character
 }
 
 void Transaction::wound(Character& character, const Hit& hit) {
+  const size_t raised = raised_.size();
   edit_sheet(character, [&](Sheet& sheet) {
     if (const Ref<VitalDef> life = world_.rules().life_vital) {
       int32_t& left = sheet.vitals[world_.content->vitals[life].key];
@@ -176,22 +181,23 @@ void Transaction::wound(Character& character, const Hit& hit) {
     }
     return Result<>();
   });
+  for (Occurrence& death : std::span(raised_).subspan(raised)) death.source = hit.credited;
   std::optional<Hit>& shown = touch(character).hit;
+  undo_.emplace_back([&shown, before = shown] { shown = before; });
   const Hit earlier = shown.value_or(Hit{.flinches = false});
   shown = {std::min(earlier.amount, INT32_MAX - hit.amount) + hit.amount, hit.source,
            earlier.flinches || hit.flinches};
 }
 
-void Transaction::set_zone_properties(const std::string& zone, Properties properties) {
+void Transaction::set_zone_properties(const std::string& address, Properties properties) {
   const Content& content = *world_.content;
-  Properties& stored = world_.zone_properties[zone];
-  append_property_changes({.zone = zone}, stored, properties, deed_.sheets);
+  Properties& stored = world_.zone_properties[address];
+  append_property_changes({.zone = address}, stored, properties, deed_.sheets);
   const auto shown = [&](const Properties& values) {
     return visible_properties(content, PropertyOwner::zone, Audience::everyone, values);
   };
-  if (const Ref<ZoneDef> open = content.zones.find(zone);
-      open && shown(stored) != shown(properties)) {
-    on_commit([&here = world_.zone_for(open).characters] {
+  if (Zone* open = world_.zone_at(address); open != nullptr && shown(stored) != shown(properties)) {
+    on_commit([&here = open->characters] {
       for (const auto& [entity, character] : here) character->presence->news.zone = true;
     });
   }
@@ -200,7 +206,7 @@ void Transaction::set_zone_properties(const std::string& zone, Properties proper
 }
 
 void Transaction::drop(Zone& zone, Bundle bundle, const Vec3& position, int64_t dropped_ms) {
-  const OnGround holder{world_.content->zones[zone.definition].key, position, dropped_ms};
+  const OnGround holder{zone.address, position, dropped_ms};
   const Holder ground = holder;
   for (const Item& item : bundle) record(ground, nullptr, share(item));
   undo_.emplace_back([&zone, id = bundle.front().id] { zone.ground.remove(id); });
@@ -224,11 +230,10 @@ void Transaction::teleport(Character& character, const Place& place) {
   teleports_.emplace_back(&character, place);
 }
 
-Zone& Transaction::zone_of(const Character& character) const {
+Place Transaction::place_of(const Character& character) const {
   const auto last = std::find_if(teleports_.rbegin(), teleports_.rend(),
                                  [&](const auto& staged) { return staged.first == &character; });
-  if (last != teleports_.rend()) return *last->second.zone;
-  return character.presence ? *character.presence->zone : *stored_place(world_, character).zone;
+  return last != teleports_.rend() ? last->second : current_place(world_, character);
 }
 
 void Transaction::notify(Character& character, Notice notice) {
@@ -248,14 +253,19 @@ void Transaction::settle(Character& character) {
   deed_.sheets.push_back({.character = character.record.id,
                           .field = "death",
                           .key = character.presence ? world_.zone_def(character).key
-                                                    : character.record.whereabouts.zone});
+                                                    : key_in(character.record.whereabouts.zone)});
+}
+
+Result<> Transaction::check_ids() const {
+  if (world_.ids.next == first_id_.next || world_.ids.next <= world_.id_ceiling) return {};
+  return refuse(Error::storage_unavailable,
+                "The server is waiting for the disk to reserve item ids. Try again.");
 }
 
 Result<> Transaction::commit() {
-  if (world_.ids.next != first_id_.next && world_.ids.next > world_.id_ceiling) {
+  if (Result<> allowed = run_hooks().and_then([&] { return check_ids(); }); !allowed) {
     roll_back();
-    return refuse(Error::storage_unavailable,
-                  "The server is waiting for the disk to reserve item ids. Try again.");
+    return allowed;
   }
   // From here on nothing can refuse.
   undo_.clear();
@@ -265,22 +275,38 @@ Result<> Transaction::commit() {
     relocate(world_, *character, place);
     mark_unsaved(world_, *character);
   }
+  for (const auto& announce : std::exchange(last_, {})) announce();
   // An announcement that staged something would be too late to be checked.
   TROUPE_ASSERT(undo_.empty() && on_commit_.empty());
-  if (!deed_.items.empty() || !deed_.sheets.empty())
+  if (deed_.size() > 0)
     world_.unsaved.deeds.push_back(std::exchange(deed_, {.at_ms = deed_.at_ms, .cause = cause()}));
+  touched_.clear();
   roll_back();
   return {};
 }
 
-void Transaction::roll_back() {
-  for (; !undo_.empty(); undo_.pop_back()) undo_.back()();
-  world_.ids = first_id_;
-  deed_ = {.at_ms = deed_.at_ms, .cause = std::move(deed_.cause)};
+// No row from before a savepoint may be completed after it, since that could not be taken back.
+Transaction::Savepoint Transaction::save() {
   last_change_.clear();
-  touched_.clear();
-  teleports_.clear();
-  on_commit_.clear();
+  return {world_.ids,          undo_.size(),          on_commit_.size(),  last_.size(),
+          teleports_.size(),   raised_.size(),        deed_.items.size(), deed_.sheets.size(),
+          deed_.alarms.size(), cause().script.size(), sent_bytes_,        deed_.conserves};
+}
+
+void Transaction::roll_back_to(const Savepoint& savepoint) {
+  for (; undo_.size() > savepoint.undo; undo_.pop_back()) undo_.back()();
+  world_.ids = savepoint.ids;
+  on_commit_.resize(savepoint.on_commit);
+  last_.resize(savepoint.last);
+  teleports_.resize(savepoint.teleports);
+  raised_.resize(savepoint.raised);
+  deed_.items.resize(savepoint.items);
+  deed_.sheets.resize(savepoint.sheets);
+  deed_.alarms.resize(savepoint.alarms);
+  cause().script.resize(savepoint.script);
+  sent_bytes_ = savepoint.sent_bytes;
+  deed_.conserves = savepoint.conserves;
+  last_change_.clear();
 }
 
 void transact(World& world, std::string reason, const std::function<void(Transaction&)>& stage) {
@@ -288,6 +314,14 @@ void transact(World& world, std::string reason, const std::function<void(Transac
   stage(transaction);
   const Result<> committed = transaction.commit();
   TROUPE_ASSERT(committed);
+}
+
+void transact_muted(World& world, std::string reason,
+                    const std::function<void(Transaction&)>& stage) {
+  transact(world, std::move(reason), [&](Transaction& upkeep) {
+    upkeep.mute();
+    stage(upkeep);
+  });
 }
 
 }  // namespace troupe

@@ -14,15 +14,15 @@ namespace {
 struct Located {
   const PropertyDef* def = nullptr;
   const Properties* values = nullptr;
-  std::string owner;  // a zone's key, or words for the rest
+  std::string owner;  // a zone's address, or words for the rest
   Character* character = nullptr;
   Holding held;
 };
 
 Result<Located> locate(const Context& context, const PropertyOf& of) {
-  const PropertyOwner on = of.item           ? PropertyOwner::item
-                           : of.zone.empty() ? PropertyOwner::character
-                                             : PropertyOwner::zone;
+  const PropertyOwner on = of.item    ? PropertyOwner::item
+                           : !of.zone ? PropertyOwner::character
+                                      : PropertyOwner::zone;
   const Result<const PropertyDef*> def = find_property(context.content(), on, of.key);
   TROUPE_TRY(def);
   if (on == PropertyOwner::character) {
@@ -30,8 +30,8 @@ Result<Located> locate(const Context& context, const PropertyOf& of) {
     return Located{*def, &character.record.sheet.properties, character.name(), &character};
   }
   if (on == PropertyOwner::zone) {
-    return context.find_zone(of.zone).map([&](const ZoneDef* zone) {
-      return Located{*def, &context.world().zone_properties[zone->key], zone->key};
+    return context.find_running(of.zone).map([&](const Zone* zone) {
+      return Located{*def, &context.world().zone_properties[zone->address], zone->address};
     });
   }
   return context.find_held(of.item).map([&](const Holding& held) {

@@ -66,10 +66,10 @@ Result<> stage_costs_and_yield(const Content& content, Transaction& transaction,
   transaction.allow_new_and_lost_units();
   if (used) TROUPE_TRY(transaction.edit_items(doer, destroy_units, used, 1));
   for (const auto& [item, count] : verb.consumes)
-    TROUPE_TRY(stage(transaction, doer, op::Take{content.items[item].key, count}));
+    TROUPE_TRY(transaction.edit_items(doer, consume_units, content.items[item].key, count));
   for (const auto& [item, count] : verb.gives)
-    TROUPE_TRY(
-        stage(transaction, doer, op::Grant{{.key = content.items[item].key, .count = count}}));
+    TROUPE_TRY(transaction.edit_items(doer, grant_units,
+                                      Item{.key = content.items[item].key, .count = count}));
   return {};
 }
 
@@ -154,6 +154,16 @@ Result<> stage_verb_result(Transaction& transaction, Character& doer, const Pend
   }
   TROUPE_TRY(check_qualified(content, doer, verb));
 
+  if (transaction.is_hooked(Happening::verb)) {
+    const FixtureDef* fixture = content.fixture(pending.target);
+    const Item* used = doer.inventory.find(pending.item);
+    transaction.raise({.kind = Happening::verb,
+                       .character = &doer,
+                       .target = pending.target && fixture == nullptr ? *recipient : nullptr,
+                       .item = used != nullptr ? share(*used) : nullptr,
+                       .key = verb.key,
+                       .fixture = fixture != nullptr ? fixture->key : ""});
+  }
   const ItemDef* tool_def = tool ? content.items.get(doer.inventory.find(tool)->key) : nullptr;
   if (tool_def != nullptr && tool_def->wear_per_use > 0) {
     transaction.edit_items(doer, [&](Edit& edit) {
@@ -173,7 +183,7 @@ Result<> stage_verb_result(Transaction& transaction, Character& doer, const Pend
         (verb.kind == VerbKind::attack && tool_def != nullptr ? tool_def->damage : 0);
     // A formula that gives 0 does what the number does, so a spell can miss.
     if (force > 0 || verb.kind == VerbKind::attack)
-      strike(transaction, target, damage_dealt(world, target, force), &doer);
+      TROUPE_TRY(strike(transaction, target, damage_dealt(world, target, force), &doer));
   }
   return {};
 }

@@ -61,7 +61,8 @@ void turn_towards(const Order& order, EntityId target) {
                        ? fixture->position
                        : order.zone().characters.at(target)->presence->state.motion.position;
   const Vec3& from = order.presence().state.motion.position;
-  if (ground_distance_squared(from, to) == 0 || order.pose().seat || wants_to_move(order.character))
+  if (ground_distance_squared(from, to) == 0 || order.pose().seated() ||
+      wants_to_move(order.character))
     return;
   order.presence().controls.intent.facing =
       heading_of(int64_t{to.x} - from.x, int64_t{to.z} - from.z);
@@ -75,6 +76,7 @@ Done start(const Order& order, const VerbDef& verb, EntityId target = {}, ItemId
   TROUPE_TRY(check_cooldown(world, order.character, verb));
   TROUPE_TRY(check_posture(order, verb));
   // A result that is due later is tried now as well, so that nobody waits for a refusal.
+  order.transaction.mute(!verb.is_instant());
   TROUPE_TRY(stage_verb_result(order.transaction, order.character, pending));
   if (!verb.is_instant()) order.transaction.roll_back();
   order.transaction.on_commit([order, &world, &verb, pending] {

@@ -1,6 +1,7 @@
 #include "server/world/world.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "shared/core/utf8.h"
 
@@ -31,21 +32,53 @@ bool World::is_on_ground(ItemId item) const {
                      [&](const auto& entry) { return entry.second.ground.contains(item); });
 }
 
-void open_zones(World& world, std::vector<ZoneId> ids) {
+Zone* World::zone_at(const std::string& address) {
+  if (const Ref<ZoneDef> single = content->zones.find(address))
+    return content->zones[single].instanced ? nullptr : &zone_for(single);
+  const auto open = instances.find(address);
+  return open != instances.end() ? &zones.at(open->second) : nullptr;
+}
+
+Zone& open_zone(World& world, Ref<ZoneDef> definition, const std::string& instance, ZoneId id) {
   const Content& content = *world.content;
-  TROUPE_ASSERT(world.zones.empty() && ids.size() == content.zones.size());
-  world.zone_by_definition = std::move(ids);
-  for (const ZoneDef& def : content.zones) {
-    const Ref<ZoneDef> definition = content.zones.ref_of(def);
-    ZoneId& id = world.zone_by_definition[definition.index];
-    if (!id) id = {world.next_zone++};
-    world.zones.emplace(id, Zone{id, definition});
-  }
+  if (!id) id = {world.next_zone++};
+  Zone& zone = world.zones[id] = {.id = id,
+                                  .definition = definition,
+                                  .address = zone_address(content.zones[definition].key, instance),
+                                  .last_played = world.tick};
+  (instance.empty() ? world.zone_by_definition[definition.index] : world.instances[zone.address]) =
+      id;
   for (EntityId entity{1}; const FixtureDef* fixture = content.fixture(entity); ++entity.value) {
-    if (fixture->kind != FixtureKind::prop) continue;
-    world.zone_for(fixture->zone).props[entity].thing = {
-        .entity = entity, .position = fixture->position, .key = fixture->key};
+    if (fixture->kind == FixtureKind::prop && fixture->zone == definition)
+      zone.props[entity].thing = {
+          .entity = entity, .position = fixture->position, .key = fixture->key};
   }
+  return zone;
+}
+
+void open_zones(World& world, const std::vector<ZoneId>& ids) {
+  const Table<ZoneDef>& definitions = world.content->zones;
+  TROUPE_ASSERT(world.zones.empty() && ids.size() == definitions.size());
+  world.zone_by_definition.assign(ids.size(), {});
+  world.instances.clear();
+  world.has_unannounced_zones = true;
+  for (const ZoneDef& def : definitions) {
+    const Ref<ZoneDef> definition = definitions.ref_of(def);
+    if (!def.instanced) open_zone(world, definition, {}, ids[definition.index]);
+  }
+}
+
+Character* find_by_handle(const World& world, std::string_view handle) {
+  if (!handle.starts_with('#')) {
+    const std::string folded = fold_name(handle);
+    const auto named = world.by_name.lower_bound(folded);
+    return named != world.by_name.end() && named->first == folded ? named->second : nullptr;
+  }
+  uint64_t number = 0;
+  if (std::from_chars(handle.begin() + 1, handle.end(), number).ptr != handle.end()) return nullptr;
+  const auto found = world.creatures.find(number);
+  if (found == world.creatures.end() || found->second->creature->despawned) return nullptr;
+  return found->second.get();
 }
 
 void mark_unsaved(World& world, Character& character) {
@@ -54,10 +87,17 @@ void mark_unsaved(World& world, Character& character) {
   world.unsaved.characters.push_back(&character);
 }
 
-void record_whereabouts(const World& world, Character& character) {
+const Vec3& footing_of(const Character& character) {
+  const Presence& presence = *character.presence;
+  const Riding& riding = presence.state.pose.riding;
+  return (riding ? *presence.zone->characters.at(riding.mount)->presence : presence)
+      .state.motion.position;
+}
+
+void record_whereabouts(Character& character) {
   if (!character.presence) return;
-  const Motion& motion = character.presence->state.motion;
-  character.record.whereabouts = {world.zone_def(character).key, motion.position, motion.yaw};
+  character.record.whereabouts = {character.presence->zone->address, footing_of(character),
+                                  character.presence->state.motion.yaw};
 }
 
 void emit(const World& world, Character& character, EventKind kind, uint16_t key, EntityId target,

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "server/world/hooks.h"
 #include "server/world/zone.h"
 #include "shared/core/random.h"
 
@@ -29,6 +32,12 @@ struct Unsaved {
   std::vector<Deed> deeds;
 };
 
+// The rest of a line that a character was told to carry out.
+struct Orders {
+  std::deque<std::string> statements;
+  Tick resumes = no_tick;  // no_tick for the first, which waits for nothing
+};
+
 struct World {
   World(std::shared_ptr<const Content> definitions, uint64_t seed);
 
@@ -37,13 +46,18 @@ struct World {
   Clocks now;
 
   std::map<ZoneId, Zone> zones;
-  std::vector<ZoneId> zone_by_definition;
+  std::vector<ZoneId> zone_by_definition;   // none for one that is instanced
+  std::map<std::string, ZoneId> instances;  // by address
   uint64_t next_zone = 1;
   CharacterList present;  // of every zone, in the order they entered the world
+  std::multimap<std::string, Character*> by_name;  // the same by folded name, without creatures
+  std::map<uint64_t, std::shared_ptr<Character>> creatures;
+  std::map<EntityId, Orders> orders;
 
-  // These go by a zone's key, so that they outlast a content that lacks the zone.
+  // These go by a zone's address, so that they outlast a content that lacks the zone.
   Chests zone_chests;
   std::map<std::string, Properties> zone_properties;
+  std::map<std::string, Alarms> zone_alarms;
   // Its characters share one copy, which lasts while any of them is in memory.
   std::map<std::string, std::weak_ptr<Chests>> account_chests;
 
@@ -58,8 +72,20 @@ struct World {
 
   Unsaved unsaved;
   bool in_transaction = false;
+  bool is_saving = true;  // false while the disk fails
+
+  Hooks* hooks = nullptr;
+  uint32_t hooked = 0;  // a bit for each Happening that has a hook
+  bool has_unannounced_zones = true;
+  // What has been committed, but cannot be done during a walk over the characters.
+  std::vector<std::function<void()>> agenda;
+  int64_t path_tiles_left = 0;  // that this tick may still search for those who follow
 
   const Rules& rules() const { return content->rules; }
+  bool is_hooked(Happening kind) const { return ((hooked >> static_cast<int>(kind)) & 1) != 0; }
+  // Null unless it is running.
+  Zone* zone_at(const std::string& address);
+  // For one that is not instanced.
   Zone& zone_for(Ref<ZoneDef> definition) { return zones.at(zone_by_definition[definition.index]); }
   const ZoneDef& zone_def(const Character& character) const {
     return content->zones[character.presence->zone->definition];
@@ -67,15 +93,23 @@ struct World {
   bool is_on_ground(ItemId item) const;
 };
 
-// Opens an empty zone for each definition, with its props where they start. `ids` has an entry for
-// each: the id that it is to keep, or none for a new one.
-void open_zones(World& world, std::vector<ZoneId> ids);
+// Opens an empty zone, with its props where they start. Without an `id` to keep, it gets a new one.
+Zone& open_zone(World& world, Ref<ZoneDef> definition, const std::string& instance = {},
+                ZoneId id = {});
+// The same for each definition that is not instanced. `ids` has an entry for every definition.
+void open_zones(World& world, const std::vector<ZoneId>& ids);
+
+// Of those in the world, and of creatures that are about to be. Null if there is none.
+Character* find_by_handle(const World& world, std::string_view handle);
 
 // Puts the character in the next batch.
 void mark_unsaved(World& world, Character& character);
 
+// Where it stands, or where its mount does.
+const Vec3& footing_of(const Character& character);
+
 // Copies its place in the world into its record.
-void record_whereabouts(const World& world, Character& character);
+void record_whereabouts(Character& character);
 
 void emit(const World& world, Character& character, EventKind kind, uint16_t key = no_index,
           EntityId target = {}, int32_t amount = 0);

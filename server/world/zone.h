@@ -27,6 +27,9 @@ struct Prop {
 struct Zone {
   ZoneId id;
   Ref<ZoneDef> definition;
+  std::string address;     // see zone_address()
+  bool announced = false;  // to the scripts
+  Tick last_played = 0;    // for an instance: when it last had a player, or opened
 
   CharacterList characters;
   std::vector<Corpse> corpses;

@@ -28,7 +28,7 @@ struct Reply {
 // Something that happened without being asked for.
 struct Notice {
   // "dormant", "awake", "effect_ended", "verb_done", "verb_failed", "trade_done",
-  // "trade_cancelled", "input_refused" or "corrected". Later versions may add more.
+  // "trade_cancelled", "input_refused", "corrected" or "message". Later versions may add more.
   std::string kind;
   std::string message;
   std::optional<Error> error;

@@ -79,7 +79,7 @@ struct Walk {
   TROUPE_COMMAND(Walk, "walk", transient, self.intent.heading, self.intent.facing, self.intent.gait,
                  field(self.intent.speed_mm_s, as::speed(0)));
 };
-// Answered when the walk starts. It goes straight, and ends `short_mm` from the place or at a wall.
+// Answered when the walk starts. It ends `short_mm` from the place, or at a wall with no way round.
 struct GoTo {
   int32_t x_mm = 0;
   int32_t z_mm = 0;
@@ -87,6 +87,16 @@ struct GoTo {
   Gait gait = Gait::run;
   TROUPE_COMMAND(GoTo, "goto", transient, field(self.x_mm, as::coordinate),
                  field(self.z_mm, as::coordinate), field(self.short_mm, as::length(0)), self.gait);
+};
+// Keeps within `gap_mm` of another character, until that is out of view or it is told otherwise.
+struct Follow {
+  EntityId target;
+  int32_t gap_mm = 0;
+  TROUPE_COMMAND(Follow, "follow", transient, self.target, field(self.gap_mm, as::length(0)));
+};
+struct Enter {
+  std::string door;
+  TROUPE_COMMAND(Enter, "enter", durable, self.door);
 };
 // Also ends a held emote and cancels a verb.
 struct Stop {
@@ -111,6 +121,11 @@ struct SetStance {
 struct Sit {
   std::string seat;
   TROUPE_COMMAND(Sit, "sit", transient, field(self.seat, as::key_of(as::Names::seat)));
+};
+struct Ride {
+  EntityId mount;
+  std::string seat;  // empty for the first that is free, with those that steer first
+  TROUPE_COMMAND(Ride, "ride", transient, self.mount, self.seat);
 };
 struct Unsit {
   TROUPE_COMMAND(Unsit, "unsit", transient);
@@ -175,6 +190,14 @@ struct Accept {
 struct Cancel {
   TROUPE_COMMAND(Cancel, "cancel", durable);
 };
+// So that a call fits in the smallest message that a server must take.
+inline constexpr size_t max_call_bytes = 3800;
+// Runs a command of the game's scripts.
+struct Call {
+  std::string name;
+  std::string args;  // JSON, or empty
+  TROUPE_COMMAND(Call, "call", durable, self.name, field(self.args, as::at_most(max_call_bytes)));
+};
 struct Quit {
   TROUPE_COMMAND(Quit, "quit", transient);
 };
@@ -196,7 +219,8 @@ using Command =
                  cmd::Walk, cmd::GoTo, cmd::Stop, cmd::Face, cmd::Jump, cmd::Head, cmd::SetStance,
                  cmd::Sit, cmd::Unsit, cmd::Lift, cmd::PutDown, cmd::Emote, cmd::Gather, cmd::Craft,
                  cmd::Cast, cmd::Guard, cmd::Block, cmd::Attack, cmd::Perform, cmd::Trade,
-                 cmd::Offer, cmd::Accept, cmd::Cancel, cmd::Quit, cmd::Open, cmd::Unreadable>;
+                 cmd::Offer, cmd::Accept, cmd::Cancel, cmd::Quit, cmd::Open, cmd::Call, cmd::Follow,
+                 cmd::Enter, cmd::Ride, cmd::Unreadable>;
 
 // See cmd::Durability.
 bool is_durable(const Command& command);

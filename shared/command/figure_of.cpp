@@ -90,6 +90,9 @@ Status status_of(const Content& content, const Sheet& sheet, const Stats& stats,
   for (const Ref<TagDef> tag : stats.tags) {
     if (content.tags[tag].is_public) status.tags.push_back(tag);
   }
+  if (content.has_mounts &&
+      content.bodies[content.body_or_default(sheet.looks.body)].seats.size() > 0)
+    status.speed_percent = std::min(stats.speed_percent, max_amount);
   if (content.properties.size() == 0) return status;
   add_public(content, PropertyOwner::character, sheet.properties, 0, status.properties);
   uint8_t piece = 0;

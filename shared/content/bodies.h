@@ -122,6 +122,17 @@ struct TextureLayer {
   TROUPE_FIELDS(self.slot, field(self.parts, as::at_most(max_body_parts)));
 };
 
+struct BodySeat {
+  std::string key;
+  std::string role;
+  Ref<StateDef> state;  // of its rider
+  Vec3 offset;          // from the body's position, with the body facing +Z
+  bool steers = false;
+
+  TROUPE_FIELDS(field(self.key, as::key), self.role, self.state,
+                field(self.offset, as::offset, "offset"), field(self.steers, as::is, "steers"));
+};
+
 struct BodyDef {
   std::string key;
   std::string name;
@@ -140,6 +151,7 @@ struct BodyDef {
   Ref<BodyState> default_state;  // none if it has no states
   Table<BodyPart> parts;
   std::vector<TextureLayer> texture_layers;  // from the skin outwards
+  Table<BodySeat> seats;
 
   // Null if the body lacks the slot.
   const BodySlot* find_slot(Ref<SlotDef> slot) const;
@@ -155,7 +167,8 @@ struct BodyDef {
       field(self.sockets, as::at_most(max_body_rows)),
       field(self.choices, as::at_most(max_choices)), field(self.states, as::at_most(max_options)),
       field(self.default_state, as::optional), field(self.parts, as::at_most(max_body_parts)),
-      field(self.texture_layers, as::at_most(max_texture_layers)));
+      field(self.texture_layers, as::at_most(max_texture_layers)),
+      field(self.seats, as::at_most(max_body_seats)));
 };
 
 }  // namespace troupe

@@ -68,6 +68,7 @@ void remove_server_half(Content& content) {
            content.server_properties.find(std::string_view(entry.path).substr(table.size()));
   });
   content.server_properties = {};
+  content.scripts = {};
 }
 
 std::vector<Ref<AttributeDef>> AttributeDef::inputs() const {

@@ -42,6 +42,13 @@ struct DataEntry {
   TROUPE_FIELDS(field(self.path, as::text), field(self.json, as::at_most(max_data_bytes)));
 };
 
+struct ScriptFile {
+  std::string path;  // in the pack, such as "scripts/shop.lua"
+  std::string text;
+
+  TROUPE_FIELDS(field(self.path, as::text), field(self.text, as::unbounded));
+};
+
 // Every definition of a game. It never changes once linked; a reload makes another.
 struct Content {
   Rules rules;
@@ -67,11 +74,14 @@ struct Content {
   // Apart, so that leaving them out of what clients are sent moves no other row.
   Table<PropertyDef> server_properties;
   Table<SetDef> sets;
-  std::vector<DataEntry> data;  // sorted by path
-  uint16_t least_protocol = 1;  // that a client must speak to play it
+  std::vector<DataEntry> data;      // sorted by path
+  uint16_t least_protocol = 1;      // that a client must speak to play it
+  std::vector<ScriptFile> scripts;  // sorted by path
 
   // Filled in by link().
   std::vector<Ref<VitalDef>> public_vitals;
+  bool has_mounts = false;
+  bool has_instances = false;
   EngineStates engine_states;
   std::vector<Ref<AttributeDef>> evaluation_order;  // each after those its formula reads
 
@@ -95,15 +105,15 @@ struct Content {
                 self.fixtures, self.templates, self.residents, self.crowd,
                 field(self.aliases, as::unbounded), self.tags, self.currencies, self.properties,
                 self.server_properties, self.sets, field(self.data, as::unbounded),
-                self.least_protocol);
-  static constexpr size_t local_members = 3;
+                self.least_protocol, self.scripts);
+  static constexpr size_t local_members = 5;
 };
 
 // Fills in what follows from the rest. Every Ref must already be in range. Refuses a formula cycle,
 // a missing engine state and a body with too many drawn pieces.
 Result<> link(Content& content);
 
-// Takes out what stays on the server: routines, and properties with the audience `server`.
+// Takes out what stays on the server: scripts, routines, and properties with the audience `server`.
 void remove_server_half(Content& content);
 
 struct Pack {

@@ -22,6 +22,7 @@ inline constexpr size_t max_choices = 16;
 inline constexpr size_t max_options = 255;  // of a choice; also body states and conditions
 inline constexpr size_t max_body_parts = 16;
 inline constexpr size_t max_texture_layers = 8;
+inline constexpr size_t max_body_seats = 64;
 
 inline constexpr size_t max_instance_modifiers = 16;
 inline constexpr int32_t max_effect_stacks = 1000;

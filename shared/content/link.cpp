@@ -109,6 +109,10 @@ void link_sets(Content& content) {
 }  // namespace
 
 Result<> link(Content& content) {
+  content.has_mounts = std::any_of(content.bodies.begin(), content.bodies.end(),
+                                   [](const BodyDef& body) { return body.seats.size() > 0; });
+  content.has_instances = std::any_of(content.zones.begin(), content.zones.end(),
+                                      [](const ZoneDef& zone) { return zone.instanced; });
   TROUPE_TRY(link_engine_states(content));
   TROUPE_TRY(order_attributes(content));
   TROUPE_TRY(list_public_vitals(content));

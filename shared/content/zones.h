@@ -48,7 +48,10 @@ struct ZoneDef {
   int32_t view_radius_mm = 0;
   bool pvp = false;
   int32_t max_ground_items = 0;
-  std::vector<Terrain> tiles;  // row by row, or empty if all is ground; filled in by link()
+  bool instanced = false;
+  Ref<ZoneDef> exit;              // for those whose instance has closed
+  int32_t close_after_ticks = 0;  // that an instance stands without a player
+  std::vector<Terrain> tiles;     // row by row, or empty if all is ground; filled in by link()
 
   bool contains(const Vec3& position) const;
   // Outside the bounds is wall.
@@ -60,13 +63,14 @@ struct ZoneDef {
                 field(self.spawn, as::coordinate), field(self.spawn_yaw, as::angle, "spawn_yaw"),
                 field(self.view_radius_mm, as::length(tile_mm), "view_radius"),
                 field(self.pvp, as::is, "pvp"),
-                field(self.max_ground_items, as::count_or_zero, "max_ground_items"));
+                field(self.max_ground_items, as::count_or_zero, "max_ground_items"), self.instanced,
+                field(self.exit, as::optional), field(self.close_after_ticks, as::ticks(0)));
   static constexpr size_t local_members = 1;
 };
 
-enum class FixtureKind : uint8_t { seat, prop, node, station, chest };
+enum class FixtureKind : uint8_t { seat, prop, node, station, chest, door };
 inline constexpr auto fixture_kind_names =
-    std::to_array<std::string_view>({"seat", "prop", "node", "station", "chest"});
+    std::to_array<std::string_view>({"seat", "prop", "node", "station", "chest", "door"});
 
 // The zone has one chest for all, or each character or account has its own.
 enum class ChestOwner : uint8_t { zone, character, account };
@@ -86,11 +90,15 @@ struct FixtureDef {
   ChestOwner owner = ChestOwner::zone;
   std::optional<ContainerLimits> container;
   std::vector<std::string> accepts;  // as for an item
+  // For a door.
+  Ref<ZoneDef> to;
+  Vec3 arrival;
 
   TROUPE_FIELDS(field(self.key, as::key), self.zone, self.kind,
                 field(self.position, as::coordinate), field(self.yaw, as::angle, "yaw"), self.role,
                 field(self.state, as::optional), field(self.verb, as::optional), self.owner,
-                self.container, field(self.accepts, as::is, "container.accepts"));
+                self.container, field(self.accepts, as::is, "container.accepts"),
+                field(self.to, as::optional), field(self.arrival, as::coordinate));
 };
 
 }  // namespace troupe

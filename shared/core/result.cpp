@@ -45,6 +45,8 @@ constexpr auto error_names = std::to_array<std::string_view>({"bad_request",
                                                               "bound",
                                                               "not_enough",
                                                               "expectation_failed",
+                                                              "refused",
+                                                              "script_error",
                                                               "disconnected",
                                                               "unknown"});
 static_assert(error_names.size() == static_cast<size_t>(Error::unknown) + 1);

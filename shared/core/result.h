@@ -51,6 +51,8 @@ enum class Error : uint8_t {
   bound,
   not_enough,
   expectation_failed,
+  refused,
+  script_error,
   disconnected,  // Made by a client, about its own connection.
   unknown,       // A code from a newer peer. The message still explains it.
 };

@@ -37,6 +37,7 @@ Doing dying(const Subject& who) {
 }
 
 Doing sitting(const Subject& who) {
+  if (who.pose.riding) return {who.pose.riding.def(who.content).state};
   if (!who.pose.seat) return {};
   const FixtureDef* seat = who.content.fixture(who.pose.seat);
   return seat != nullptr ? Doing{seat->state} : Doing{};

@@ -29,6 +29,11 @@ bool is_wearable(const Content& content, Ref<BodyDef> body, std::span<const Worn
   return true;
 }
 
+// A rider's follows from its mount's, so on the wire it stands still at the origin.
+Motion motion_on_wire(const PublicState& state) {
+  return state.pose.riding ? Motion{} : state.motion;
+}
+
 // Where an event's target and amount wait, since a record's extensions come before its events.
 struct EventDetail {
   size_t event = 0;  // its place in the record
@@ -153,7 +158,7 @@ void write_character(const Content& content, Tick tick, const PublicState& befor
     if (old != value) changed |= field.part;
   };
   for_each_field<~(part::entity | part::motion | part::events)>(compare, before, after);
-  write_motion(content.rules, before.motion, after.motion, out);
+  write_motion(content.rules, motion_on_wire(before), motion_on_wire(after), out);
   RecordCoder<BitWriter, const PublicState> coder{{out, content, tick}, before, after, changed};
   for (size_t index = 0; index < events.size(); ++index) {
     if (!events[index].target && events[index].amount == 0) continue;
@@ -165,7 +170,7 @@ void write_character(const Content& content, Tick tick, const PublicState& befor
 
 CharacterUpdate read_character(const Content& content, Tick tick, const PublicState& known,
                                Tick silent_ticks, size_t max_events, BitReader& in) {
-  CharacterUpdate record{.state = {.motion = known.motion, .event_seq = known.event_seq}};
+  CharacterUpdate record{.state = {.motion = motion_on_wire(known), .event_seq = known.event_seq}};
   for (Tick step = 0; step < silent_ticks; ++step) advance(content.rules, record.state.motion);
   read_motion(content.rules, in, record.state.motion);
   RecordCoder<BitReader, PublicState> coder{{in, content, tick}, known, record.state};

@@ -78,6 +78,18 @@ struct FieldCoder {
     }
   }
 
+  void code(kinds::Ride, const Riding&, auto& riding) {
+    assign(riding.mount.value, stream.id(riding.mount.value));
+    if (!riding) return;
+    code_index(riding.body.index, content.bodies.size());
+    if (stream.ok()) code_index(riding.seat, content.bodies[riding.body].seats.size());
+  }
+  void code(kinds::Percent, const auto&, auto& percent) {
+    if (!stream.flag(percent.has_value())) return;
+    [[maybe_unused]] const auto value = stream.count(percent.value_or(0), scale_order, max_amount);
+    if constexpr (Stream::reading) percent = static_cast<Milli>(value);
+  }
+
   void code(kinds::Body, auto, auto& ref) {
     code_index(ref.index, content.bodies.size());
     if (stream.ok()) body = &content.bodies[ref];

@@ -46,6 +46,18 @@ struct StateHasher {
     add_each(kind, key, phase, start, end);
   }
 
+  // An extension counts only while it is set, which leaves the hash of version 1 as it was.
+  template <class T>
+  void add_extension(uint8_t number, const std::vector<T>& list) {
+    if (!list.empty()) add_each(number, static_cast<uint16_t>(list.size()), list);
+  }
+  void add_extension(uint8_t number, const Riding& riding) {
+    if (riding) add_each(number, riding.mount, riding.body, riding.seat);
+  }
+  void add_extension(uint8_t number, const std::optional<Milli>& value) {
+    if (value) add_each(number, *value);
+  }
+
   template <class... T>
   uint64_t add_each(const T&... values) {
     (add(values), ...);
@@ -66,10 +78,9 @@ struct StateHasher {
 uint64_t hash_of(const PublicState& character) {
   StateHasher hasher;
   for_each_field<part::version_1 & ~part::entity>(hasher, character);
-  const auto add_extension = [&](PublicField field, auto /*kind*/, const auto& list) {
-    if (list.empty()) return;
+  const auto add_extension = [&](PublicField field, auto /*kind*/, const auto& value) {
     const int number = std::countr_zero(field.part / part::extension(0));
-    hasher.add_each(static_cast<uint8_t>(number), static_cast<uint16_t>(list.size()), list);
+    hasher.add_extension(static_cast<uint8_t>(number), value);
   };
   for_each_field<part::extensions>(add_extension, character);
   return hasher.add_each(character.entity);

@@ -36,6 +36,8 @@ struct Fixture {
   FixtureKind kind;
 };
 struct Action {};
+struct Ride {};
+struct Percent {};  // in thousandths, or none
 struct Body {};
 // These are read against the figure's body, so they come after it.
 struct BodyState {};
@@ -90,6 +92,8 @@ inline constexpr Parts effects = extension(2);
 inline constexpr Parts tags = extension(3);
 inline constexpr Parts properties = extension(4);
 inline constexpr Parts piece_properties = extension(5);
+inline constexpr Parts riding = extension(6);
+inline constexpr Parts speed_percent = extension(7);
 }  // namespace part
 
 struct PublicField {
@@ -138,6 +142,8 @@ constexpr void for_each_field([[maybe_unused]] Visit&& visit, [[maybe_unused]] S
              part::properties);
   TROUPE_ROW(status.piece_properties, "piece_properties", kinds::Values{PropertyOwner::item},
              part::piece_properties);
+  TROUPE_ROW(pose.riding, "riding", kinds::Ride{}, part::riding);
+  TROUPE_ROW(status.speed_percent, "speed_percent", kinds::Percent{}, part::speed_percent);
 #undef TROUPE_ROW
 }
 

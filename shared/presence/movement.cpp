@@ -89,7 +89,7 @@ void advance(const Rules& rules, Motion& motion) {
 }
 
 int32_t speed_limit_mm_s(const Rules& rules, const Pose& pose, Gait gait, const Pace& pace) {
-  if (pose.seat || pose.dead()) return 0;
+  if (pose.seated() || pose.dead()) return 0;
   const Milli written = written_speed_mm_s(rules.speeds, pose, gait, pace.overloaded);
   return static_cast<int32_t>(
       std::min<Milli>(written * pace.speed_percent / usual_speed_percent, max_speed_mm_s));
@@ -97,7 +97,7 @@ int32_t speed_limit_mm_s(const Rules& rules, const Pose& pose, Gait gait, const 
 
 void steer(const Rules& rules, const ZoneDef& zone, const Intent& intent, const Pace& pace,
            Motion& motion, Pose& pose) {
-  if (pose.seat || pose.dead()) return;
+  if (pose.seated() || pose.dead()) return;
   motion.speed_mm_s =
       std::clamp(intent.speed_mm_s, 0, speed_limit_mm_s(rules, pose, intent.gait, pace));
   motion.climb_mm_s = 0;
@@ -112,6 +112,21 @@ void steer(const Rules& rules, const ZoneDef& zone, const Intent& intent, const 
   }
 }
 
+Motion carried_by(const Motion& mount, const BodySeat& seat) {
+  const int64_t sin = sine(mount.yaw);
+  const int64_t cos = cosine(mount.yaw);
+  const auto [x, y, z] = seat.offset;
+  const auto inside = [](int32_t mm) {
+    return std::clamp(mm, -max_coordinate_mm, max_coordinate_mm);
+  };
+  return {.position = {inside(mount.position.x + scaled(x * cos + z * sin, trig_one)),
+                       inside(mount.position.y + y),
+                       inside(mount.position.z + scaled(z * cos - x * sin, trig_one))},
+          .heading = mount.yaw,
+          .yaw = mount.yaw,
+          .target_yaw = mount.yaw};
+}
+
 void aim_head(const Rules& rules, SignedAngle pitch, SignedAngle yaw, Pose& pose) {
   constexpr int32_t grain = 16;
   const int32_t most = rules.max_head_angle / grain;
@@ -119,7 +134,7 @@ void aim_head(const Rules& rules, SignedAngle pitch, SignedAngle yaw, Pose& pose
     return static_cast<SignedAngle>(std::clamp(scaled(angle, grain), -most, most) * grain);
   };
   pose.head = held(pitch);
-  pose.head_yaw = pose.seat ? held(yaw) : SignedAngle{0};
+  pose.head_yaw = pose.seated() ? held(yaw) : SignedAngle{0};
 }
 
 }  // namespace troupe

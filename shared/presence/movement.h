@@ -40,6 +40,9 @@ int32_t speed_limit_mm_s(const Rules& rules, const Pose& pose, Gait gait, const 
 void steer(const Rules& rules, const ZoneDef& zone, const Intent& intent, const Pace& pace,
            Motion& motion, Pose& pose);
 
+// A rider's whole motion. Both ends work it out after the mount has moved, so it is never sent.
+Motion carried_by(const Motion& mount, const BodySeat& seat);
+
 // Clamped to the rules, and rounded to 1/4096 of a turn, which the wire sends in fewer bits.
 // The yaw is 0 unless seated.
 void aim_head(const Rules& rules, SignedAngle pitch, SignedAngle yaw, Pose& pose);

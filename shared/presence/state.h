@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -56,6 +57,19 @@ struct Action {
   bool operator==(const Action&) const = default;
 };
 
+// A seat on another character's body.
+struct Riding {
+  EntityId mount;
+  Ref<BodyDef> body;  // the mount's, so that a rider's look needs no state but its own
+  uint8_t seat = 0;
+
+  explicit operator bool() const { return static_cast<bool>(mount); }
+  const BodySeat& def(const Content& content) const {
+    return content.bodies[body].seats.rows[seat];
+  }
+  bool operator==(const Riding&) const = default;
+};
+
 struct Pose {
   Stance stance = Stance::stand;
   Stance previous_stance = Stance::stand;
@@ -69,7 +83,9 @@ struct Pose {
   Tick jump_tick = no_tick;   // set while in the air
   Tick death_tick = no_tick;  // set while dead
   Action action;
+  Riding riding;
 
+  bool seated() const { return seat || riding; }
   bool airborne() const { return jump_tick != no_tick; }
   bool dead() const { return death_tick != no_tick; }
   bool operator==(const Pose&) const = default;
@@ -91,6 +107,7 @@ struct Status {
   std::vector<Ref<TagDef>> tags;
   std::vector<PublicProperty> properties;  // only those that are set
   std::vector<PublicProperty> piece_properties;
+  std::optional<Milli> speed_percent;  // of a body with seats, for its driver to predict with
 
   bool operator==(const Status&) const = default;
 };

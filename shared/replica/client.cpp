@@ -143,6 +143,12 @@ Sheet Client::current_sheet() const {
   return sheet;
 }
 
+std::string Client::instance() const {
+  const bool is_current = replica().tick() != no_tick &&
+                          state_.zone.zone == replica().content()->zones[replica().zone()].key;
+  return is_current ? state_.zone.instance : "";
+}
+
 Properties Client::zone_properties() const {
   if (replica().tick() == no_tick) return {};
   const Content& content = *replica().content();

@@ -97,6 +97,8 @@ class Client {
   uint64_t chest_revision() const { return state_.chest_revision; }
   // The public properties of the zone that the character is in, with their defaults.
   Properties zone_properties() const;
+  // Which copy of an instanced zone the character is in. Empty in any other zone.
+  std::string instance() const;
   std::vector<Notice> take_notices() { return state_.notices.take(); }
 
   const ClientCounters& counters() const { return state_.counters; }

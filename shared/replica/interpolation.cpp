@@ -40,6 +40,14 @@ std::optional<Moment> first_known_after(const Replica& replica, EntityId entity,
   return std::nullopt;
 }
 
+std::optional<Moment> between_ticks(const Replica& replica, EntityId entity, int64_t time_ms) {
+  const Tick tick = divide_floor(time_ms, tick_ms);
+  const std::optional<Moment> from = known_or_expected(replica, entity, tick);
+  if (!from) return first_known_after(replica, entity, tick);
+  const std::optional<Moment> to = known_or_expected(replica, entity, tick + 1);
+  return to ? blend(*from, *to, static_cast<int32_t>(time_ms - tick * tick_ms)) : from;
+}
+
 }  // namespace
 
 Moment blend(const Moment& from, const Moment& to, int32_t elapsed_ms) {
@@ -59,11 +67,12 @@ Moment blend(const Moment& from, const Moment& to, int32_t elapsed_ms) {
 }
 
 std::optional<Moment> interpolate(const Replica& replica, EntityId entity, int64_t time_ms) {
-  const Tick tick = divide_floor(time_ms, tick_ms);
-  const std::optional<Moment> from = known_or_expected(replica, entity, tick);
-  if (!from) return first_known_after(replica, entity, tick);
-  const std::optional<Moment> to = known_or_expected(replica, entity, tick + 1);
-  return to ? blend(*from, *to, static_cast<int32_t>(time_ms - tick * tick_ms)) : from;
+  std::optional<Moment> moment = between_ticks(replica, entity, time_ms);
+  if (!moment || !moment->pose.riding) return moment;
+  const Riding& riding = moment->pose.riding;
+  if (const std::optional<Moment> mount = between_ticks(replica, riding.mount, time_ms))
+    moment->motion = carried_by(mount->motion, riding.def(*replica.content()));
+  return moment;
 }
 
 int64_t RenderClock::update(const Client& client, int64_t now_ms) {

@@ -36,6 +36,15 @@ const PublicState& own_state(const Replica& replica) {
   return *own;
 }
 
+// Whom the player's controls move: its character, or the mount that it steers.
+const PublicState& moved_state(const Replica& replica) {
+  const PublicState& own = own_state(replica);
+  const Riding& riding = own.pose.riding;
+  const PublicState* mount =
+      riding && riding.def(*replica.content()).steers ? replica.find(riding.mount) : nullptr;
+  return mount != nullptr ? *mount : own;
+}
+
 Input input_for(const Client& client, const PlayerControls& controls, Tick tick) {
   return {.tick = tick,
           .epoch = client.replica().epoch(),
@@ -48,11 +57,24 @@ void step(const Replica& replica, const PlayerControls& controls, bool overloade
           Moment& moment) {
   const Content& content = *replica.content();
   Pose& pose = moment.pose;
-  if (!pose.dead()) aim_head(content.rules, controls.head, controls.head_yaw, pose);
+  Pace pace{overloaded, replica.speed_percent()};
+  if (const PublicState& moved = moved_state(replica); moved.entity != replica.self()) {
+    pace = {false, pace.speed_percent == 0 ? 0 : moved.status.speed_percent.value_or(0)};
+  } else if (!pose.dead()) {
+    aim_head(content.rules, controls.head, controls.head_yaw, pose);
+  }
   if (pose.airborne() && tick - pose.jump_tick >= content.rules.jump_ticks)
     pose.jump_tick = no_tick;
-  steer(content.rules, content.zones[replica.zone()], controls.intent,
-        {overloaded, replica.speed_percent()}, moment.motion, pose);
+  steer(content.rules, content.zones[replica.zone()], controls.intent, pace, moment.motion, pose);
+}
+
+// What was predicted is the mount, which carries its driver.
+void seat_driver(const Replica& replica, const PlayerControls& controls, Prediction& prediction) {
+  const Content& content = *replica.content();
+  Pose pose = own_state(replica).pose;
+  aim_head(content.rules, controls.head, controls.head_yaw, pose);
+  prediction.mount = prediction.moment;
+  prediction.moment = {carried_by(prediction.mount->motion, pose.riding.def(content)), pose};
 }
 
 }  // namespace
@@ -78,7 +100,6 @@ std::optional<Prediction> Predictor::update(Client& client, const PlayerControls
   if (snapped || elapsed_ms < 0 || distance_mm({}, error_) > max_smoothed_mm) error_ = {};
 
   Prediction prediction{replay(replica, controls, time_ms), time_ms, snapped};
-  draw_own_jump(client, time_ms, prediction.moment.pose);
   last_time_ms_ = time_ms;
   last_position_ = prediction.moment.motion.position;
   const int64_t kept_ms = std::clamp<int64_t>(fade_ms - elapsed_ms, 0, fade_ms);
@@ -86,6 +107,8 @@ std::optional<Prediction> Predictor::update(Client& client, const PlayerControls
     error_.*axis = static_cast<int32_t>(error_.*axis * kept_ms / fade_ms);
     prediction.moment.motion.position.*axis += error_.*axis;
   }
+  if (moved_state(replica).entity != replica.self()) seat_driver(replica, controls, prediction);
+  draw_own_jump(client, time_ms, prediction.moment.pose);
   return prediction;
 }
 
@@ -123,7 +146,9 @@ void Predictor::reconcile(const Replica& replica) {
   }
   const Tick index = replica.tick() - path_start_;
   if (index < 0 || index >= static_cast<Tick>(path_.size())) return;
-  if (path_[static_cast<size_t>(index)] == own_state(replica).motion.position) return;
+  // A passenger goes where it is taken.
+  const PublicState& moved = moved_state(replica);
+  if (moved.pose.riding || path_[static_cast<size_t>(index)] == moved.motion.position) return;
   ++corrections_;
   // A command such as `sit` makes the server drop an intent that the player still holds.
   if (pending_.empty() && held_.intent.speed_mm_s > 0) must_send_ = true;
@@ -164,7 +189,7 @@ void Predictor::draw_own_jump(const Client& client, int64_t time_ms, Pose& pose)
   if (jump_ && jump_->seq == asked.seq) jump_->server_tick = asked.tick;
   // The server's own showing of it would draw it a second time.
   if (jump_ && pose.jump_tick == jump_->server_tick) pose.jump_tick = no_tick;
-  const bool can_jump = client.replica().speed_percent() > 0 && !pose.dead() && !pose.seat &&
+  const bool can_jump = client.replica().speed_percent() > 0 && !pose.dead() && !pose.seated() &&
                         pose.stance == Stance::stand;
   if (std::exchange(seen_jump_seq_, asked.seq) != asked.seq && asked.tick == no_tick && can_jump &&
       !pose.swimming && !pose.airborne() && !is_airborne()) {
@@ -195,8 +220,8 @@ void Predictor::draw_own_jump(const Client& client, int64_t time_ms, Pose& pose)
 Moment Predictor::replay(const Replica& replica, const PlayerControls& controls, int64_t time_ms) {
   const Tick confirmed = replica.tick();
   time_ms = std::clamp(time_ms, confirmed * tick_ms, (confirmed + max_replay_ticks) * tick_ms);
-  const PublicState& own = own_state(replica);
-  Moment to{own.motion, own.pose};
+  const PublicState& moved = moved_state(replica);
+  Moment to{moved.motion, moved.pose};
   Moment from = to;
   path_start_ = confirmed + 1;
   path_.clear();

@@ -29,8 +29,9 @@ struct PlacementId {
 
 struct Prediction {
   Moment moment;
-  int64_t time_ms = 0;   // the server's time that it is for, to derive the activity with
-  bool snapped = false;  // the character was placed anew, so a camera should cut
+  int64_t time_ms = 0;          // the server's time that it is for, to derive the activity with
+  bool snapped = false;         // the character was placed anew, so a camera should cut
+  std::optional<Moment> mount;  // if the character steers one
 };
 
 // For `simulated` movement. It runs far enough ahead of the server for its inputs to arrive in

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "shared/core/geometry.h"
 #include "shared/frames/state_hash.h"
 #include "shared/presence/movement.h"
 #include "shared/replica/redraw.h"
@@ -215,6 +216,22 @@ void Replica::apply_snapshot(Frame& frame) {
   notify_differences(old_things);
 }
 
+void Replica::carry_riders() {
+  for (uint32_t slot = 0; slot < characters_.size(); ++slot) {
+    PublicState& rider = characters_[slot];
+    if (const PublicState* mount = rider.pose.riding ? find(rider.pose.riding.mount) : nullptr)
+      rider.motion = carried_by(mount->motion, rider.pose.riding.def(*content_));
+  }
+}
+
+// The history holds what was sent, which for a rider is no motion.
+void Replica::carry_at(Tick at, const Pose& pose, Motion& motion) const {
+  if (!pose.riding) return;
+  if (const std::optional<Moment> mount =
+          history_.moment_at(content_->rules, pose.riding.mount, at))
+    motion = carried_by(mount->motion, pose.riding.def(*content_));
+}
+
 // A wrong state stays wrong until the next snapshot, so it is counted once.
 void Replica::check_hash(uint32_t expected) {
   if (mismatched_) return;
@@ -240,6 +257,7 @@ Result<> Replica::apply(std::span<const uint8_t> payload) {
   } else {
     apply_snapshot(*frame);
   }
+  if (content_->has_mounts) carry_riders();
   queue_heard();
   // Prediction and the C API read the client's own character without a check.
   TROUPE_ASSERT(characters_.size() > 0 && characters_[0].entity == head_.self);
@@ -256,10 +274,20 @@ void Replica::set_content(std::shared_ptr<const Content> content) {
 }
 
 const PublicState* Replica::find(std::string_view name) const {
+  return nearest([&](const PublicState& state) { return state.name == name; });
+}
+
+const PublicState* Replica::nearest(const std::function<bool(const PublicState&)>& matches) const {
+  const auto rank = [&](const PublicState& state) {
+    return std::pair(state.pose.dead(),
+                     ground_distance_squared(find(self())->motion.position, state.motion.position));
+  };
+  const PublicState* best = nullptr;
   for (const PublicState* state : characters()) {
-    if (!state->corpse && state->name == name) return state;
+    if (!state->corpse && matches(*state) && (best == nullptr || rank(*state) < rank(*best)))
+      best = state;
   }
-  return nullptr;
+  return best;
 }
 
 std::optional<PublicState> Replica::state_at(EntityId entity, Tick at) const {
@@ -268,7 +296,9 @@ std::optional<PublicState> Replica::state_at(EntityId entity, Tick at) const {
     return state == nullptr ? std::nullopt : std::optional(*state);
   }
   if (!content()) return std::nullopt;
-  return history_.state_at(content()->rules, entity, at);
+  std::optional<PublicState> state = history_.state_at(content()->rules, entity, at);
+  if (state) carry_at(at, state->pose, state->motion);
+  return state;
 }
 
 std::optional<Moment> Replica::moment_at(EntityId entity, Tick at) const {
@@ -277,12 +307,18 @@ std::optional<Moment> Replica::moment_at(EntityId entity, Tick at) const {
     return state == nullptr ? std::nullopt : std::optional(Moment{state->motion, state->pose});
   }
   if (!content()) return std::nullopt;
-  return history_.moment_at(content()->rules, entity, at);
+  std::optional<Moment> moment = history_.moment_at(content()->rules, entity, at);
+  if (moment) carry_at(at, moment->pose, moment->motion);
+  return moment;
 }
 
 std::vector<PublicState> Replica::characters_at(Tick at) const {
-  if (at != tick() && content()) return history_.characters_at(content()->rules, at);
   std::vector<PublicState> states;
+  if (at != tick() && content()) {
+    states = history_.characters_at(content()->rules, at);
+    for (PublicState& state : states) carry_at(at, state.pose, state.motion);
+    return states;
+  }
   for (const PublicState* state : characters()) states.push_back(*state);
   return states;
 }

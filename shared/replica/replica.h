@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -99,7 +100,10 @@ class Replica {
   std::span<const PublicState* const> characters() const { return characters_.by_entity(); }
   // Null if it is not in view. A name is matched exactly, and never finds a corpse.
   const PublicState* find(EntityId entity) const { return characters_.find(entity); }
+  // Creatures share names. Each of these gives the nearest that matches, and a dead one only if no
+  // other does. Neither gives a corpse.
   const PublicState* find(std::string_view name) const;
+  const PublicState* nearest(const std::function<bool(const PublicState&)>& matches) const;
   // By rising entity.
   std::span<const Thing* const> things() const { return things_.by_entity(); }
 
@@ -131,6 +135,8 @@ class Replica {
   void notify_differences(const Content& old_content, const replica::ViewList<PublicState>& old);
   void notify_differences(const replica::ViewList<Thing>& old);
   void apply_snapshot(Frame& frame);
+  void carry_riders();
+  void carry_at(Tick at, const Pose& pose, Motion& motion) const;
   void check_hash(uint32_t expected);
 
   std::shared_ptr<const Content> content_;

@@ -51,6 +51,13 @@ SharedItem Inventory::share(ItemId id) const {
   return found != entries_.end() ? found->second.item : nullptr;
 }
 
+std::vector<SharedItem> Inventory::shared_items() const {
+  std::vector<SharedItem> all;
+  all.reserve(entries_.size());
+  for (const auto& [id, entry] : entries_) all.push_back(entry.item);
+  return all;
+}
+
 std::vector<Item> Inventory::items() const {
   std::vector<Item> items;
   items.reserve(size());

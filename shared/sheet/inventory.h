@@ -46,6 +46,7 @@ class Inventory {
   size_t size() const { return entries_.size(); }
   // A copy of them all, by id.
   std::vector<Item> items() const;
+  std::vector<SharedItem> shared_items() const;
   template <class Visit>
   void each_item(const Visit& visit) const {
     for (const auto& [id, entry] : entries_) visit(*entry.item);

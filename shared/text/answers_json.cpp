@@ -22,10 +22,29 @@ Json thing_json(const Thing& thing) {
           {"position", json_units::metres(thing.position)}};
 }
 
+Json payload_json(std::string_view text) {
+  // Copying a value recurses, and a server is not trusted.
+  bool too_deep = false;
+  const auto watch_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    too_deep = too_deep || depth > max_payload_depth;
+    return !too_deep;
+  };
+  Json json = Json::parse(text, watch_depth, false);
+  return too_deep ? Json(Json::value_t::discarded) : json;
+}
+
+Json payload_or_null(std::string_view text) {
+  Json json = payload_json(text);
+  return json.is_discarded() ? Json() : json;
+}
+
 Json notice_json(const Notice& notice) {
   Json json = {{"kind", notice.kind}, {"message", notice.message}};
   if (notice.error) json["error"] = name_of(*notice.error);
   if (notice.item) json["id"] = id_text(notice.item);
+  if (notice.topic.empty()) return json;
+  json["topic"] = notice.topic;
+  json["data"] = payload_or_null(notice.data);
   return json;
 }
 

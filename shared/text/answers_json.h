@@ -13,6 +13,12 @@
 namespace troupe {
 
 nlohmann::ordered_json thing_json(const Thing& thing);
+// A payload is the game's own JSON: a call's arguments or its result, or a message's data.
+inline constexpr int max_payload_depth = 16;
+// It `is_discarded()` if the text is not JSON, or is nested deeper.
+nlohmann::ordered_json payload_json(std::string_view text);
+nlohmann::ordered_json payload_or_null(std::string_view text);
+
 nlohmann::ordered_json notice_json(const Notice& notice);
 // Null if no trade is open.
 nlohmann::ordered_json offers_json(const Content& content, const TradeView& trade);

@@ -1,11 +1,14 @@
 #include "shared/text/arguments.h"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <array>
 #include <limits>
 
 #include "shared/core/geometry.h"
 #include "shared/core/utf8.h"
+#include "shared/text/answers_json.h"
 #include "shared/text/words.h"
 
 namespace troupe::grammar {
@@ -212,6 +215,23 @@ std::vector<OutfitEntry> Arguments::outfit() {
     outfit[index].item = picked;
   }
   return outfit;
+}
+
+std::string Arguments::optional_json() {
+  if (left() == 0) return {};
+  const std::vector<std::string_view> written = *split_outside_quotes(text_, white_space);
+  const std::string_view json =
+      text_.substr(written[written.size() - left()].data() - text_.data());
+  words_ = {};
+  if (json.size() > cmd::max_call_bytes) {
+    fail(refuse(Error::bad_request, "JSON is {} bytes long; the limit is {}.", json.size(),
+                cmd::max_call_bytes));
+  } else if (payload_json(json).is_discarded()) {
+    fail(refuse(Error::bad_request,
+                R"(Expected JSON such as {{"count": 2}}, at most {} deep, not: {})",
+                max_payload_depth, printable(json)));
+  }
+  return std::string(json);
 }
 
 EntityId Arguments::character() {

@@ -18,8 +18,9 @@ using Rank = std::function<int(const Item&)>;
 // values, so a statement is written as a plain expression and checked once, by `finish`.
 class Arguments {
  public:
-  Arguments(const Scope& scope, std::span<const std::string> words, std::string_view syntax)
-      : scope_(scope), words_(words), syntax_(syntax) {}
+  Arguments(const Scope& scope, std::string_view text, std::span<const std::string> words,
+            std::string_view syntax)
+      : scope_(scope), text_(text), words_(words), syntax_(syntax) {}
 
   const Scope& scope() const { return scope_; }
   size_t left() const { return words_.size(); }
@@ -48,6 +49,8 @@ class Arguments {
   ItemId loose_item();
   std::vector<OutfitEntry> outfit();
   EntityId character();
+  // All the words that are left, as they were written. Empty if there are none.
+  std::string optional_json();
 
   static int unworn_first(const Item& item) { return item.location.worn() ? 1 : 0; }
 
@@ -63,6 +66,7 @@ class Arguments {
   ItemId held_item(std::string_view key, const Rank& rank);
 
   const Scope& scope_;
+  std::string_view text_;  // the whole statement
   std::span<const std::string> words_;
   std::string_view syntax_;
   std::optional<Refusal> failure_;

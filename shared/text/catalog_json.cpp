@@ -171,6 +171,12 @@ Json definition_json(const Content& content, const BodyDef& def) {
   for (const Choice& choice : def.choices) {
     for (const ChoiceOption& option : choice.options) looks[choice.key].push_back(option.key);
   }
+  for (const BodySeat& seat : def.seats) {
+    json["seats"].push_back({{"key", seat.key},
+                             {"role", seat.role},
+                             {"offset", json_units::metres(seat.offset)},
+                             {"steers", seat.steers}});
+  }
   return json;
 }
 
@@ -278,6 +284,7 @@ void add_fixture_details(const Content& content, const FixtureDef& fixture, Json
     json["owner"] = named(chest_owner_names, fixture.owner);
     json["container"] = container_json(*fixture.container, fixture.accepts);
   }
+  if (fixture.to) json["to"] = content.zones[fixture.to].key;
   add_data(content, "fixture", fmt::format("{} {}", content.zones[fixture.zone].key, fixture.key),
            json);
 }

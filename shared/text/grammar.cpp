@@ -189,7 +189,13 @@ constexpr auto forms = std::to_array<Form>({
 
     {{"Move", "walk HEADING [walk|run|sprint] [facing YAW]", "Keep moving; the default is run"},
      walk},
-    {{"Move", "goto FIXTURE|X Z [walk|run|sprint]", "Go there in a straight line"}, go_to},
+    {{"Move", "goto FIXTURE|X Z [walk|run|sprint]", "Go there, round any walls"}, go_to},
+    {{"Move", "follow NAME [METRES]", "Keep up with someone; the default is 1 m behind"},
+     [](Arguments& a) -> Statement {
+       return cmd::Follow{a.character(), a.left() > 0 ? a.metres("METRES", 0) : fixture_gap_mm};
+     }},
+    {{"Move", "enter DOOR", "Go through a door within reach"},
+     [](Arguments& a) -> Statement { return cmd::Enter{a.key("DOOR")}; }},
     {{"Move", "wander METRES [walk|run|sprint]", "Go to a random place at most that far away"},
      [](Arguments& a) -> Statement {
        return Wander{a.metres("METRES", 0), a.optional_gait(Gait::walk)};
@@ -206,7 +212,9 @@ constexpr auto forms = std::to_array<Form>({
     {{"Pose", "stance stand|crouch|prone", "Change stance"}, stance},
     {{"Pose", "sit SEAT", "Take a seat within reach"},
      [](Arguments& a) -> Statement { return cmd::Sit{a.key("SEAT")}; }},
-    {{"Pose", "unsit", "Get up"}, bare<cmd::Unsit>},
+    {{"Pose", "ride NAME [SEAT]", "Take a seat on a mount or a vehicle within reach"},
+     [](Arguments& a) -> Statement { return cmd::Ride{a.character(), a.optional_key("SEAT")}; }},
+    {{"Pose", "unsit", "Get up, or get off"}, bare<cmd::Unsit>},
     {{"Pose", "lift PROP", "Carry a prop within reach"},
      [](Arguments& a) -> Statement { return cmd::Lift{a.key("PROP")}; }},
     {{"Pose", "putdown", "Put the prop down"}, bare<cmd::PutDown>},
@@ -235,6 +243,8 @@ constexpr auto forms = std::to_array<Form>({
      }},
     {{"Trade", "cancel", "End the trade"}, bare<cmd::Cancel>},
 
+    {{"Other", "call NAME [JSON]", "Run a command of the game's own"},
+     [](Arguments& a) -> Statement { return cmd::Call{a.key("NAME"), a.optional_json()}; }},
     {{"Other", "wait TICKS", "Let time pass, at 20 ticks a second"},
      [](Arguments& a) -> Statement { return Wait{a.whole("TICKS", 0, max_wait_ticks)}; }},
     {{"Other", "quit", "Leave the world at once"}, bare<cmd::Quit>},
@@ -259,7 +269,7 @@ Result<Statement> parse_statement(const Scope& scope, std::string_view text) {
   if (words->empty()) return no_command();
   for (const Form& form : forms) {
     if (form.word() != words->front()) continue;
-    Arguments arguments(scope, std::span(*words).subspan(1), form.usage.syntax);
+    Arguments arguments(scope, text, std::span(*words).subspan(1), form.usage.syntax);
     Statement statement = form.parse(arguments);
     TROUPE_TRY(arguments.finish());
     return statement;

@@ -29,6 +29,8 @@ class Field {
   explicit operator bool() const { return json_ != nullptr && !json_->is_null(); }
 
   Field reporting_to(std::string& fault) const { return {json_, path_, fault}; }
+  // It must be present.
+  const Json& value() const { return *json_; }
   bool is_text() const { return *this && json_->is_string(); }
   bool is_flag() const { return *this && json_->is_boolean(); }
   bool is_integer() const { return *this && json_->is_number_integer(); }
@@ -64,6 +66,8 @@ class Field {
   std::vector<Field> list(size_t min, size_t max) const {
     std::vector<Field> elements;
     if (!*this) return elements;
+    // Lua cannot tell an empty list from an empty object.
+    if (min == 0 && json_->is_object() && json_->empty()) return elements;
     if (!json_->is_array() || json_->size() < min || json_->size() > max) {
       fail(min == max ? fmt::format("must be a list of {}", max)
                       : fmt::format("must be a list of at most {}", max));

@@ -39,7 +39,7 @@ Json shown_state(const Content& content, const PublicState& state) {
       {"yaw", bearing(state.motion.yaw)},
       {"stance", name_of(pose.stance)},
       {"carrying", static_cast<bool>(pose.carrying)},
-      {"seat", fixture_key(content, pose.seat)},
+      {"seat", pose.riding ? Json(pose.riding.def(content).key) : fixture_key(content, pose.seat)},
       {"head", tilt(pose.head)},
       {"head_yaw", tilt(pose.head_yaw)},
       {"speed", decimal(state.motion.speed_mm_s)},
@@ -72,6 +72,7 @@ void add_status(const Content& content, const Status& status, Json& json) {
   for (const Ref<TagDef> tag : status.tags) tags.push_back(content.tags[tag].key);
   json["properties"] = json_units::properties(
       public_properties(content, PropertyOwner::character, status.properties));
+  if (status.speed_percent) json["speed_percent"] = decimal(*status.speed_percent);
 }
 
 // Like pieces in one slot are drawn in the order in which they are worn, so each entry of a list
@@ -232,6 +233,11 @@ Json look_json(const Content& content, const PublicState& state, Tick tick) {
   if (content.least_protocol >= 2) {
     add_status(content, state.status, json["state"]);
     add_piece_properties(content, state, json["appearance"]);
+  }
+  if (const Riding& riding = state.pose.riding) {
+    json["state"]["mount"] = {{"entity", std::to_string(riding.mount.value)},
+                              {"body", content.bodies[riding.body].key},
+                              {"steers", riding.def(content).steers}};
   }
   return json;
 }

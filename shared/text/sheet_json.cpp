@@ -25,22 +25,6 @@ Json modifier_json(const char* label, const std::string& key, Milli flat, int32_
   return json;
 }
 
-Json attributes_json(const Content& content, const Stats& stats) {
-  Json attributes = Json::object();
-  for (const AttributeDef& def : content.attributes) {
-    const AttributeValue& value = stats.attributes[content.attributes.ref_of(def).index];
-    Json& json = attributes[def.key];
-    json["base"] = decimal(value.base);
-    json["effective"] = decimal(value.effective);
-    Json& modifiers = json["modifiers"] = Json::array();
-    for (const AppliedModifier& modifier : value.modifiers) {
-      modifiers.push_back(
-          modifier_json("source", modifier.source, modifier.flat, modifier.percent));
-    }
-  }
-  return attributes;
-}
-
 Json vitals_json(const Content& content, const Sheet& sheet, const Stats& stats) {
   Json vitals = Json::object();
   for (const VitalDef& vital : content.vitals) {
@@ -93,6 +77,16 @@ void add_facts(const Content& content, const Sheet& sheet, const Stats& stats, J
   if (content.least_protocol >= 2) json["speed_percent"] = decimal(stats.speed_percent);
 }
 
+}  // namespace
+
+Json attribute_json(const AttributeValue& value) {
+  Json json = {{"base", decimal(value.base)}, {"effective", decimal(value.effective)}};
+  Json& modifiers = json["modifiers"] = Json::array();
+  for (const AppliedModifier& modifier : value.modifiers)
+    modifiers.push_back(modifier_json("source", modifier.source, modifier.flat, modifier.percent));
+  return json;
+}
+
 Json placed_item_json(const Content& content, const Stats& stats, const Item& item) {
   Json json = item_json(content, item);
   const Location& location = item.location;
@@ -110,10 +104,7 @@ Json placed_item_json(const Content& content, const Stats& stats, const Item& it
   return json;
 }
 
-}  // namespace
-
-Json sheet_json(const Content& content, const Sheet& sheet) {
-  const Stats stats = evaluate(content, sheet);
+Json sheet_outline_json(const Content& content, const Sheet& sheet, const Stats& stats) {
   Json json;
   json["name"] = sheet.name;
   json["title"] = stats.title;
@@ -122,11 +113,21 @@ Json sheet_json(const Content& content, const Sheet& sheet) {
   const Ref<AttributeDef> capacity = content.rules.carry_attribute;
   json["capacity"] = capacity ? decimal(stats.effective(capacity)) : Json();
   json["overloaded"] = stats.overloaded;
-  json["attributes"] = attributes_json(content, stats);
+  json["attributes"] = Json::object();
   json["vitals"] = vitals_json(content, sheet, stats);
   json["effects"] = effects_json(content, sheet, stats);
   add_facts(content, sheet, stats, json);
-  Json& items = json["items"] = Json::array();
+  json["items"] = Json::array();
+  return json;
+}
+
+Json sheet_json(const Content& content, const Sheet& sheet) {
+  const Stats stats = evaluate(content, sheet);
+  Json json = sheet_outline_json(content, sheet, stats);
+  Json& attributes = json["attributes"];
+  for (const AttributeDef& def : content.attributes)
+    attributes[def.key] = attribute_json(stats.attributes[content.attributes.ref_of(def).index]);
+  Json& items = json["items"];
   for (const Item& item : sheet.items) items.push_back(placed_item_json(content, stats, item));
   return json;
 }

@@ -4,13 +4,20 @@
 
 #include <span>
 
-#include "shared/sheet/sheet.h"
+#include "shared/sheet/stats.h"
 
 namespace troupe {
 
 // The owner's view: attributes with their sources, vitals, effects and every item. With a pack of
 // protocol version 2 it also has tags, currencies, properties and cooldowns.
 nlohmann::ordered_json sheet_json(const Content& content, const Sheet& sheet);
+
+// The pieces of that, for a reader who wants only some. The outline has no attributes and no items.
+nlohmann::ordered_json sheet_outline_json(const Content& content, const Sheet& sheet,
+                                          const Stats& stats);
+nlohmann::ordered_json attribute_json(const AttributeValue& value);
+nlohmann::ordered_json placed_item_json(const Content& content, const Stats& stats,
+                                        const Item& item);
 
 // An item by itself, without its location: that depends on who holds it. The audience keeps
 // a default from standing in for a property that its reader was not sent.

@@ -106,6 +106,17 @@ struct StateWriter {
     return {{"zone", content.zones[def->zone].key}, {"key", def->key}};
   }
 
+  static Json write(kinds::Percent, const std::optional<Milli>& percent) {
+    return percent ? decimal(*percent) : Json();
+  }
+
+  Json write(kinds::Ride, const Riding& riding) const {
+    if (!riding) return nullptr;
+    return {{"mount", riding.mount.value},
+            {"body", content.bodies[riding.body].key},
+            {"seat", riding.def(content).key}};
+  }
+
   Json write(kinds::Action, const Action& action) const {
     const auto& [kind, key, phase, start, end] = action;
     if (kind == ActionKind::none) return nullptr;
@@ -258,6 +269,18 @@ struct StateReader {
     if (entity && content.fixture(entity)->kind == wanted.kind) return;
     json["key"].fail(fmt::format("is \"{}\", which is no {} of that zone", printable(key),
                                  wanted.kind == FixtureKind::seat ? "seat" : "prop"));
+  }
+
+  static void read(kinds::Percent, In json, std::optional<Milli>& percent) {
+    percent = json.milli(0, max_amount);
+  }
+
+  void read(kinds::Ride, In json, Riding& riding) const {
+    json.allow_only({"mount", "body", "seat"});
+    const Ref<BodyDef> of = json["body"].row_of(content.bodies);
+    const Ref<BodySeat> seat = of ? json["seat"].row_of(content.bodies[of].seats) : Ref<BodySeat>{};
+    const EntityId mount{static_cast<uint64_t>(json["mount"].required().whole(1, max_whole))};
+    if (seat) riding = {mount, of, static_cast<uint8_t>(seat.index)};
   }
 
   void read(kinds::Action, In json, Action& action) const {

@@ -8,7 +8,6 @@
 namespace troupe {
 namespace {
 
-constexpr std::string_view white_space = " \t\r\n";
 constexpr int64_t max_decimal = 1'000'000'000;
 
 // Whether it was a minus.
@@ -50,6 +49,11 @@ Result<std::vector<std::string_view>> split_outside_quotes(std::string_view text
   bool quoted = false;
   size_t start = 0;
   for (size_t at = 0; at < text.size(); ++at) {
+    // As in JSON, which a call's arguments are.
+    if (quoted && text[at] == '\\') {
+      ++at;
+      continue;
+    }
     if (text[at] == '"') quoted = !quoted;
     if (quoted || separators.find(text[at]) == std::string_view::npos) continue;
     keep(text.substr(start, at - start));

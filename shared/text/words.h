@@ -12,6 +12,8 @@
 // The words and numbers of the command language.
 namespace troupe {
 
+inline constexpr std::string_view white_space = " \t\r\n";
+
 // Cuts text at each of `separators` outside double quotes, and leaves out blank pieces.
 Result<std::vector<std::string_view>> split_outside_quotes(std::string_view text,
                                                            std::string_view separators);

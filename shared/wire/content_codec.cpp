@@ -161,12 +161,14 @@ static void check(Reader& in, const TileRect& rect) {
 static void check(Reader& in, const ZoneDef& zone) {
   in.within("bounds' width", zone.bounds.max_x - zone.bounds.min_x, 1, max_zone_side_tiles);
   in.within("bounds' depth", zone.bounds.max_z - zone.bounds.min_z, 1, max_zone_side_tiles);
+  in.require(zone.exit || !zone.instanced, "exit", "is missing");
 }
 
 static void check(Reader& in, const FixtureDef& fixture) {
   in.require(fixture.state || fixture.kind != FixtureKind::seat, "state", "is missing");
   in.require(fixture.verb || fixture.kind != FixtureKind::node, "verb", "is missing");
   in.require(fixture.container || fixture.kind != FixtureKind::chest, "container", "is missing");
+  in.require(fixture.to || fixture.kind != FixtureKind::door, "to", "is missing");
 }
 
 static void check(Reader& in, const TemplateDef& def) {

@@ -3,10 +3,11 @@ import type { Library } from "./library.js";
 import type { Character, Stance } from "./types.js";
 
 // The members that this file knows; the library fills no more than it is asked for.
-const rowSize = 184;
+const rowSize = 192;
 const flagsOffset = 156;
 const factsKeyOffset = 160;
 const vitalsOffset = 168;
+const mountOffset = 184;
 const snappedBit = 1;
 
 function mapRows<Row>(library: Library, client: number, read: (row: DataView) => Row): Row[] {
@@ -86,5 +87,6 @@ function readRow(library: Library, row: DataView): Character {
     loop: flag(7),
     facts_key: key(factsKeyOffset),
     vitals: readVitals(library, row),
+    mount: Number(row.getBigUint64(mountOffset, true)) || null,
   };
 }

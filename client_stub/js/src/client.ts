@@ -31,6 +31,8 @@ export interface Reply {
   tick: number;
   /** The item that was worn, moved or split off. */
   id?: string;
+  /** What a script's command returned. */
+  result?: unknown;
 }
 
 type Answer = Reply & { request: number } & (
@@ -148,6 +150,13 @@ export class Client {
       this.#requests.set(request, { resolve, reject });
       session.flush();
     });
+  }
+
+  /** Runs a command of the game's scripts, and gives what it returned. */
+  async call(name: string, args?: unknown): Promise<unknown> {
+    if (/[\s";]/.test(name)) throw new TroupeError("bad_request", `"${name}" names no command.`);
+    const json = args === undefined ? "" : JSON.stringify(args);
+    return (await this.command(`call ${name} ${json}`)).result;
   }
 
   /** Gives a function that stops listening. */
@@ -322,8 +331,9 @@ export class Client {
     }
     const pending = this.#requests.get(message.request);
     this.#requests.delete(message.request);
-    const { tick, id } = message;
-    if (message.ok) pending?.resolve(id === undefined ? { tick } : { tick, id });
+    const { tick, id, result } = message;
+    const reply = { tick, ...(id !== undefined && { id }), ...(result !== undefined && { result }) };
+    if (message.ok) pending?.resolve(reply);
     else pending?.reject(new TroupeError(message.error, message.message));
   }
 

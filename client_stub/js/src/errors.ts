@@ -25,6 +25,8 @@ export type ErrorCode =
   | "replaced"
   | "requirement_unmet"
   | "seat_taken"
+  | "refused"
+  | "script_error"
   | "server_full"
   | "shutting_down"
   | "slot_blocked"

@@ -33,6 +33,9 @@ export interface Notice {
   message: string;
   error?: ErrorCode;
   id?: string;
+  /** These two are for the kind "message", which the game's scripts or its backend send. */
+  topic?: string;
+  data?: unknown;
 }
 
 /** What `Client.on` takes, and what each listener is given. */
@@ -48,6 +51,8 @@ export interface ClientEvents {
   chest: object;
   /** Read `zoneProperties()` again. */
   zone_properties: object;
+  /** The character is in another copy of an instanced zone, or with null in none. */
+  instance: { name: string | null };
   /** The status's `speed_percent` has changed. */
   speed: { percent: number };
   change: Change;

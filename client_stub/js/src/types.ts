@@ -231,6 +231,10 @@ export interface PublicFacts {
   effects?: string[];
   tags?: string[];
   properties?: Properties;
+  /** What it rides. `seat` is then the key of its seat there. */
+  mount?: { entity: string; body: string; steers: boolean };
+  /** Of a body that has seats. */
+  speed_percent?: number;
 }
 
 /** One character at one tick: the same for its owner and for every observer. */
@@ -252,6 +256,8 @@ export interface Character extends Presence, Animation {
   /** The entity of a fixture. */
   seat: number | null;
   carrying: number | null;
+  /** The entity that it rides. */
+  mount: number | null;
   self: boolean;
   /** Oneself, placed anew since the last frame: a camera should cut. */
   snapped: boolean;
@@ -286,7 +292,9 @@ export interface Container {
 export interface Fixture {
   entity: number;
   key: string;
-  kind: "seat" | "prop" | "node" | "station" | "chest";
+  kind: "seat" | "prop" | "node" | "station" | "chest" | "door";
+  /** The zone beyond a door. */
+  to?: string;
   position: Vec3;
   yaw: number;
   role: string | null;

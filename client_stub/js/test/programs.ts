@@ -135,6 +135,12 @@ export class Server {
     return Server.start(scene, ["--content", pack]);
   }
 
+  static startSaltmarsh(scene: Scene): Promise<Server> {
+    const pack = join(scene.folder, "pack");
+    execFileSync(programPath("troupe"), ["init", pack, "--example", "saltmarsh"]);
+    return Server.start(scene, ["--content", pack]);
+  }
+
   /** Through the HTTP API. It must succeed. */
   async transact(...ops: object[]): Promise<void> {
     const token = readFileSync(join(this.scene.folder, "data/admin.token"), "utf8").trim();

@@ -11,3 +11,4 @@ static_assert(offsetof(troupe_character, facts_key) == 160);
 static_assert(offsetof(troupe_character, vital_keys) == 168);
 static_assert(offsetof(troupe_character, vital_percents) == 172);
 static_assert(offsetof(troupe_character, vital_count) == 176);
+static_assert(offsetof(troupe_character, mount) == 184);

@@ -2,6 +2,7 @@ import { characterPage } from "./character/page";
 import { contentPage } from "./content/page";
 import { itemPage } from "./ledger/item_page";
 import type { Context, Page } from "./page";
+import { scriptsPage } from "./scripts/page";
 import { searchPage } from "./search";
 import { h } from "./ui/dom";
 import { empty, heading } from "./ui/parts";
@@ -28,7 +29,7 @@ function segmentsOf(hash: string): string[] {
 export function routeOf(hash: string): Route {
   const [page = "", subject = "", tab = ""] = segmentsOf(hash);
   if (page === "" || page === "world")
-    return { section: "world", build: (context) => worldPage(context, subject) };
+    return { section: "world", build: (context) => worldPage(context, subject, tab) };
   if (page === "search")
     return { section: "search", build: (context) => searchPage(context, subject) };
   if (page === "character" && subject)
@@ -36,5 +37,6 @@ export function routeOf(hash: string): Route {
   if (page === "item" && subject)
     return { section: "", build: (context) => itemPage(context, subject) };
   if (page === "content") return { section: "content", build: contentPage };
+  if (page === "scripts") return { section: "scripts", build: scriptsPage };
   return { section: "", build: missingPage };
 }

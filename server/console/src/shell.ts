@@ -6,7 +6,7 @@ import { number } from "./ui/format";
 import { address } from "./ui/links";
 import { button, form } from "./ui/parts";
 
-const sections = { world: "World", search: "Characters", content: "Content" };
+const sections = { world: "World", search: "Characters", content: "Content", scripts: "Scripts" };
 
 function searchForm(signal: AbortSignal): HTMLElement {
   const label = "Character name or item id";

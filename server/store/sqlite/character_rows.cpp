@@ -157,14 +157,15 @@ void write_marks(Database& db, CharacterId id, const std::vector<NonceMark>& mar
 std::vector<Outcome> read_outcomes(Database& db, CharacterId id) {
   std::vector<Outcome> outcomes;
   Query row = db.query(
-      "SELECT ordinal, nonce, seq, item, error, message FROM outcomes"
+      "SELECT ordinal, nonce, seq, item, result, error, message FROM outcomes"
       " WHERE character = ? ORDER BY ordinal",
       id);
   while (row.next_row()) {
     Outcome outcome{.ordinal = row.natural(),
                     .nonce = row.natural(),
                     .seq = row.natural(),
-                    .item = {row.natural()}};
+                    .item = {row.natural()},
+                    .result = row.text()};
     if (!row.next_is_null()) outcome.refusal = Refusal{error_named(row.text()), row.text()};
     outcomes.push_back(std::move(outcome));
   }
@@ -174,7 +175,7 @@ std::vector<Outcome> read_outcomes(Database& db, CharacterId id) {
 bool has_same_row(const CharacterRecord& a, const CharacterRecord& b) {
   return a.name == b.name && a.account == b.account && a.npc == b.npc &&
          a.created_ms == b.created_ms && a.sheet.looks == b.sheet.looks &&
-         a.whereabouts == b.whereabouts && a.timers_ms == b.timers_ms;
+         a.whereabouts == b.whereabouts && a.timers_ms == b.timers_ms && a.hidden == b.hidden;
 }
 
 void write_row(Database& db, const CharacterRecord& record) {
@@ -182,13 +183,14 @@ void write_row(Database& db, const CharacterRecord& record) {
   const Looks& looks = record.sheet.looks;
   db.run(
       "INSERT INTO characters (id, name, folded, skeleton, account, npc, created_ms,"
-      " body, state, scale, zone, x, y, z, yaw, timers_ms)"
-      " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)"
+      " body, state, scale, zone, x, y, z, yaw, timers_ms, hidden)"
+      " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)"
       " ON CONFLICT (id) DO UPDATE SET name = ?2, created_ms = ?7, body = ?8, state = ?9,"
-      " scale = ?10, zone = ?11, x = ?12, y = ?13, z = ?14, yaw = ?15, timers_ms = ?16",
+      " scale = ?10, zone = ?11, x = ?12, y = ?13, z = ?14, yaw = ?15, timers_ms = ?16,"
+      " hidden = ?17",
       record.id, record.name.text, record.name.folded, record.name.skeleton, record.account,
       record.npc, record.created_ms, looks.body, looks.state, looks.scale, zone, position.x,
-      position.y, position.z, yaw, record.timers_ms);
+      position.y, position.z, yaw, record.timers_ms, record.hidden);
   // Apart, because setting an indexed column rewrites its index even when the value is the same.
   db.run(
       "UPDATE characters SET folded = ?2, skeleton = ?3, account = ?4, npc = ?5"
@@ -206,11 +208,11 @@ void write_character(Database& db, const CharacterRecord& record, const Characte
 }
 
 void write_outcomes(Database& db, const CharacterRecord& record) {
-  for (const auto& [ordinal, nonce, seq, refusal, item] : record.outcomes) {
+  for (const auto& [ordinal, nonce, seq, refusal, item, result] : record.outcomes) {
     db.run(
-        "REPLACE INTO outcomes (character, ordinal, nonce, seq, item, error, message)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?)",
-        record.id, ordinal, nonce, seq, item,
+        "REPLACE INTO outcomes (character, ordinal, nonce, seq, item, result, error, message)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        record.id, ordinal, nonce, seq, item, null_if_empty(result),
         refusal ? std::optional(name_of(refusal->code)) : std::nullopt,
         refusal ? std::optional(refusal->message) : std::nullopt);
   }
@@ -223,7 +225,7 @@ void write_outcomes(Database& db, const CharacterRecord& record) {
 std::optional<CharacterRecord> read_character(Database& db, std::string_view folded_name) {
   Query row = db.query(
       "SELECT id, name, folded, skeleton, account, npc, created_ms, body, state, scale,"
-      " zone, x, y, z, yaw, timers_ms FROM characters WHERE folded = ?",
+      " zone, x, y, z, yaw, timers_ms, hidden FROM characters WHERE folded = ?",
       folded_name);
   if (!row.next_row()) return std::nullopt;
   CharacterRecord record{
@@ -234,12 +236,14 @@ std::optional<CharacterRecord> read_character(Database& db, std::string_view fol
       .created_ms = row.integer(),
       .sheet = {.looks = {.body = row.text(), .state = row.text(), .scale = row.integer()}},
       .whereabouts = {row.text(), read_position(row), clamp_to<Angle>(row.integer())},
-      .timers_ms = std::max<int64_t>(row.integer(), 0)};
+      .timers_ms = std::max<int64_t>(row.integer(), 0),
+      .hidden = row.integer() != 0};
   if (!record.id) fail("character {} is damaged: its id is 0", printable(record.name.text));
   record.sheet.name = record.name.text;
   read_sheet(db, record.id, record.sheet);
   record.marks = read_marks(db, record.id);
   record.outcomes = read_outcomes(db, record.id);
+  record.alarms = read_alarms_of(db, record.id);
   record.chest_items = read_items_of(db, {}, chest_owner(record.id));
   if (!record.account.empty()) {
     for (HeldItem& held : read_items_of(db, {}, chest_owner(record.account)))

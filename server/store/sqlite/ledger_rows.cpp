@@ -13,7 +13,7 @@ constexpr size_t pruned_rows_per_step = 10'000;
 Query begin_row(Database& db, std::string_view insert, uint64_t id, uint64_t deed_id,
                 const Deed& deed, bool conserves) {
   return db.query(insert, id, deed_id, deed.at_ms, deed.cause.actor, deed.cause.reason,
-                  null_if_empty(deed.cause.request), conserves);
+                  null_if_empty(deed.cause.request), null_if_empty(deed.cause.script), conserves);
 }
 
 void write_zone_property(Database& db, const SheetChange& change) {
@@ -71,14 +71,15 @@ void fold_into_checkpoint(Database& db, uint64_t through) {
 
 void write_deed(Database& db, const Deed& deed, Progress& progress) {
   static const std::string insert_item = fmt::format(
-      "INSERT INTO ledger (id, deed, at_ms, actor, reason, request, conserves, item, merged_into,"
-      " {0}, {1}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, {2}, {2})",
+      "INSERT INTO ledger (id, deed, at_ms, actor, reason, request, script, conserves, item,"
+      " merged_into, {0}, {1}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {2}, {2})",
       item_columns("from_{0}"), item_columns("to_{0}"), item_columns("?"));
   constexpr std::string_view insert_sheet =
-      "INSERT INTO ledger (id, deed, at_ms, actor, reason, request, conserves, character, field,"
-      " key, from_value, to_value, from_properties, to_properties, to_zone)"
-      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+      "INSERT INTO ledger (id, deed, at_ms, actor, reason, request, script, conserves, character,"
+      " field, key, from_value, to_value, from_properties, to_properties, to_zone)"
+      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
+  for (const AlarmChange& change : deed.alarms) write_alarm(db, change);
   const uint64_t deed_id = progress.next_ledger_id;
   for (const SheetChange& change : deed.sheets) {
     if (!change.zone.empty()) write_zone_property(db, change);
@@ -108,7 +109,7 @@ void write_deed(Database& db, const Deed& deed, Progress& progress) {
 
 std::string select_entries() {
   return fmt::format(
-      "SELECT id, deed, at_ms, actor, reason, request,"
+      "SELECT id, deed, at_ms, actor, reason, request, script,"
       " (SELECT name FROM characters"
       "  WHERE id = coalesce(from_character, CAST(from_chest_owner AS INTEGER))),"
       " (SELECT name FROM characters"
@@ -124,7 +125,7 @@ std::vector<LedgerEntry> read_entries(Query row) {
     LedgerEntry entry{.id = row.natural(),
                       .deed = row.natural(),
                       .at_ms = row.integer(),
-                      .cause = {row.text(), row.text(), row.text()},
+                      .cause = {row.text(), row.text(), row.text(), row.text()},
                       .from_name = row.text(),
                       .to_name = row.text()};
     const ItemId item{row.natural()};

@@ -140,6 +140,7 @@ StartingState read_starting_state(Database& db) {
     if (!value) fail("the property {} of {} is damaged", printable(key), printable(zone));
     state.zone_properties[zone][key] = *value;
   }
+  state.zone_alarms = read_zone_alarms(db);
   Query ban = db.query("SELECT account, reason, at_ms, until_ms FROM bans ORDER BY account");
   while (ban.next_row()) {
     state.bans.push_back({ban.text(), ban.text(), ban.integer(), ban.optional_integer()});

@@ -28,6 +28,10 @@ void write_item(Database& db, ItemId id, const ItemChange& change);
 std::vector<HeldItem> read_items_of(Database& db, CharacterId character,
                                     std::string_view chest_owner = {});
 
+void write_alarm(Database& db, const AlarmChange& change);
+std::vector<Alarm> read_alarms_of(Database& db, CharacterId character);
+std::map<std::string, std::vector<Alarm>> read_zone_alarms(Database& db);
+
 // The tables of (character, key, value) that an audit proves against the ledger. Each has another
 // with "checkpoint_" before its name. Format 1 has only the first.
 struct AuditedNumbers {

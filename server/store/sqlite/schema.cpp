@@ -292,6 +292,21 @@ CREATE TABLE zone_properties (
   value TEXT NOT NULL,  -- JSON
   PRIMARY KEY (zone, key)
 ) STRICT, WITHOUT ROWID;
+
+ALTER TABLE characters ADD COLUMN hidden INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE outcomes ADD COLUMN result TEXT /* JSON */;
+ALTER TABLE ledger ADD COLUMN script TEXT;
+
+CREATE TABLE timers (
+  id INTEGER PRIMARY KEY,
+  character INTEGER REFERENCES characters,  -- NULL for a zone's
+  zone TEXT,
+  due_ms INTEGER NOT NULL,
+  timer TEXT NOT NULL,
+  key TEXT,
+  args TEXT  -- JSON
+) STRICT;
+CREATE INDEX timers_by_owner ON timers (character, zone);
 )sql";
 
 // Script N takes a database from format N to N + 1. A released script never changes.

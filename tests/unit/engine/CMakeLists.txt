@@ -1,1 +1,1 @@
-troupe_test(engine troupe_engine troupe_sqlite troupe_replica troupe_authoring troupe_test_village)
+troupe_test(engine troupe_rehearsal troupe_sqlite troupe_authoring troupe_test_village)

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "server/engine/engine.h"
+#include "server/rehearsal/wires.h"
 #include "server/world/ops.h"
 #include "shared/replica/client.h"
 #include "tests/support/matchers.h"
@@ -17,29 +18,6 @@ namespace troupe::test {
 constexpr Tick seconds(Tick count) {
   return count * ticks_per_second;
 }
-
-// Connections in memory.
-class Wires final : public Transport {
- public:
-  struct Wire {
-    Peer peer;
-    Bytes to_server;
-    Bytes to_client;
-    bool announced = false;
-    bool cut = false;  // by the client
-    bool closed = false;
-  };
-
-  void poll(Handler& handler) override;
-  void send(ConnectionId connection, std::span<const uint8_t> bytes) override;
-  size_t unsent_bytes(ConnectionId connection) const override;
-  void close(ConnectionId connection) override;
-
-  Wire& dial(const Peer& peer);
-
- private:
-  std::deque<Wire> wires_;  // by id, from 1
-};
 
 struct Player {
   Client client;

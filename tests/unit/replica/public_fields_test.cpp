@@ -55,13 +55,16 @@ const std::map<std::string, std::string> samples = {
     {"properties", R"({"properties": {"guild": "Reeds"}})"},
     {"piece_properties", R"({"piece_properties": {"0": {"maker": "Wayland"}},
                              "worn": [{"item": "keep_sword", "slot": "main_hand"}]})"},
+    {"riding", R"({"riding": {"mount": 70001, "body": "wagon", "seat": "bench"}})"},
+    {"speed_percent", R"({"speed_percent": 150})"},
 };
 
 // What a view leaves out on purpose. A climb shows as a change of position, and the sequence
-// number comes with each event. A look is asked for by its entity.
+// number comes with each event. A look is asked for by its entity, and a mount's pace is only
+// for prediction.
 const std::map<std::string, std::set<std::string>> left_out_of = {
     {"look", {"climb", "event_seq", "entity"}},
-    {"scene", {"climb", "event_seq"}},
+    {"scene", {"climb", "event_seq", "speed_percent"}},
 };
 
 // Only a pack of version 2 can set an extension.

@@ -41,7 +41,11 @@ std::vector<Command> commands() {
           Accept{9},
           Cancel{},
           Quit{},
-          Open{"bank"}};
+          Open{"bank"},
+          Call{"buy", R"({"count": 2})"},
+          Follow{{65543}, 1500},
+          Enter{"gate"},
+          Ride{{65544}, "left"}};
 }
 
 Item ring() {

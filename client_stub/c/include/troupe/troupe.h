@@ -115,8 +115,8 @@ TROUPE_API int32_t troupe_client_service(troupe_client client, int32_t timeout_m
 TROUPE_API int32_t troupe_client_command(troupe_client client, const char* line);
 
 /* A list of what has happened since the last call, each with a "type": "status", "zone", "sheet",
- * "offers", "chest", "zone_properties", "speed", "change", "event", "notice" or "reply". Skip a
- * type that you do not know. */
+ * "offers", "chest", "zone_properties", "instance", "speed", "change", "event", "notice" or
+ * "reply". Skip a type that you do not know. */
 TROUPE_API const char* troupe_client_poll(troupe_client client);
 
 /* Reads the client's own copy of the world; nothing is sent. `arguments_json` may be NULL.
@@ -195,6 +195,7 @@ typedef struct troupe_character {
   const char* const* vital_keys; /* the public vitals, such as "hits" */
   const uint8_t* vital_percents; /* one for each key; 0 only if the vital is 0 */
   uint32_t vital_count;          /* 0 on a corpse */
+  uint64_t mount;                /* the entity that it rides, or 0 */
 } troupe_character;
 
 /* All in view as of the last update, by rising entity: oneself predicted, the rest interpolated. */

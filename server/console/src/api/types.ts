@@ -12,6 +12,25 @@ export interface Status {
   totals: { ticks: number; tick_seconds: number; bytes_sent: number; bytes_received: number };
 }
 
+interface Counted {
+  calls: number;
+  errors: number;
+  seconds: number;
+}
+
+export interface Scripts {
+  totals: Counted & { ticks_over_budget: number };
+  handlers: (Counted & { kind: string; name: string; file: string; line: number })[];
+  errors: {
+    file: string;
+    line: number;
+    count: number;
+    at: string;
+    during: string;
+    message: string;
+  }[];
+}
+
 export interface Named {
   key: string;
   name: string;
@@ -38,6 +57,8 @@ export interface Area {
 
 export interface Zone extends Named {
   default: boolean;
+  /** Those that are open, if it is instanced. */
+  instances?: string[];
   bounds: Area;
   spawn: Position;
   areas: (Area & { terrain: string })[];
@@ -47,7 +68,9 @@ export interface Zone extends Named {
 export interface Figure {
   entity: string;
   name: string;
-  kind: "player" | "npc" | "resident";
+  handle?: string;
+  kind: "player" | "npc" | "resident" | "creature";
+  hidden?: true;
   position: Position;
   yaw: number;
   facing: string;
@@ -115,6 +138,10 @@ export interface Effect {
 
 export interface Character extends Summary {
   resident: boolean;
+  handle?: string;
+  creature?: boolean;
+  hidden?: boolean;
+  instance?: string | null;
   sheet: {
     title: string;
     body: string;
@@ -203,6 +230,7 @@ export interface ItemEntry {
   at: string;
   actor: string;
   reason: string;
+  script?: string;
   change: string;
   item: string;
   key: string;

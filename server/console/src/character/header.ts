@@ -31,7 +31,7 @@ function facts(catalog: Catalog, character: Character): HTMLElement {
     character.online && fact("Activity", activity.state, activity.clip && ` (${activity.clip})`),
     fact(
       "Account",
-      character.account ?? (character.resident ? "None: a resident" : "None: an NPC"),
+      character.account ?? `None: ${character.npc ? "an NPC" : character.creature ? "a creature" : "a resident"}`,
     ),
   );
 }

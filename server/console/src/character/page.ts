@@ -63,18 +63,20 @@ function characterView(
   refresh: () => Promise<void>,
 ): View {
   const { monitor } = context;
-  const operator = first.resident ? undefined : new Operator(context, first.name, refresh);
+  const isStored = !first.resident && !first.creature;
+  const operator = isStored ? new Operator(context, first.name, refresh) : undefined;
+  const noActions = first.creature
+    ? "A creature belongs to the game's scripts, and takes no actions here."
+    : "A resident follows its routine in the content, and takes no actions.";
   const summary = h("section", { class: "card stack", "aria-label": "Overview" });
   const controls = h("div", { class: "stack" });
   const showSummary = redrawn(summary, (character: Character) =>
     overview(monitor.catalog, character),
   );
   const showControls = redrawn<string>(controls, () =>
-    operator
-      ? actions(operator, monitor.catalog, first)
-      : [empty("A resident follows its routine in the content, and takes no actions.")],
+    operator ? actions(operator, monitor.catalog, first) : [empty(noActions)],
   );
-  const sheet = sheetTabs(context, first.name, firstTab, operator);
+  const sheet = sheetTabs(context, first.handle ?? first.name, firstTab, operator);
   const element = h(
     "div",
     { class: "character" },

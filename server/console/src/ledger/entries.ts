@@ -38,8 +38,8 @@ export function when({ at }: ItemEntry): HTMLElement {
   return h("time", { datetime: at, title: at }, new Date(at).toLocaleString(undefined, style));
 }
 
-export function why({ reason, actor }: ItemEntry): HTMLElement {
-  return h("span", {}, h("bdi", {}, reason), muted(` by ${actor}`));
+export function why({ reason, actor, script }: ItemEntry): HTMLElement {
+  return h("span", {}, h("bdi", {}, reason), muted(` by ${actor}`, script && `, with ${script}`));
 }
 
 export function whatHappened(catalog: Catalog, entry: ItemEntry): HTMLElement {

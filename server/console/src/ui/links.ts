@@ -3,13 +3,14 @@ import { h } from "./dom";
 
 export const address = {
   zone: (key: string) => path`#/world/${key}`,
+  instance: (key: string, name: string) => path`#/world/${key}/${name}`,
   search: (text: string) => path`#/search/${text}`,
   character: (name: string) => path`#/character/${name}`,
   item: (id: string) => path`#/item/${id}`,
 };
 
-export function characterLink(name: string): HTMLElement {
-  return h("a", { href: address.character(name) }, name);
+export function characterLink(name: string, handle = name): HTMLElement {
+  return h("a", { href: address.character(handle) }, name);
 }
 
 export function itemLink(id: string, text: string): HTMLElement {

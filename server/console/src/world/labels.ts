@@ -2,8 +2,8 @@
 const byImportance = [
   ".player .name",
   ".player .activity",
-  ":is(.npc, .resident) .name",
-  ":is(.npc, .resident) .activity",
+  ":is(.npc, .resident, .creature) .name",
+  ":is(.npc, .resident, .creature) .activity",
   ".fixture text",
   ".thing text",
 ];

@@ -80,11 +80,11 @@ export function thingMark({ id, key, position }: Thing): Row<Thing> {
   return { element, update };
 }
 
-export function figureMark({ name, kind, position }: Figure): Row<Figure> {
+export function figureMark({ name, handle, kind, position }: Figure): Row<Figure> {
   const body = svg("path");
   const activity = svg("text", { y: 24, class: "activity" });
   const label = svg("text", { y: -15, class: "name" }, name);
-  const link = linked(address.character(name), body, label, activity);
+  const link = linked(address.character(handle ?? name), body, label, activity);
   const element = mark(`figure ${kind}`, position, link);
   const update = (figure: Figure) => {
     place(element, figure.position);

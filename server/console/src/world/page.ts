@@ -10,12 +10,28 @@ import { charts } from "./charts";
 import { zoneMap } from "./map";
 import { roster } from "./roster";
 
-function liveZone({ client, signal }: Context, zone: Zone): HTMLElement {
+function instanceLinks({ client, signal }: Context, key: string, shown: string): HTMLElement {
+  const nav = h("nav", { class: "pills", "aria-label": "Instances" });
+  const link = (name: string) =>
+    h("a", { href: address.instance(key, name), "aria-current": name === shown && "true" }, name);
+  const show = redrawn(nav, (names: string[]) =>
+    names.length > 0 ? names.map(link) : [empty("No instance is open.")],
+  );
+  poll(signal, {
+    load: () => client.get<{ zones: Zone[] }>("zones"),
+    show: ({ zones }) => show(zones.find((zone) => zone.key === key)?.instances ?? []),
+    fail: () => undefined,
+    pauseMs: () => 2000,
+  });
+  return nav;
+}
+
+function liveZone({ client, signal }: Context, zone: Zone, instance: string): HTMLElement {
   const map = zoneMap(zone, signal);
   const list = roster();
   let population = 0;
   poll(signal, {
-    load: () => client.get<Scene>(path`zones/${zone.key}?limit=1000`),
+    load: () => client.get<Scene>(path`zones/${zone.key}?limit=1000&instance=${instance}`),
     show: (scene) => {
       population = scene.characters.length + scene.things.length;
       map.show(scene);
@@ -30,10 +46,10 @@ function liveZone({ client, signal }: Context, zone: Zone): HTMLElement {
 }
 
 /** An empty key stands for the zone where new characters start. */
-export function worldPage(context: Context, key: string): Page {
+export function worldPage(context: Context, key: string, instance: string): Page {
   const { monitor, signal } = context;
   const nav = h("nav", { class: "pills", "aria-label": "Zones" });
-  const view = h("div");
+  const view = h("div", { class: "stack" });
   let watching = new AbortController();
   signal.addEventListener("abort", () => watching.abort());
 
@@ -46,7 +62,11 @@ export function worldPage(context: Context, key: string): Page {
     watching.abort();
     watching = new AbortController();
     if (!zone) return [empty(`There is no zone “${key}”.`)];
-    return [liveZone({ ...context, signal: watching.signal }, zone)];
+    const within = { ...context, signal: watching.signal };
+    return [
+      zone.instances && instanceLinks(within, zone.key, instance),
+      liveZone(within, zone, instance),
+    ];
   });
   monitor.watch(signal, () => {
     const { zones } = monitor.catalog;

@@ -6,15 +6,17 @@ import { keyed, type Row } from "../ui/live";
 import { empty, muted } from "../ui/parts";
 import { postureOf } from "./marks";
 
-function entry({ name, kind }: Figure): Row<Figure> {
+function entry({ name, handle, kind }: Figure): Row<Figure> {
   const activity = h("code");
   const detail = muted();
-  const who = h("span", {}, characterLink(name), h("span", { class: "unseen" }, `, ${kind}`));
+  const link = characterLink(name, handle);
+  const who = h("span", {}, link, h("span", { class: "unseen" }, `, ${kind}`));
   const element = h("li", { class: kind }, h("div", { class: "spread" }, who, activity), detail);
   const update = (figure: Figure) => {
     const posture = figure.seat === null ? postureOf(figure) : `seated on ${figure.seat}`;
     setText(activity, figure.activity);
-    setText(detail, `${posture} · facing ${words(figure.facing)} · ${position(figure.position)}`);
+    const facts = [posture, `facing ${words(figure.facing)}`, position(figure.position)];
+    setText(detail, (figure.hidden ? ["hidden", ...facts] : facts).join(" · "));
   };
   return { element, update };
 }

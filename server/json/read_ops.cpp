@@ -1,20 +1,26 @@
 #include <array>
 
-#include "server/api/call.h"
-#include "server/api/json.h"
-#include "server/api/ops.h"
+#include "server/json/ids.h"
+#include "server/json/ops_json.h"
+#include "server/world/instances.h"
 
-namespace troupe::api {
+namespace troupe {
+
+using json_field::Field;
+
 namespace {
 
+constexpr size_t max_line_bytes = 4096;
+constexpr size_t max_timer_args_bytes = 4096;
+// Ten years.
+constexpr int64_t max_timer_seconds = 315'360'000;
 constexpr int32_t max_count = 1'000'000'000;
 
 // One op's object. It notes each field that is asked for, so that no reader lists its fields twice,
 // and each character and item that the transaction will need.
 class OpFields {
  public:
-  OpFields(const Field& op, TransactionRequest& request, const std::set<std::string>& labels)
-      : op_(op), request_(request), labels_(labels) {}
+  OpFields(const Field& op, OpNeeds& needs) : op_(op), needs_(needs) {}
 
   Field operator[](const char* name) {
     asked_.emplace_back(name);
@@ -29,10 +35,17 @@ class OpFields {
   std::string optional_key(const char* name) { return short_text((*this)[name], max_key_bytes); }
   std::string name_in(const char* name) {
     std::string text = short_text((*this)[name], max_name_bytes);
-    if (!text.empty()) request_.names.insert(text);
+    if (text.starts_with('$')) {
+      check_label((*this)[name], text);
+    } else if (!text.empty() && !text.starts_with('#')) {
+      needs_.names.insert(text);
+    }
     return text;
   }
   op::ItemRef optional_item();
+  op::ZoneRef optional_zone() {
+    return {optional_key("zone"), short_text((*this)["instance"], max_instance_name_bytes)};
+  }
 
   std::string key(const char* name) {
     (*this)[name].required();
@@ -42,20 +55,27 @@ class OpFields {
     (*this)[name].required();
     return name_in(name);
   }
+  op::ZoneRef zone() {
+    (*this)["zone"].required();
+    return optional_zone();
+  }
   op::ItemRef item() {
     (*this)["id"].required();
     return optional_item();
   }
   // For an op that finds the item wherever it is.
   op::ItemRef sought(op::ItemRef item) {
-    if (item.id) request_.items.insert(item.id);
+    if (item.id) needs_.items.insert(item.id);
     return item;
   }
 
  private:
+  void check_label(const Field& field, const std::string& text) const {
+    if (!needs_.labels.contains(text.substr(1))) field.fail("names no earlier op's \"as\"");
+  }
+
   const Field& op_;
-  TransactionRequest& request_;
-  const std::set<std::string>& labels_;
+  OpNeeds& needs_;
   std::vector<std::string_view> asked_;
 };
 
@@ -64,7 +84,7 @@ op::ItemRef OpFields::optional_item() {
   if (!field) return {};
   const std::string text = field.text();
   if (text.starts_with('$')) {
-    if (!labels_.contains(text.substr(1))) field.fail("names no earlier op's \"as\"");
+    check_label(field, text);
     return {.label = text.substr(1)};
   }
   const std::optional<uint64_t> id = parse_id(text);
@@ -111,7 +131,7 @@ Step read_grant(OpFields& op) {
     grant.like.properties[key] = op["properties"][key].property_value();
   if (!op["zone"] && !op["position"]) return {op.character(), std::move(grant)};
   if (op["character"]) op.fail("has a character, so it can have no zone or position");
-  grant.zone = op.key("zone");
+  grant.zone = op.zone();
   grant.position = position_in(op["position"].required()).value_or(Vec3{});
   return {.op = std::move(grant)};
 }
@@ -161,8 +181,9 @@ Step read_restyle(OpFields& op) {
 }
 
 Step read_teleport(OpFields& op) {
-  op::Teleport teleport{op.optional_key("zone"), position_in(op["position"])};
-  if (!op["position"] && !op["zone"]) op["zone"].fail("is missing, and so is position");
+  op::Teleport teleport{op.optional_zone(), position_in(op["position"])};
+  if (!op["position"] && !op["zone"] && !op["instance"])
+    op["zone"].fail("is missing, and so is position");
   if (op["yaw"]) teleport.yaw = op["yaw"].angle();
   return {op.character(), std::move(teleport)};
 }
@@ -176,7 +197,8 @@ Step read_pay(OpFields& op) {
 op::PropertyOf property_in(OpFields& op) {
   if (!!op["character"] + !!op["id"] + !!op["zone"] != 1)
     op.fail("needs exactly one of character, id and zone");
-  return {op.key("property"), op.sought(op.optional_item()), op.optional_key("zone")};
+  return {op.key("property"), op.sought(op.optional_item()),
+          op["zone"] ? op.zone() : op::ZoneRef{}};
 }
 
 Step read_set(OpFields& op) {
@@ -234,6 +256,42 @@ Step read_expect(OpFields& op) {
           std::move(expect)};
 }
 
+Step read_message(OpFields& op) {
+  using To = op::Message::To;
+  op::Message message{.topic = op.key("topic"),
+                      .data = payload_text(op["data"], max_payload_bytes)};
+  if (!!op["to"] + !!op["near"] + !!op["zone"] != 1)
+    op.fail("needs exactly one of to, near and zone");
+  if (op["zone"]) {
+    message.to = To::zone;
+    message.zone = op.zone();
+  } else if (op["near"]) {
+    message.to = To::near;
+  } else if (op["to"].text() == "all") {
+    message.to = To::all;
+  }
+  const bool has_subject = message.to == To::near || message.to == To::character;
+  return {has_subject ? op.name_in(message.to == To::near ? "near" : "to") : "",
+          std::move(message)};
+}
+
+Step read_schedule(OpFields& op) {
+  if (!!op["character"] == !!op["zone"]) op.fail("needs exactly one of character and zone");
+  const Field seconds = op["seconds"].required();
+  const int64_t after_ms = seconds.is_integer() ? seconds.whole(0, max_timer_seconds) * 1000
+                                                : seconds.milli(0, max_amount);
+  return {op.name_in("character"),
+          op::Schedule{op["zone"] ? op.zone() : op::ZoneRef{}, after_ms, op.key("timer"),
+                       op.optional_key("key"), payload_text(op["args"], max_timer_args_bytes)}};
+}
+
+Step read_spawn(OpFields& op) {
+  op::Spawn spawn{op.key("template"), op.zone(), position_in(op["position"])};
+  if (op["yaw"]) spawn.yaw = op["yaw"].angle();
+  spawn.name = short_text(op["name"], max_name_bytes);
+  return {.op = std::move(spawn)};
+}
+
 struct OpKind {
   std::string_view name;
   Step (*read)(OpFields&);
@@ -280,42 +338,46 @@ constexpr auto op_kinds = std::to_array<OpKind>({
     {"set", read_set},
     {"add", read_add},
     {"expect", read_expect},
+    {"message", read_message},
+    {"schedule", read_schedule},
+    {"spawn", read_spawn},
+    {"despawn", [](OpFields& op) -> Step { return {op.character(), op::Despawn{}}; }},
+    {"command",
+     [](OpFields& op) -> Step {
+       return {op.character(), op::Instruct{short_text(op["line"].required(), max_line_bytes)}};
+     }},
+    {"hide",
+     [](OpFields& op) -> Step {
+       return {op.character(), op::Hide{op["hidden"].required().flag()}};
+     }},
+    {"call",
+     [](OpFields& op) -> Step {
+       return {op.character(),
+               op::Call{op.key("name"), payload_text(op["args"], max_payload_bytes)}};
+     }},
 });
-
-void read_step(const Field& object, TransactionRequest& request, std::set<std::string>& labels) {
-  object.allow_fields([](std::string_view /*any*/) { return true; });
-  OpFields op(object, request, labels);
-  const OpKind& kind = op_kinds.at(
-      op["op"].required().among(op_kinds, [](const OpKind& each) { return each.name; }));
-  // A first reading only learns the op's fields, so that a misspelt one is named as such, and not
-  // as the missing one that it stands for.
-  std::string ignored;
-  TransactionRequest scratch;
-  const Field quiet = object.reporting_to(ignored);
-  OpFields trial(quiet, scratch, labels);
-  kind.read(trial);
-  object.allow_fields(
-      [&](std::string_view name) { return name == "op" || name == "as" || trial.was_asked(name); });
-
-  Step& step = request.steps.emplace_back(kind.read(op));
-  step.label = op.optional_key("as");
-  if (!step.label.empty() && !labels.insert(step.label).second)
-    op["as"].fail("is used by an earlier op");
-}
 
 }  // namespace
 
-Result<TransactionRequest> read_transaction(std::string_view text) {
-  Body body(text, {"reason", "ops"});
-  TransactionRequest read{.reason = short_text(body["reason"].required(), max_reason_bytes)};
-  if (const size_t count = body.length_of("ops"); count > max_ops)
-    return refuse(Error::too_large, "ops has {} entries; the limit is {}.", count, max_ops);
-  const std::vector<Field> ops = body["ops"].required().list(0, max_ops);
-  if (ops.empty()) body["ops"].fail("must have at least one entry");
-  std::set<std::string> labels;
-  for (const Field& op : ops) read_step(op, read, labels);
-  TROUPE_TRY(body.check());
-  return read;
+Step read_step(const Field& object, OpNeeds& needs) {
+  object.allow_fields([](std::string_view /*any*/) { return true; });
+  const OpKind& kind = op_kinds.at(
+      object["op"].required().among(op_kinds, [](const OpKind& each) { return each.name; }));
+  // The first reading keeps its fault back, so that a misspelt field is named as such, and not as
+  // the missing one that it stands for.
+  std::string fault;
+  const Field quiet = object.reporting_to(fault);
+  OpFields first(quiet, needs);
+  Step step = kind.read(first);
+  object.allow_fields(
+      [&](std::string_view name) { return name == "op" || name == "as" || first.was_asked(name); });
+  OpFields op(object, needs);
+  if (!fault.empty()) kind.read(op);
+
+  step.label = op.optional_key("as");
+  if (!step.label.empty() && !needs.labels.insert(step.label).second)
+    op["as"].fail("is used by an earlier op");
+  return step;
 }
 
-}  // namespace troupe::api
+}  // namespace troupe

@@ -1,0 +1,1 @@
+troupe_module(scripts PUBLIC troupe_world PRIVATE troupe_json troupe_lua)
