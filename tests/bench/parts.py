@@ -12,6 +12,7 @@ from pathlib import Path
 from big_world import Backend, big, soak
 from rig import (LOAD_CORE, PATIENCE_S, Failure, Rig, Run, Serving, Words, output_of,
                  prepare_peer, serving, started)
+from scripted import hook, instances, wolves
 
 Runs = Iterator[tuple[str, Run]]
 
@@ -175,7 +176,7 @@ def micro(rig: Rig, repeats: int) -> Runs:
 
 PARTS: dict[str, Callable[[Rig, int], Runs]] = {
     part.__name__: part
-    for part in (compare, scale, idle, economy, hostile, health, crowd, big, stored, micro, ceiling,
-                 soak)}
+    for part in (compare, scale, idle, economy, hostile, health, crowd, big, hook, wolves,
+                 instances, stored, micro, ceiling, soak)}
 # The soak takes half an hour, so it runs only when it is named.
 USUAL_PARTS = [name for name in PARTS if name != "soak"]

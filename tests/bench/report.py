@@ -74,6 +74,9 @@ def targets(series: Series) -> Iterator[list[str]]:
          ratio("a tenth hostile", "none hostile", "command_ms_p99"), "≤", 2),
         ("Public health, a tenth hurt: bytes, to none",
          ratio("a tenth hurt", "nobody hurt", "bytes_per_client_tick"), "≤", 1.3),
+        ("A hook: CPU, to its command's",
+         lambda: of("a hook", "hook_us")() / of("a hook", "command_us")(), "≤", 0.5),
+        ("1,000 wolves: ticks a second", of("wolves", "ticks_per_second"), "≥", held),
         ("Appearance and activity: ns", derivation("ns"), "≤", 1000),
         ("Appearance and activity: allocations", derivation("allocations"), "≤", 0),
         ("100,000 stored: start-up, to 1,000",
@@ -102,7 +105,9 @@ def report(series: Series) -> str:
                               "load_us": "Reading the character, µs", "audit_s": "Audit, s",
                               "backup_s": "Backup, s", "backup_mb": "MB"}),
         series_table(series, {"worst_tick_ms": "Dearest tick, at most ms of CPU"}),
-        series_table(series, {"resident_mib": "MiB"}),
+        series_table(series, {"hook_us": "µs a hook", "in_script_us": "Of that, in the tick",
+                              "command_us": "µs a command without"}),
+        series_table(series, {"resident_mib": "MiB", "most_open": "Instances that were open"}),
         series_table(series, {"ns": "ns", "allocations": "Allocations"}),
         table(["Measure", "Target", "Figure", ""], targets(series))]
     return "\n".join(filter(None, tables))

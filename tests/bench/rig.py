@@ -127,7 +127,7 @@ class Rig:
                 "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"]
 
     def troupe(self, scenario: str, bots: int, active_percent: int = 100,
-               replicas: int = 1000, more_content: str = "",
+               replicas: int = 1000, more_content: str = "", script: str = "",
                meanwhile: Callable[[Serving, Path, float], None] | None = None) -> Run:
         """`meanwhile` gets the server, its data folder and the seconds that it must fill."""
         with self.scratch() as folder:
@@ -136,6 +136,9 @@ class Rig:
             spread = f"scatter = {half_width_m('world', bots)}"
             zones.write_text(zones.read_text().replace("scatter = 112", spread))
             (folder / "pack/more.toml").write_text(more_content)
+            if script:
+                (folder / "pack/scripts").mkdir()
+                (folder / "pack/scripts/more.lua").write_text(script)
             return self.measure(
                 f"troupe-{scenario}-{bots}",
                 [*self.serve_command(folder / "data"), "--content", folder / "pack"],

@@ -59,6 +59,9 @@ class Player {
     }
   }
   void cast(const std::string& spell) { client_.request(cmd::Cast{spell}).value(); }
+  void ride(const std::string& name) {
+    client_.request(cmd::Ride{client_.replica().find(name)->entity}).value();
+  }
   // Since it was last asked.
   size_t times_put_back() {
     const std::vector<Notice> notices = client_.take_notices();
@@ -109,6 +112,37 @@ TEST(Prediction, AFarPlayerMovesAtOnceAndIsNotCorrectedOnOpenGround) {
     EXPECT_EQ(ann.corrections(), 0);
     EXPECT_EQ(end, ann.confirmed());
     EXPECT_GT(ground_distance_mm(start, end), 500);
+    return;
+  }
+  FAIL() << "Every attempt was corrected.";
+}
+
+TEST(Prediction, AFarDriverSteersAtOnceAndIsNotCorrected) {
+  const TempDir content;
+  for (const SourceFile& file : example_files("saltmarsh"))
+    write_file(content / file.path, file.text);
+  write_file(content / "scripts/hire.lua", R"(troupe.on("joined", function(e)
+    troupe.run { op = "spawn", template = "cart", zone = "town", name = "Cart of " .. e.character }
+  end))");
+  const ServerProgram server({"--content", content.path().string()});
+  const Proxy proxy(server.port(), far_away);
+  for (int attempt = 1; attempt <= 8; ++attempt) {
+    const std::string name = fmt::format("Ann {}", attempt);
+    Player ann(proxy.address(), name);
+    ann.hold({}, 10);
+    ann.ride("Cart of " + name);
+    const Vec3 start = ann.hold({}, 60).position;
+    EXPECT_EQ(start, (Vec3{0, 900, 800}));
+    const uint64_t before = ann.corrections();
+    EXPECT_GT(ann.hold(run_towards(0), 3).position.z, start.z);
+    for (int turn = 1; turn <= 20; ++turn) ann.hold(run_towards(47 * turn), 3 + turn % 11);
+    const Vec3 end = ann.hold({}, 60).position;
+    if (ann.corrections() > before && ann.stalled()) {
+      std::cout << "the machine stalled, so this attempt says nothing\n";
+      continue;
+    }
+    EXPECT_EQ(ann.corrections(), before);
+    EXPECT_EQ(end, ann.confirmed());
     return;
   }
   FAIL() << "Every attempt was corrected.";

@@ -369,6 +369,29 @@ describe("the console", () => {
     await ui.showsRow("Zones affected", "keep", "The chest coffer is gone.");
   });
 
+  it("shows scripts' errors as text, and a creature in its instance", async () => {
+    await ui.visit("scripts");
+    await page.getByText("This pack has no scripts.").waitFor();
+    server.editContent("keep.toml", "[zone.moor]", '[zone.moor]\ninstanced = true\nexit = "keep"');
+    await server.addScript("bad.lua", '\ntroupe.command("oops", function() error("<b>no</b>") end)');
+    const hal = await server.join("Hal");
+    await assert.rejects(hal.must("call oops"), /script_error/);
+    await ui.showsRow("Errors", "scripts/bad.lua:2", "<b>no</b>", "the command oops, for Hal");
+    await ui.showsRow("Handlers", "command oops", "scripts/bad.lua:2");
+    await ui.screenshot("scripts");
+
+    const place = { zone: "moor", instance: "a/b" };
+    const ops = [
+      { op: "teleport", character: "Hal", ...place },
+      { op: "spawn", template: "knight", name: "Shade", ...place },
+    ];
+    await server.post("transactions", { reason: "a test", ops });
+    await ui.visit("world/moor");
+    await ui.role("link", "a/b").click();
+    await page.locator(".roster").getByRole("link", { name: "Shade" }).click();
+    await page.getByText("None: a creature").waitFor();
+  });
+
   it("says when the server is away, recovers, and asks again for a changed token", async () => {
     await server.stop();
     await ui.shows("alert", "The server did not answer.");

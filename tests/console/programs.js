@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { env } from "node:process";
@@ -112,6 +112,12 @@ export class Server {
   async addKeep() {
     const keep = new URL("../support/village/keep.toml", import.meta.url);
     copyFileSync(keep, join(this.content, "keep.toml"));
+    await this.post("content/reload", {});
+  }
+
+  async addScript(name, text) {
+    mkdirSync(join(this.content, "scripts"), { recursive: true });
+    writeFileSync(join(this.content, "scripts", name), text);
     await this.post("content/reload", {});
   }
 

@@ -40,8 +40,14 @@ class GuideTest(unittest.TestCase):
         return done.stderr + done.stdout
 
     def test_first_pack_prints_what_it_shows(self):
+        self.follow("first-pack.md")
+
+    def test_first_quest_prints_what_it_shows(self):
+        self.follow("first-quest.md")
+
+    def follow(self, page):
         shown = 0
-        for language, block in code_blocks("first-pack.md"):
+        for language, block in code_blocks(page):
             if language == "sh":
                 output = self.shell(block)
             elif language == "text":

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "server/store/store.h"
-#include "tests/sim/model.h"
+#include "tests/sim/disk_watcher.h"
+#include "tests/sim/run.h"
 
 namespace troupe::sim {
 
@@ -33,7 +34,8 @@ class ForwardingWriter : public Writer {
 // of all that it really stores.
 class Disk final : public Writer {
  public:
-  Disk(Run& run, Store& database, Model& model) : run_(run), database_(database), model_(model) {}
+  Disk(Run& run, Store& database, DiskWatcher& model)
+      : run_(run), database_(database), model_(model) {}
 
   // For each life of the server. The last life's writer stays behind as a zombie.
   void open_writer();
@@ -68,7 +70,7 @@ class Disk final : public Writer {
 
   Run& run_;
   Store& database_;
-  Model& model_;
+  DiskWatcher& model_;
   std::unique_ptr<Writer> writer_;
   std::unique_ptr<Writer> zombie_;
   uint64_t zombie_last_batch_ = 0;

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "shared/command/commands.h"
+#include "tests/sim/disk_watcher.h"
 #include "tests/sim/referee.h"
 
 namespace troupe::sim {
@@ -27,7 +28,7 @@ struct Promise {
 
 // Holds what the disk stores to what the players asked and were told. It knows the recipes, and
 // none of the server's rules: any request may be refused, but one that is not must have happened.
-class Model {
+class Model final : public DiskWatcher {
  public:
   Model(Run& run, const Content& recipes)
       : run_(run), recipes_(recipes), book_(run), referee_(run, recipes, book_) {}
@@ -41,14 +42,10 @@ class Model {
   // From the backend.
   void on_promise(const std::string& key, Promise promise) { promises_[key] = std::move(promise); }
 
-  // From the disk. Batches that it had stored before are skipped.
-  void on_commit(std::span<const Batch> batches);
-  // It has read the account's chests, to make or load this character.
-  void on_claim(const std::string& account, const std::string& name) {
+  void on_commit(std::span<const Batch> batches) override;
+  void on_claim(const std::string& account, const std::string& name) override {
     last_claims_[chest_owner(account)] = {name, run_.now_ms};
   }
-  void on_new_writer() { last_batch_ = 0; }
-  uint64_t last_batch() const { return last_batch_; }
 
   // Of the backend's request with this key.
   std::optional<std::string> stored_answer(const std::string& key) const;
@@ -107,7 +104,6 @@ class Model {
   const Content& recipes_;
   Book book_;
   Referee referee_;
-  uint64_t last_batch_ = 0;
   std::map<std::string, Request> requests_;  // by the ledger's name for each
   std::set<std::string> created_;
   std::map<std::string, std::pair<std::string, int64_t>> last_claims_;  // who, and when

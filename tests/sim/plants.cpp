@@ -29,6 +29,21 @@ class EarlyAck final : public ForwardingWriter {
   std::vector<Batch> unwritten_;
 };
 
+// Leaves a timer on disk after it has fired.
+class UndyingTimer final : public ForwardingWriter {
+ public:
+  using ForwardingWriter::ForwardingWriter;
+
+  Written<> commit(std::span<const Batch> batches) override {
+    std::vector<Batch> changed(batches.begin(), batches.end());
+    for (Batch& batch : changed) {
+      for (Deed& deed : batch.deeds)
+        std::erase_if(deed.alarms, [](const AlarmChange& change) { return !change.is_set; });
+    }
+    return ForwardingWriter::commit(changed);
+  }
+};
+
 // Saves what one trader gives now, and what the other gives with the next batch.
 class SplitTrade final : public ForwardingWriter {
  public:
@@ -118,6 +133,7 @@ std::unique_ptr<Writer> planted_writer(Plant plant, Writer& disk) {
   if (plant == Plant::split_trade) return std::make_unique<SplitTrade>(disk);
   if (plant == Plant::free_payment) return std::make_unique<FreePayment>(disk);
   if (plant == Plant::lost_cooldown) return std::make_unique<LostCooldown>(disk);
+  if (plant == Plant::undying_timer) return std::make_unique<UndyingTimer>(disk);
   return std::make_unique<ForwardingWriter>(disk);
 }
 

@@ -27,8 +27,9 @@ std::string describe(const RunOptions& options, const Failure& failure) {
       options.plant == Plant::none
           ? ""
           : fmt::format(" --plant {}", plant_names.at(static_cast<size_t>(options.plant)));
-  return fmt::format("seed {0} failed `{1}`: {2}\n  replay: troupe_sim --seeds {0}{3} --verbose\n",
-                     options.seed, failure.check, failure.detail, plant);
+  return fmt::format(
+      "seed {0} failed `{1}`: {2}\n  replay: troupe_sim --seeds {0}{3}{4} --verbose\n",
+      options.seed, failure.check, failure.detail, options.saltmarsh ? " --saltmarsh" : "", plant);
 }
 
 void name_on_crash(const RunOptions& options) {

@@ -19,8 +19,10 @@ Server::Server(Run& run, Machine& machine, const StartingState& start)
       network_(run, machine.max_lag_ms),
       writer_(planted_writer(machine.plant, machine.disk)),
       queue_(*writer_, machine.disk.queries()),
-      engine_(machine.pack, {.limits = machine.limits, .seed = run.random.next()}, start, now(),
-              *this, queue_, guests()) {}
+      engine_(
+          machine.pack,
+          {.limits = machine.limits, .seed = run.random.next(), .script_log = machine.script_log},
+          start, now(), *this, queue_, guests()) {}
 
 Clocks Server::now() const {
   const int64_t error_ms = run_.now_ms < machine_.wall_wrong_until_ms ? machine_.wall_error_ms : 0;

@@ -16,6 +16,7 @@ struct Machine {
   Pack pack;
   Limits limits;
   int32_t max_lag_ms = 0;
+  ScriptLog script_log;
   // The clocks, when the run began.
   int64_t steady_start_ms = 0;
   int64_t wall_start_ms = 0;

@@ -7,6 +7,7 @@
 #include "shared/frames/frame.h"
 #include "tests/sim/backend.h"
 #include "tests/sim/editions.h"
+#include "tests/sim/marsh.h"
 #include "tests/sim/plants.h"
 #include "tests/sim/player.h"
 #include "tests/sim/server.h"
@@ -324,7 +325,7 @@ class Simulation {
 }  // namespace
 
 RunReport simulate(const RunOptions& options) {
-  return Simulation(options).play();
+  return options.saltmarsh ? marsh::simulate(options) : Simulation(options).play();
 }
 
 }  // namespace troupe::sim

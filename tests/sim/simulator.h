@@ -20,16 +20,18 @@ enum class Plant : uint8_t {
   lost_cooldown,
   loose_binding,
   extra_stack,
-  open_secret
+  open_secret,
+  undying_timer
 };
 inline constexpr auto plant_names = std::to_array<std::string_view>(
     {"none", "early-ack", "split-trade", "lost-event", "free-payment", "lost-cooldown",
-     "loose-binding", "extra-stack", "open-secret"});
+     "loose-binding", "extra-stack", "open-secret", "undying-timer"});
 
 struct RunOptions {
   uint64_t seed = 0;
   Plant plant = Plant::none;
-  bool verbose = false;  // prints the trace
+  bool verbose = false;    // prints the trace
+  bool saltmarsh = false;  // plays that game, with its scripts, in place of the village
 };
 
 struct Failure {

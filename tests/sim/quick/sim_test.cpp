@@ -6,6 +6,7 @@ namespace troupe::sim {
 namespace {
 
 constexpr uint64_t quick_seeds = 72;
+constexpr uint64_t quick_marsh_seeds = 24;
 
 RunReport run(const RunOptions& options) {
   name_on_crash(options);
@@ -13,9 +14,11 @@ RunReport run(const RunOptions& options) {
 }
 
 // The first of the quick seeds to fail with this bug planted.
-Failure first_failure(Plant plant) {
+Failure first_failure(Plant plant, bool saltmarsh = false) {
   for (uint64_t seed = 1; seed <= quick_seeds; ++seed) {
-    if (const RunReport report = run({seed, plant}); report.failure) return *report.failure;
+    if (const RunReport report = run({.seed = seed, .plant = plant, .saltmarsh = saltmarsh});
+        report.failure)
+      return *report.failure;
   }
   return {"none", "every seed passed"};
 }
@@ -108,6 +111,30 @@ TEST(Simulator, CatchesBrokenRules) {
     const Failure failure = first_failure(plant);
     EXPECT_EQ(failure.check, check) << failure.detail;
   }
+}
+
+TEST(Simulator, SaltmarshPassesTheQuickSeedsAndReachesItsRules) {
+  Tally tally;
+  for (uint64_t seed = 1; seed <= quick_marsh_seeds; ++seed) {
+    const RunOptions options{.seed = seed, .saltmarsh = true};
+    const RunReport report = run(options);
+    if (report.failure) ADD_FAILURE() << describe(options, *report.failure);
+    for (const auto& [what, times] : report.tally) tally[what] += times;
+  }
+  for (const char* what :
+       {"stored: quests paid", "stored: timer forge", "stored: timer echo", "stored: call vanish",
+        "stored: instance closed", "refused: refused", "refused: script_error",
+        "refused: not_enough", "seen: messages", "seen: riders in motion", "done: attack Wolf",
+        "fault: crash", "fault: crash before the disk", "fault: reload"}) {
+    EXPECT_GE(tally[what], 3U) << what;
+  }
+  EXPECT_EQ(run({.seed = 5, .saltmarsh = true}).trace_hash,
+            run({.seed = 5, .saltmarsh = true}).trace_hash);
+}
+
+TEST(Simulator, CatchesATimerThatFiresTwiceAndAMessageThatComesEarly) {
+  EXPECT_EQ(first_failure(Plant::undying_timer, true).check, "timer");
+  EXPECT_EQ(first_failure(Plant::early_ack, true).check, "no trace");
 }
 
 TEST(Simulator, AFailureSaysHowToReplayIt) {
