@@ -33,6 +33,9 @@ void read_verb(const Draft& draft, const Value& source, VerbDef& verb) {
   if (!verb.cooldown_group.empty() && !fields.get("cooldown"))
     source["cooldown_group"].warn(
         "The verb has no \"cooldown\", so it only waits for the others'.");
+  const Value namesake = draft.root["verb"][verb.cooldown_group];
+  if (!verb.cooldown_group.empty() && namesake["cooldown"] && !namesake["cooldown_group"])
+    source["cooldown_group"].warn("That is also a verb's key, so that verb shares this cooldown.");
   if (!kind) return fields.ignore_rest();
   if (verb.kind == VerbKind::perform) verb.event = verb.key;
   if (verb.kind == VerbKind::craft || verb.kind == VerbKind::perform) {

@@ -126,6 +126,8 @@ Step read_grant(OpFields& op) {
                    .count = count_in(op["count"]),
                    .modifiers = modifiers_in(op["modifiers"]),
                    .condition = op.optional_key("condition")}};
+  // Or a later op that names it would act on units that were there before.
+  grant.apart = static_cast<bool>(op["as"]);
   if (op["dye"]) grant.like.dye = op["dye"].channels({});
   for (const std::string& key : op["properties"].keys(max_item_properties))
     grant.like.properties[key] = op["properties"][key].property_value();
@@ -278,6 +280,7 @@ Step read_message(OpFields& op) {
 Step read_schedule(OpFields& op) {
   if (!!op["character"] == !!op["zone"]) op.fail("needs exactly one of character and zone");
   const Field seconds = op["seconds"].required();
+  if (seconds.is_integer() && seconds.value() < 0) seconds.fail("must not be negative");
   const int64_t after_ms = seconds.is_integer() ? seconds.whole(0, max_timer_seconds) * 1000
                                                 : seconds.milli(0, max_amount);
   return {op.name_in("character"),

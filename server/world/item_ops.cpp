@@ -45,7 +45,9 @@ Staged stage(const Context& context, const Grant& grant) {
   context.transaction.allow_new_and_lost_units();
   if (context.subject == nullptr) return grant_on_ground(context, grant, like);
   TROUPE_TRY(check_can_exchange(context.character()));
-  return context.transaction.edit_items(context.character(), grant_units, like).map(about);
+  return context.transaction
+      .edit_items(context.character(), grant.apart ? grant_apart : grant_units, like)
+      .map(about);
 }
 
 Staged stage(const Context& context, const Take& take) {

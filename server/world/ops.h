@@ -38,6 +38,7 @@ struct Grant {
   // With no character, it goes on the ground here.
   ZoneRef zone;
   Vec3 position;
+  bool apart = false;  // from the stacks that the character has
 };
 struct Take {
   std::string item;

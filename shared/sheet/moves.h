@@ -35,6 +35,8 @@ inline constexpr int32_t max_granted_items = 1000;
 // Makes `like.count` new units with the key, modifiers, dye, condition and properties of `like`.
 // They top up identical stacks first. Gives the first item that got any.
 Result<ItemId> grant_units(Edit& edit, const Item& like);
+// The same, in stacks of their own.
+Result<ItemId> grant_apart(Edit& edit, const Item& like);
 
 // Destroys units with this key: those in no slot or socket first, and never a container that holds
 // something.

@@ -62,9 +62,7 @@ Result<> check_new_items(const Edit& edit, ItemId container, int32_t items) {
                 max_granted_items, items);
 }
 
-}  // namespace
-
-Result<ItemId> grant_units(Edit& edit, const Item& like) {
+Result<ItemId> make_units(Edit& edit, const Item& like, bool tops_up) {
   const ItemDef* def = edit.content.items.get(like.key);
   if (def == nullptr) {
     return refuse(Error::not_found, "There is no item \"{}\".", printable(like.key));
@@ -74,7 +72,8 @@ Result<ItemId> grant_units(Edit& edit, const Item& like) {
 
   ItemId first;
   int32_t units = like.count;
-  for (ItemId last; const Item* stack = edit.items.next_open_stack(like.key, last);) {
+  for (ItemId last;
+       const Item* stack = tops_up ? edit.items.next_open_stack(like.key, last) : nullptr;) {
     last = stack->id;
     if (!are_identical(edit.content, *stack, *pattern) || is_socketed(edit, *stack)) continue;
     const int32_t added = room_in(edit, *def, *stack, units);
@@ -96,6 +95,16 @@ Result<ItemId> grant_units(Edit& edit, const Item& like) {
     if (!first) first = pattern->id;
   }
   return edit.check_limits().map([&] { return first; });
+}
+
+}  // namespace
+
+Result<ItemId> grant_units(Edit& edit, const Item& like) {
+  return make_units(edit, like, true);
+}
+
+Result<ItemId> grant_apart(Edit& edit, const Item& like) {
+  return make_units(edit, like, false);
 }
 
 Result<> consume_units(Edit& edit, std::string_view key, int32_t count) {

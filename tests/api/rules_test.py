@@ -232,6 +232,11 @@ class Ops(SharedServerTest):
         no_item = self.server.transact({**pay(ann, None, 1), "as": "x"}, op("take", id="$x"))
         self.assertEqual(no_item.refusal, (422, "bad_request"))
 
+    def test_a_labelled_grant_is_not_mixed_with_what_was_there(self):
+        ann, bob = self.knight(), self.knight("mage")
+        self.server.do(grant(ann, "tonic", **{"as": "x"}), transfer("$x", bob))
+        self.assertEqual([units(self.server.sheet(name), "tonic") for name in (ann, bob)], [5, 1])
+
     def test_stacks_merge_only_with_equal_properties(self):
         ann = self.knight()
         signed = grant(ann, "ruby", properties={"maker": "Ann"})

@@ -229,7 +229,10 @@ TEST(RuleKeys, AKeyThatDoesNothingIsWarnedOf) {
            {"effect.a = { duration = 1, period = 2, damage = 1 }", "effect.a.period"},
            {"property.a = { on = 'zone', type = 'int', audience = 'owner' }",
             "property.a.audience"},
-           {"verb.a = { kind = 'cast', cooldown_group = 'b' }", "verb.a.cooldown_group"}}) {
+           {"verb.a = { kind = 'cast', cooldown_group = 'b' }", "verb.a.cooldown_group"},
+           {"verb.a = { kind = 'cast', cooldown = 1, cooldown_group = 'b' }\n"
+            "verb.b = { kind = 'cast', cooldown = 1 }",
+            "verb.a.cooldown_group"}}) {
     EXPECT_THAT(lines_of(tiny_with(text).warnings), testing::Contains(testing::HasSubstr(path)));
   }
   EXPECT_THAT(lines_of(tiny_with("item.a.bound = 'pickup'\n"
