@@ -203,7 +203,7 @@ void Dispatch::charge_for(std::span<const Deed> deeds) {
   for (const Deed& deed : deeds) rows_by_actor[deed.cause.actor] += rows_of(deed);
   for (const Session* session : sessions_.in_order()) {
     if (!session->play) continue;
-    const auto rows = rows_by_actor.find(session->play->character->name());
+    const auto rows = rows_by_actor.find(session->play->character->handle());
     if (rows == rows_by_actor.end()) continue;
     fairness_.charge(session->payer, {.rows = rows->second}, batcher_.barrier());
     fairness_.charge_ledger(session->payer, rows->second);

@@ -140,7 +140,7 @@ void Logins::create(Session& session, const msg::Join& join) {
     return;
   }
   registry_.create({.name = name, .account = session.account, .creation = *join.create},
-                   {.actor = name.text, .reason = "create"},
+                   {.actor = handle_for(name.text), .reason = "create"},
                    [this, connection, join](const Result<CharacterPtr>& made) {
                      if (made || made.error().code != Error::name_taken) {
                        finish_join(connection, join, made, true);

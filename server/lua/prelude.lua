@@ -23,11 +23,12 @@ end
 troupe = { refuse = native.refuse, log = native.log }
 print = native.log
 for _, name in ipairs { "on", "command", "timer" } do troupe[name] = native.registrar(name) end
-for _, name in ipairs { "run", "character", "zone", "near", "random", "definition" } do
+for _, name in ipairs { "run", "character", "zone", "near", "random", "definition", "now" } do
   troupe[name] = native.bind(name)
 end
 
 function troupe.list(elements)
+  if frozen[elements] then elements = move(elements, 1, #elements, 1, {}) end
   return set_metatable(elements or {}, native.list)
 end
 

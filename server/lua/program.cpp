@@ -198,6 +198,10 @@ void Program::charge(int64_t steps) {
   machine_->budget.charge(steps);
 }
 
+bool Program::is_out_of_steps() const {
+  return machine_->budget.steps_left < 0;
+}
+
 int64_t Program::steps_taken() const {
   return machine_->budget.steps_taken;
 }

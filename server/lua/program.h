@@ -78,6 +78,8 @@ class Program {
                                    Host& host, int64_t steps = steps_per_call);
   // For a host to charge its own work to the call in progress.
   void charge(int64_t steps);
+  // Whether the last call, or the one in progress, has used up its instructions.
+  bool is_out_of_steps() const;
   // By all calls so far.
   int64_t steps_taken() const;
   // The line that the call in progress has reached.

@@ -164,7 +164,8 @@ Result<Reply> Stage::perform(const std::string& name, std::string_view line) {
     const Result<Actor*> actor = find(name);
     TROUPE_TRY(actor);
     Character& character = *find_by_handle(engine_->world(), name);
-    const Result<Statement> statement = parse_for(engine_->world(), character, text);
+    const Result<Statement> statement =
+        parse_for(engine_->world(), character, text, Naming::nearest);
     TROUPE_TRY(statement);
     const Command* command = std::get_if<Command>(&*statement);
     if (const auto* wait = std::get_if<Wait>(&*statement)) {

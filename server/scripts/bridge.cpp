@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "server/json/ids.h"
 #include "server/scripts/views.h"
 #include "shared/core/geometry.h"
 #include "shared/sheet/properties.h"
@@ -64,6 +65,8 @@ Result<lua::Value> Bridge::invoke(std::string_view function, const Json& argumen
     return zone(argument(0, "troupe.zone's ZONE"), argument(1, "troupe.zone's INSTANCE"));
   if (function == "near")
     return near(argument(0, "troupe.near's WHO"), argument(1, "troupe.near's METRES"));
+  if (function == "now")
+    return lua::Value{json_units::decimal(transaction_.world().now.expiry_ms())};
   if (function == "random")
     return random(argument(0, "troupe.random's A"), argument(1, "troupe.random's B"));
   TROUPE_ASSERT(function == "definition");
@@ -97,15 +100,16 @@ Result<lua::Value> Bridge::run(const Json& op) {
   return lua::Value{result_json(*result)};
 }
 
-// A client knows others by their entities, so a whole number is one.
+// A client knows others by their entities. No name starts with a digit.
 Result<Character*> Bridge::find(const Field& who) {
-  if (!who.is_integer()) {
-    const std::string handle = short_text(who.required(), max_name_bytes);
-    return check().and_then([&] { return stager_.find(handle); });
-  }
+  const std::string handle =
+      who.is_integer() ? who.value().dump() : short_text(who.required(), max_name_bytes);
+  TROUPE_TRY(check());
+  const std::optional<uint64_t> entity = parse_id(handle);
+  if (!entity) return stager_.find(handle);
   const CharacterList& present = transaction_.world().present;
-  const auto found = present.find({static_cast<uint64_t>(who.value().get<int64_t>())});
-  if (found != present.end() && !is_leaving(*found->second)) return found->second;
+  const auto found = present.find({*entity});
+  if (found != present.end()) return found->second;
   return refuse(Error::not_found, "There is no such character in the world.");
 }
 
@@ -131,7 +135,7 @@ Result<lua::Value> Bridge::zone(const Field& key, const Field& instance) {
                           stored != world.zone_properties.end() ? stored->second : Properties()));
   Json& characters = json["characters"];
   for (const auto& [entity, character] : (*found)->characters) {
-    if (!is_leaving(*character)) characters.push_back(handle_for_scripts(*character));
+    if (!is_leaving(*character)) characters.push_back(character->handle());
   }
   program_.charge(steps_per_reading);
   return lua::Value{std::move(json)};
@@ -155,7 +159,7 @@ Result<lua::Value> Bridge::near(const Field& who, const Field& metres) {
   program_.charge(steps_per_reading + steps_per_character_passed *
                                           static_cast<int64_t>(centre.zone->characters.size()));
   Json handles = Json::array();
-  for (const auto& [squared, entity, other] : nearby) handles.push_back(handle_for_scripts(*other));
+  for (const auto& [squared, entity, other] : nearby) handles.push_back(other->handle());
   return lua::Value{std::move(handles)};
 }
 

@@ -23,12 +23,13 @@ lua::Value payload_value(const std::string& json) {
 }
 
 Result<> take_answer(const lua::Json& answer, Occurrence& occurrence) {
-  if (occurrence.kind == Happening::blow && !answer.is_null()) {
+  if (answer.is_null() || answer == false) return {};
+  if (occurrence.kind == Happening::blow) {
     if (!answer.is_number() || answer.get<double>() < 0 || answer.get<double>() > INT32_MAX)
       return refuse(Error::script_error,
                     "a blow's hook must return nothing, or a number from 0 to {}", INT32_MAX);
     occurrence.amount = static_cast<int32_t>(answer.get<double>());
-  } else if (occurrence.kind == Happening::enter && !answer.is_null()) {
+  } else if (occurrence.kind == Happening::enter) {
     if (!answer.is_string())
       return refuse(Error::script_error,
                     "an enter's hook must return nothing, or an instance's name");
@@ -140,6 +141,10 @@ Result<> Scripts::invoke(Transaction& transaction, Invocation& invocation) {
   const Transaction::Savepoint savepoint = transaction.save();
   const auto began = std::chrono::steady_clock::now();
   if (depth_ == 0) reported_.clear();
+  HandlerCounts& counts = handlers_[invocation.handler];
+  // What nobody can ask for again gets its whole budget in any tick, unless it has just wasted one.
+  const bool is_suspect = counts.overran_tick == world_.tick;
+  if (depth_ == 0) is_rationed_ = !is_suspect && !invocation.is_unheard && !has_time();
   Bridge bridge(transaction, *program_, handler.place.file, invocation.zone);
   std::optional<lua::Failure> failure;
   if (depth_ == max_hook_depth) {
@@ -148,8 +153,9 @@ Result<> Scripts::invoke(Transaction& transaction, Invocation& invocation) {
                program_->place()};
   } else {
     ++depth_;
-    const auto result = program_->call(handler, invocation.arguments, bridge,
-                                       has_time() ? lua::steps_per_call : lean_steps);
+    const auto result =
+        program_->call(handler, invocation.arguments, bridge,
+                       is_suspect || is_rationed_ ? lean_steps : lua::steps_per_call);
     --depth_;
     if (!result) {
       failure = result.error();
@@ -161,18 +167,27 @@ Result<> Scripts::invoke(Transaction& transaction, Invocation& invocation) {
   }
   const int64_t took_ns =
       std::chrono::nanoseconds(std::chrono::steady_clock::now() - began).count();
-  ++handlers_[invocation.handler].calls;
-  handlers_[invocation.handler].time_ns += took_ns;
+  ++counts.calls;
+  counts.time_ns += took_ns;
   ++totals_.calls;
   if (depth_ == 0) totals_.time_ns += took_ns;
   if (!failure) return {};
 
   transaction.roll_back_to(savepoint);
-  auto& [why, place] = *failure;
+  if (program_->is_out_of_steps()) {
+    if (is_rationed_) return refuse(Error::rate_limited, "The game's scripts are busy. Try again.");
+    counts.overran_tick = world_.tick;
+  }
+  return settle(invocation, std::move(*failure), bridge.last_malformed_op());
+}
+
+Result<> Scripts::settle(const Invocation& invocation, lua::Failure failure,
+                         const std::optional<Refusal>& malformed_op) {
+  auto& [why, place] = failure;
   const bool is_mistake = why.code == Error::script_error;
   if (why.code == Error::refused && invocation.may_refuse) return Refused(std::move(why));
   // Players' arguments flow into ops, so a malformed op is theirs to hear of, and the author's too.
-  const bool is_reported = is_mistake || invocation.is_unheard || why == bridge.last_malformed_op();
+  const bool is_reported = is_mistake || invocation.is_unheard || why == malformed_op;
   const bool is_new =
       reported_.empty() || !(why.message == reported_ || why.message.starts_with(failed_at));
   if (is_reported && is_new) {
@@ -182,7 +197,7 @@ Result<> Scripts::invoke(Transaction& transaction, Invocation& invocation) {
   }
   if (invocation.is_unheard) return {};
   // The message may hold what only the server is to know.
-  if (is_mistake && is_new)
+  if (is_mistake && !why.message.starts_with(failed_at))
     why.message =
         fmt::format("{}{}:{}. The server's log says why.", failed_at, place.file, place.line);
   return Refused(std::move(why));
@@ -226,7 +241,7 @@ Result<std::string> Scripts::call(Transaction& transaction, Character& character
   Invocation invocation{command->second,
                         &character,
                         transaction.zone_of(character).address,
-                        {{handle_for_scripts(character)}, std::move(arguments)},
+                        {{character.handle()}, std::move(arguments)},
                         take_result};
   TROUPE_TRY(invoke(transaction, invocation));
   return result;
@@ -244,7 +259,7 @@ void Scripts::fire(Transaction& transaction, const AlarmOwner& owner, const Alar
       .handler = timer->second,
       .character = character,
       .zone = character != nullptr ? character->presence->zone->address : owner.zone,
-      .arguments = {{character != nullptr ? handle_for_scripts(*character) : key_in(owner.zone)},
+      .arguments = {{character != nullptr ? character->handle() : key_in(owner.zone)},
                     payload_value(alarm.args)},
       .take_result = [](const lua::Json& /*ignored*/) { return Result<>(); },
       .is_unheard = true,

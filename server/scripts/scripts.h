@@ -13,7 +13,8 @@ namespace troupe {
 
 namespace lua {
 class Program;
-}
+struct Failure;
+}  // namespace lua
 
 // One function that a file has registered.
 struct HandlerCounts {
@@ -25,6 +26,7 @@ struct HandlerCounts {
   uint64_t calls = 0;
   uint64_t errors = 0;
   int64_t time_ns = 0;
+  Tick overran_tick = no_tick;  // when it last used up its instructions
 };
 
 // The last error at one line, and how many there have been.
@@ -77,6 +79,9 @@ class Scripts final : public Hooks {
 
   // Stages all that the handler asks for, or nothing.
   Result<> invoke(Transaction& transaction, Invocation& invocation);
+  // Logs a failure that is a mistake, and gives what the caller is to hear.
+  Result<> settle(const Invocation& invocation, lua::Failure failure,
+                  const std::optional<Refusal>& malformed_op);
   void report(const Invocation& invocation, const std::string& file, uint32_t line,
               const std::string& message);
 
@@ -92,6 +97,7 @@ class Scripts final : public Hooks {
   ScriptTotals totals_;
   int64_t steps_before_tick_ = 0;
   int depth_ = 0;
+  bool is_rationed_ = false;  // the outermost call has a small budget, through no fault of its own
   std::string
       reported_;  // within the outermost call, so that a mistake is not counted at each level
 };

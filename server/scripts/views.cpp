@@ -72,15 +72,7 @@ Json offer_json(const Content& content, const Offering& offer) {
   return {{"items", items}, {"money", offer.money}};
 }
 
-std::string unlike_all(std::string handle) {
-  return handle == "all" ? "All" : std::move(handle);
-}
-
 }  // namespace
-
-std::string handle_for_scripts(const Character& character) {
-  return unlike_all(character.handle());
-}
 
 Value character_value(const Transaction& transaction, const Character& character) {
   const World& world = transaction.world();
@@ -91,7 +83,6 @@ Value character_value(const Transaction& transaction, const Character& character
                character.inventory.shared_items(), state_at(character, place)});
   if (transaction.has_touched(character)) settle_vitals(*world.content, of->stats, of->sheet);
   Value value{character_outline_json(world, character, place), {"sheet", "look"}};
-  value.json["handle"] = handle_for_scripts(character);
   value.field = [of](std::string_view part) {
     if (part == "look") return look_value(*of);
     return Value{
@@ -112,10 +103,10 @@ Value event_value(Transaction& transaction, const Occurrence& occurrence, const 
   const auto add = [&](const char* name, std::string text) {
     if (!text.empty()) fields.emplace_back(name, std::move(text));
   };
-  if (occurrence.character != nullptr) add("character", handle_for_scripts(*occurrence.character));
-  add("actor", unlike_all(transaction.cause().actor));
-  if (occurrence.target != nullptr) add("target", handle_for_scripts(*occurrence.target));
-  add("source", unlike_all(occurrence.source));
+  if (occurrence.character != nullptr) add("character", occurrence.character->handle());
+  add("actor", transaction.cause().actor);
+  if (occurrence.target != nullptr) add("target", occurrence.target->handle());
+  add("source", occurrence.source);
   add(kind == Happening::verb   ? "verb"
       : kind == Happening::ride ? "seat"
                                 : "effect",

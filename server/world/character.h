@@ -43,7 +43,7 @@ using Alarms = std::set<Alarm>;
 struct Creature {
   uint64_t number = 0;
   Whereabouts home;
-  bool despawned = false;  // it leaves the world before the tick ends
+  bool despawned = false;  // it leaves the world before the tick ends, and ops reach it until then
 };
 
 // What holds a character in a `reported` zone to its speed.
@@ -119,6 +119,9 @@ struct Presence {
   OwnerNews news;
 };
 
+// The name, in another case if it would be taken for "all", "api" or "server".
+std::string handle_for(std::string name);
+
 // The one copy in memory, in the world or not.
 struct Character {
   CharacterRecord record;  // its sheet has no items: they are in the inventory
@@ -140,8 +143,10 @@ struct Character {
   Sheet sheet() const;
   Sheet outfit() const;
   const std::string& name() const { return record.name.text; }
-  // What ops and scripts call it: its name, or for a creature one such as "#17".
-  std::string handle() const { return creature ? '#' + std::to_string(creature->number) : name(); }
+  // What ops, scripts and the ledger call it: for a creature, one such as "#17".
+  std::string handle() const {
+    return creature ? '#' + std::to_string(creature->number) : handle_for(name());
+  }
   Pace pace() const { return {stats.overloaded, stats.speed_percent}; }
   bool is_player() const { return !resident && !record.npc; }
 };

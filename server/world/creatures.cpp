@@ -20,8 +20,6 @@ void remove(World& world, uint64_t number) {
   const auto found = world.creatures.find(number);
   if (found == world.creatures.end()) return;
   Character& creature = *found->second;
-  // A request over HTTP may still hold it.
-  creature.creature->despawned = true;
   if (creature.presence) leave_world(world, creature);
   world.creatures.erase(found);
 }
@@ -66,7 +64,7 @@ Result<Character*> spawn(Transaction& transaction, const TemplateDef& origin,
 
 void despawn(Transaction& transaction, Character& creature) {
   World& world = transaction.world();
-  creature.creature->despawned = true;
+  if (std::exchange(creature.creature->despawned, true)) return;
   transaction.on_roll_back([&creature] { creature.creature->despawned = false; });
   transaction.on_commit([&world, number = creature.creature->number] {
     world.agenda.emplace_back([&world, number] { remove(world, number); });

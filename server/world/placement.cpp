@@ -17,6 +17,11 @@ Spot spawn_of(const Content& content, Ref<ZoneDef> zone) {
   return {zone, content.zones[zone].spawn, content.zones[zone].spawn_yaw};
 }
 
+void expect_back(Zone& zone, const Character& character) {
+  if (!character.resident && !instance_in(zone.address).empty())
+    zone.absentees.insert(character.record.id);
+}
+
 }  // namespace
 
 bool can_stand_at(const ZoneDef& zone, const Vec3& position) {
@@ -46,7 +51,12 @@ Place place_at(World& world, const Spot& spot) {
 }
 
 Place stored_place(World& world, const Character& character) {
-  return place_at(world, spot_for(*world.content, character.record.whereabouts));
+  const Spot spot = spot_for(*world.content, character.record.whereabouts);
+  const Place place = place_at(world, spot);
+  if (spot.instance.empty() || character.resident ||
+      place.zone->absentees.contains(character.record.id))
+    return place;
+  return place_at(world, spawn_of(*world.content, world.content->zones[spot.zone].exit));
 }
 
 Place current_place(World& world, const Character& character) {
@@ -92,6 +102,7 @@ void leave_world(World& world, Character& character) {
   if (!character.resident && character.presence->busy_until > world.tick)
     world.left_busy_until[character.record.id] = character.presence->busy_until;
   record_whereabouts(character);
+  expect_back(*character.presence->zone, character);
   record_timers(world, character);
   mark_unsaved(world, character);
   character.presence->zone->characters.erase(character.presence->state.entity);
@@ -108,7 +119,7 @@ void leave_world(World& world, Character& character) {
 void relocate(World& world, Character& character, const Place& place) {
   if (!character.presence) {
     character.record.whereabouts = {place.zone->address, place.position, place.yaw};
-    return;
+    return expect_back(*place.zone, character);
   }
   release_all(world, character);
   interrupt(world, character);

@@ -152,6 +152,7 @@ void carry_over(World& world, const Translation& next, Zone& old) {
   if (!next.heir(old)) return;
   zone.announced |= old.announced;
   zone.last_played = old.last_played;
+  zone.absentees = std::move(old.absentees);
   for (const auto& [old_entity, was] : old.props) {
     const EntityId entity = next.fixture(old_entity);
     if (!entity || !next.continues(old)) continue;
@@ -165,6 +166,17 @@ void carry_over(World& world, const Translation& next, Zone& old) {
     apply_aliases(next.to, corpse.outfit);
     corpse.state.figure = figure_of(next.to, corpse.outfit);
     zone.corpses.push_back(std::move(corpse));
+  }
+}
+
+// So that mending a cooldown that was far too long frees those who are waiting for it.
+void shorten_cooldowns(const Content& content, Sheet& sheet) {
+  for (auto& [key, left] : sheet.cooldowns) {
+    Tick longest = 0;
+    for (const VerbDef& verb : content.verbs) {
+      if (verb.cooldown_key() == key) longest = std::max<Tick>(longest, verb.cooldown_ticks);
+    }
+    if (longest > 0) left = std::min(left, longest);
   }
 }
 
@@ -185,6 +197,7 @@ void follow_aliases(World& world, Character& character, bool of_items) {
     });
     renaming.edit_sheet(character, [&](Sheet& sheet) {
       apply_aliases(content, sheet);
+      shorten_cooldowns(content, sheet);
       return Result<>();
     });
   });

@@ -48,12 +48,6 @@ Result<> check_order(const Content& content, const Character& character, const s
   return refuse(Error::not_yours, "{} can be told only to emote, face and stop.", character.name());
 }
 
-// A hidden character is seen by itself alone.
-bool sees(const World& world, const Character& viewer, const Character& subject,
-          const Vec3& place) {
-  return &viewer == &subject || (!subject.record.hidden && is_in_view(world, viewer, place));
-}
-
 }  // namespace
 
 Done run(const DurableOrder& order, const cmd::Call& call) {
@@ -73,7 +67,7 @@ Staged stage(const Context& context, const Message& message) {
   Character* subject = context.subject;
   Notice notice{.kind = "message", .topic = message.topic, .data = message.data};
   const size_t bytes = notice_overhead_bytes + message.data.size();
-  if (message.to == To::character) {
+  if (message.to == To::character || (message.to == To::near && subject->record.hidden)) {
     TROUPE_TRY(context.transaction.count_sent(bytes));
     context.transaction.after_teleports(
         [subject, notice = std::move(notice)] { notify(*subject, notice); });
@@ -95,7 +89,8 @@ Staged stage(const Context& context, const Message& message) {
   context.transaction.after_teleports(
       [&world, readers, subject, place, notice = std::move(notice)] {
         for (const auto& [entity, reader] : *readers) {
-          if (reader->is_player() && (subject == nullptr || sees(world, *reader, *subject, place)))
+          if (reader->is_player() &&
+              (subject == nullptr || reader == subject || is_in_view(world, *reader, place)))
             notify(*reader, notice);
         }
       });

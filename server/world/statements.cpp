@@ -32,13 +32,17 @@ std::set<std::string, std::less<>> words_in(std::string_view text) {
 }
 
 // Creatures share names, and of those the nearest that is alive is meant.
-EntityId find_named(const World& world, const Character& viewer, std::string_view name) {
+EntityId find_named(const World& world, const Character& viewer, std::string_view name,
+                    Naming naming) {
   const auto entity_in_view = [&](const Character* other) {
     const EntityId entity =
         other != nullptr && other->presence ? other->presence->state.entity : EntityId{};
     return entity && find_in_view(world, viewer, entity) ? entity : EntityId{};
   };
-  if (const EntityId unique = entity_in_view(find_by_handle(world, name))) return unique;
+  const Character* unique = find_by_handle(world, name);
+  if (unique == &viewer ||
+      (entity_in_view(unique) && (naming == Naming::handle || unique->creature)))
+    return entity_in_view(unique);
   const std::string folded = fold_name(name);
   const Vec3& here = viewer.presence->state.motion.position;
   std::tuple<bool, int64_t, EntityId> nearest{true, INT64_MAX, {}};
@@ -69,7 +73,8 @@ bool step(World& world, Character& character, Orders& orders) {
 
 // The grammar is given only the items and piles that the text could name, so that a line does not
 // cost the whole backpack and the whole ground.
-Result<Statement> parse_for(World& world, const Character& character, std::string_view text) {
+Result<Statement> parse_for(World& world, const Character& character, std::string_view text,
+                            Naming naming) {
   const Presence& presence = *character.presence;
   std::vector<Thing> things;
   const auto list = [&](const Thing& thing) { things.push_back(thing); };
@@ -93,7 +98,7 @@ Result<Statement> parse_for(World& world, const Character& character, std::strin
   std::sort(named.items.begin(), named.items.end(),
             [](const Item& a, const Item& b) { return a.id < b.id; });
   const auto find_character = [&](std::string_view name) {
-    return find_named(world, character, name);
+    return find_named(world, character, name, naming);
   };
   return parse_statement({.content = *world.content,
                           .sheet = named,

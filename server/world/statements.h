@@ -9,7 +9,11 @@
 namespace troupe {
 
 // Reads one statement of the command language as this character, which is in the world, sees it.
-Result<Statement> parse_for(World& world, const Character& character, std::string_view text);
+// A name that a stored character shares with creatures means that one, or else the `nearest`, as
+// it does to a client.
+enum class Naming : uint8_t { handle, nearest };
+Result<Statement> parse_for(World& world, const Character& character, std::string_view text,
+                            Naming naming = Naming::handle);
 
 // Whether the last statement is still going on.
 bool is_busy(const Character& character);

@@ -7,6 +7,11 @@
 
 namespace troupe {
 
+std::string handle_for(std::string name) {
+  if (name == "all" || name == "api" || name == "server") name.front() -= 'a' - 'A';
+  return name;
+}
+
 Sheet Character::sheet() const {
   Sheet whole = record.sheet;
   whole.items = inventory.items();
@@ -77,8 +82,7 @@ Character* find_by_handle(const World& world, std::string_view handle) {
   uint64_t number = 0;
   if (std::from_chars(handle.begin() + 1, handle.end(), number).ptr != handle.end()) return nullptr;
   const auto found = world.creatures.find(number);
-  if (found == world.creatures.end() || found->second->creature->despawned) return nullptr;
-  return found->second.get();
+  return found != world.creatures.end() ? found->second.get() : nullptr;
 }
 
 void mark_unsaved(World& world, Character& character) {

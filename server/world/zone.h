@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "server/world/character.h"
@@ -32,6 +33,8 @@ struct Zone {
   Tick last_played = 0;    // for an instance: when it last had a player, or opened
 
   CharacterList characters;
+  // For an instance: those who may log in to it. Any other was in an earlier one of its name.
+  std::set<CharacterId> absentees;
   std::vector<Corpse> corpses;
   Piles ground;
   // Both by fixture.

@@ -130,6 +130,14 @@ class MistakesTest(ScriptedTest):
         self.assertGreaterEqual(ann.must("stop")["tick"] - began, 20)
         self.assertEqual(self.metric(server, "script_errors_total"), 0)
 
+    def test_a_dear_command_in_a_spent_tick_is_put_off_and_is_no_mistake(self):
+        server = self.serve("--content", self.proving())
+        server.create("Ann")
+        toil = op("call", character="Ann", name="toil", args={"rounds": 20_000})
+        server.do(toil)
+        self.assertEqual(server.transact(*[toil] * 12).refusal, (429, "rate_limited"))
+        self.assertEqual(self.metric(server, "script_errors_total"), 0)
+
 
 class BackendTest(ScriptedTest):
     def test_ops_and_hooks_work_over_http_and_the_ledger_names_the_script(self):

@@ -101,7 +101,7 @@ function troupe.run(op) end
 ---@param message string
 function troupe.refuse(message) end
 
----@param who troupe.Who|integer An integer is an entity
+---@param who troupe.Who|integer A number is an entity
 ---@return troupe.Character
 function troupe.character(who) end
 
@@ -133,6 +133,10 @@ function troupe.random(low, high) end
 ---@param elements? T[]
 ---@return T[]
 function troupe.list(elements) end
+
+---Seconds since 1970, as timers count them.
+---@return number
+function troupe.now() end
 
 function troupe.log(...) end
 

@@ -6,16 +6,25 @@ local function party_of(who)
 end
 
 troupe.command("invite", function(who, args)
-  local guest = ask.nearby(who, ask.field(args, "who", "string"), 10)
+  local guest = ask.player_nearby(who, args, 10)
   troupe.run { op = "set", character = guest, property = "invited_to", value = party_of(who) }
   troupe.run { op = "message", to = guest, topic = "invitation", data = { who = who } }
 end)
 
+local function move_to(who, party)
+  troupe.run { op = "set", character = who, property = "party", value = party }
+  troupe.run { op = "set", character = who, property = "invited_to", value = "" }
+  return { party = party }
+end
+
 troupe.command("join", function(who)
   local party = troupe.character(who).sheet.properties.invited_to
-  if not party then troupe.refuse("Nobody has invited you.") end
-  troupe.run { op = "set", character = who, property = "party", value = party }
-  return { party = party }
+  if party == "" then troupe.refuse("Nobody has invited you.") end
+  return move_to(who, party)
+end)
+
+troupe.command("leave", function(who)
+  return move_to(who, who)
 end)
 
 troupe.on("enter", function(e)

@@ -34,7 +34,7 @@ end
 
 -- It takes two: the first to ask only holds out a hand.
 troupe.command("shake", function(who, args)
-  local other = ask.nearby(who, ask.field(args, "who", "string"))
+  local other = ask.player_nearby(who, args)
   if troupe.character(other).sheet.properties.hand_held_out_to == who then
     shake_hands(who, other)
     shake_hands(other, who)

@@ -9,7 +9,8 @@ local sight_metres, seconds_between_bites = 15, 1.5
 local experience, garnet_percent = 100, 10
 
 local function is_wolf(who)
-  return troupe.character(who).sheet.body == "wolf"
+  local character = troupe.character(who)
+  return character.creature and character.sheet.body == "wolf"
 end
 
 local function is_alive(who)

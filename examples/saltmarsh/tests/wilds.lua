@@ -29,6 +29,7 @@ troupe.test("each party has its own crypt, which closes behind it", function()
   troupe.same(bob:refused("call join"), "refused")
   ann:does('call invite {"who": "Bob"}')
   bob:does("call join")
+  troupe.same(bob:refused("call join"), "refused")
   for _, player in ipairs { ann, bob, cat } do
     player:does("goto gate; enter gate; goto barrow; enter barrow")
   end

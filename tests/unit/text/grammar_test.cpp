@@ -37,7 +37,8 @@ TEST_F(Grammar, EveryCommandIsReachedByItsOwnWord) {
       "equip robe; unequip head; dress robe; put log root; drop log; take log; use log; walk 0;"
       "goto oak; stop; face 1; jump; head 1 2; stance prone; sit x; unsit; lift x; putdown;"
       "emote x; gather x; craft x; cast x; guard on; block; attack \"Mary O'Neil\"; perform x;"
-      "trade \"Mary O'Neil\"; offer log; accept; cancel; quit; open x"));
+      "trade \"Mary O'Neil\"; offer log; accept; cancel; quit; open x; call x;"
+      "follow \"Mary O'Neil\"; enter x; ride \"Mary O'Neil\""));
   EXPECT_EQ(lines.size(), std::variant_size_v<Command> - 1) << "all but Unreadable";
   for (const std::string& line : lines) {
     EXPECT_EQ(name_of(std::get<Command>(must(parse(line)))), line.substr(0, line.find(' ')));

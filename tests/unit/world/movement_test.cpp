@@ -103,10 +103,12 @@ TEST_F(Walking, GotoEndsOnThePlaceOrShortOfIt) {
               testing::AllOf(testing::Ge(995), testing::Le(1005)));
 }
 
-TEST_F(Walking, GotoGivesUpAtAWall) {
+TEST_F(Walking, GotoGoesRoundAWallAndGivesUpAtAPlaceInsideOne) {
   place(ann, {-25'000, 0, 20'000});
-  finish_goto({.x_mm = -24'000, .z_mm = 26'000});
+  finish_goto({.x_mm = -24'000, .z_mm = 22'900});
   EXPECT_THAT(motion(ann).position.z, testing::AllOf(testing::Gt(21'500), testing::Lt(22'000)));
+  finish_goto({.x_mm = -24'000, .z_mm = 26'000});
+  EXPECT_EQ(motion(ann).position, (Vec3{-24'000, 0, 26'000}));
 }
 
 TEST_F(Walking, AnInputWaitsForItsTickAndALateOneAppliesAtOnce) {

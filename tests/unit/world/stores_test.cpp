@@ -93,6 +93,13 @@ TEST_F(Money, AFailedExpectationUndoesTheWholeTransaction) {
   must(run({pay(50, "Ken", "Mia"), has_left}));
 }
 
+TEST_F(Money, AReloadThatShortensACooldownShortensTheWait) {
+  const cmd::Use quaff{item(ken, "tonic")};
+  does(ken, quaff);
+  reload(keep_with({{"cooldown = 8", "cooldown = 4"}}));
+  EXPECT_THAT(tries(ken, quaff), IsRefused(Error::on_cooldown, "in 3.9"));
+}
+
 TEST_F(Money, ContentThatLosesOrRenamesFactsDestroysNone) {
   const Sheet before = ken.record.sheet;
   reload(keep_with({{"gold", "coin"},

@@ -27,18 +27,27 @@ end
 -- Nobody who is hidden is ever near, so this gives no game master away.
 function ask.nearby(who, name, metres)
   for _, other in ipairs(troupe.near(who, metres or 3)) do
-    if other:lower() == name:lower() then return other end
+    if troupe.character(other).name:lower() == name:lower() then return other end
   end
   troupe.refuse(("%s is not near you."):format(name))
 end
 
--- By id or by key. Ops find an id on anyone, so a player's word for one is never enough.
+-- For a command that tells the other who is asking.
+function ask.player_nearby(who, args, metres)
+  if troupe.character(who).hidden then troupe.refuse("Nobody can see you.") end
+  local other = ask.nearby(who, ask.field(args, "who", "string"), metres)
+  if not troupe.character(other).account then troupe.refuse("That is no player.") end
+  return other
+end
+
+-- By id, or by key with a spare before one that is worn. Ops find an id on anyone, so a player's
+-- word for one is never enough.
 function ask.own_item(who, args)
-  local wanted = ask.field(args, "item", "string")
+  local wanted, found = ask.field(args, "item", "string"), nil
   for _, item in ipairs(troupe.character(who).sheet.items) do
-    if item.id == wanted or item.key == wanted then return item end
+    if (item.id == wanted or item.key == wanted) and (not found or found.slot) then found = item end
   end
-  troupe.refuse("You have no such item.")
+  return found or troupe.refuse("You have no such item.")
 end
 
 return ask

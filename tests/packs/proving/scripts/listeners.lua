@@ -56,3 +56,21 @@ troupe.timer("mark", function(owner, args)
   troupe.run { op = "add", [whose] = owner, property = args.of_zone and "tally" or "marks", amount = args.amount or 1 }
   if args.fails then error("fumbled") end
 end)
+
+local rewards = { "pelt" }
+troupe.command("rewards", function() return troupe.list(rewards) end)
+troupe.command("time", function() return troupe.now() end)
+
+troupe.command("toil", function(_, args)
+  for _ = 1, args.rounds do troupe.random(1, 2) end
+end)
+
+-- For the horse alone, so that other tests' deaths stay as they are.
+local function is_horse(who) return troupe.character(who).sheet.body == "horse" end
+troupe.on("death", function(e)
+  if is_horse(e.character) then troupe.run { op = "despawn", character = e.character } end
+end)
+troupe.on("death", function(e)
+  if not is_horse(e.character) then return end
+  for _ = 1, 200 do troupe.run { op = "add", zone = "town", property = "tally", amount = 1 } end
+end)

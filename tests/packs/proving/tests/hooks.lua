@@ -161,3 +161,33 @@ troupe.test("JSON comes back as it went, and pairs is sorted", function()
   troupe.same(ann:refused("call nothing"), "not_found")
   troupe.same(ann:refused('call ops [{"op": "grant", "character": "Ann", "itme": "pelt"}]'), "bad_request")
 end)
+
+troupe.test("a death's hooks get their whole budget in a busy tick, and still see who was despawned", function()
+  local bob, lines = troupe.join("Bob", { template = "rogue" }), {}
+  for at = 1, 40 do
+    local horse = troupe.run { op = "spawn", template = "horse", zone = "town" }.character
+    lines[at] = ('{"op": "apply_effect", "character": "%s", "effect": "poison", "source": "Bob"}'):format(horse)
+  end
+  bob:does("call ops [" .. table.concat(lines, ",") .. "]")
+  troupe.wait(4)
+  troupe.same({ tally(), troupe.near("Bob", 1) }, { 40 * 200, {} })
+end)
+
+troupe.test("no player passes for the backend or the server", function()
+  local ann = troupe.join("Ann")
+  for name, handle in pairs { api = "Api", server = "Server" } do
+    troupe.join(name):does("drop sword")
+    troupe.same({ heard(ann, "created")[1].actor, heard(ann, "drop")[1].actor }, { handle, handle })
+  end
+end)
+
+troupe.test("a script reads the time, a file's list and a client's entity", function()
+  local ann = troupe.join("Ann")
+  local before = ann:does("call time")
+  troupe.wait(60)
+  troupe.same(math.floor(ann:does("call time") - before), 60)
+  troupe.same(ann:does("call rewards"), { "pelt" })
+  local cart = troupe.run { op = "spawn", template = "cart", zone = "town" }.character
+  ann:does("ride Cart")
+  troupe.same(troupe.character(ann:sees("Ann").state.mount.entity).handle, cart)
+end)

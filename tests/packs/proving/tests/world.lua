@@ -195,3 +195,35 @@ troupe.test("a rider turns its head, drops at the mount's feet, and stops it by 
   ann:leave()
   troupe.same(bob:sees(cart).state.speed, 0)
 end)
+
+troupe.test("a login goes back to its own instance, and not to a later one of that name", function()
+  local ann, bob = troupe.join("Ann"), troupe.join("Bob")
+  local function send(who) troupe.run { op = "teleport", character = who, zone = "crypt", instance = "ours" } end
+  send("Ann")
+  send("Bob")
+  bob:leave()
+  bob = troupe.join("Bob")
+  troupe.same(troupe.character("Bob").instance, "ours")
+  bob:leave()
+  ann:does("enter stairs; wait 120")
+  send("Ann")
+  troupe.join("Bob")
+  troupe.same(troupe.character("Bob").zone, "wilds")
+end)
+
+troupe.test("a message that is sent just before hiding is seen", function()
+  local ann, bob = troupe.join("Ann"), troupe.join("Bob")
+  ann:does([=[call ops [{"op": "message", "near": "Ann", "topic": "puff"},
+    {"op": "hide", "character": "Ann", "hidden": true}, {"op": "message", "near": "Ann", "topic": "puff"}]]=])
+  troupe.same({ #ann:messages("puff"), #bob:messages("puff") }, { 2, 1 })
+end)
+
+troupe.test("a player means the nearest of a name, and a script the character that has it", function()
+  local ann = troupe.join("Ann")
+  troupe.join("Horse"):does("goto 0 8")
+  local wolf = spawn("wolf")
+  spawn("horse")
+  troupe.run { op = "command", character = wolf, line = "follow Horse" }
+  ann:does("ride Horse; wait 60")
+  troupe.same(position(wolf), { 0, 0, 7 })
+end)
