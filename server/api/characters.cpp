@@ -28,10 +28,11 @@ Json account_json(const std::string& account) {
 Json character_json(World& world, const Character& character) {
   const Content& content = *world.content;
   const Place place = current_place(world, character);
-  PublicState state = state_at(character, place);
+  PublicState state{.name = character.name(), .motion = motion_at(character, place)};
+  if (character.presence) state.pose = character.presence->state.pose;
   state.figure = figure_of(content, character.outfit());
   state.status = status_of(content, character.record.sheet, character.stats, character.outfit());
-  Json json = character_outline_json(world, character, place);
+  Json json = CharacterOutline(world, character, place).json();
   if (content.least_protocol < 2 && !character.creature && !character.record.hidden) {
     for (const char* newer : {"handle", "creature", "hidden", "instance", "position"})
       json.erase(newer);

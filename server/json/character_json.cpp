@@ -6,39 +6,43 @@ namespace troupe {
 
 using json_field::Json;
 
-Json character_outline_json(const World& world, const Character& character, const Place& place) {
+CharacterOutline::CharacterOutline(const World& world, const Character& character,
+                                   const Place& place)
+    : name(character.name()),
+      handle(character.handle()),
+      account(character.record.account),
+      address(place.zone->address),
+      position(place.position),
+      tick(world.tick),
+      npc(character.record.npc),
+      resident(character.resident && !character.creature),
+      creature(character.creature.has_value()),
+      online(character.presence || character.creature),
+      hidden(character.record.hidden) {}
+
+Json CharacterOutline::json() const {
   const auto text_or_null = [](const std::string& text) {
     return text.empty() ? Json() : Json(text);
   };
-  Json json = Json::object();
-  // The keys are distinct, so the object need not be searched for each.
-  auto& fields = json.get_ref<Json::object_t&>();
-  fields.reserve(16);
-  fields.emplace_back("name", character.name());
-  fields.emplace_back("handle", character.handle());
-  fields.emplace_back("account", text_or_null(character.record.account));
-  fields.emplace_back("npc", character.record.npc);
-  fields.emplace_back("resident", character.resident && !character.creature);
-  fields.emplace_back("creature", character.creature.has_value());
-  fields.emplace_back("online", character.presence || character.creature);
-  fields.emplace_back("hidden", character.record.hidden);
-  fields.emplace_back("zone", key_in(place.zone->address));
-  fields.emplace_back("instance", text_or_null(instance_in(place.zone->address)));
-  fields.emplace_back("position", json_units::metres(place.position));
-  fields.emplace_back("tick", world.tick);
-  return json;
+  return {{"name", name},
+          {"handle", handle},
+          {"account", text_or_null(account)},
+          {"npc", npc},
+          {"resident", resident},
+          {"creature", creature},
+          {"online", online},
+          {"hidden", hidden},
+          {"zone", key_in(address)},
+          {"instance", text_or_null(instance_in(address))},
+          {"position", json_units::metres(position)},
+          {"tick", tick}};
 }
 
-PublicState state_at(const Character& character, const Place& place) {
-  PublicState state =
-      character.presence ? character.presence->state : PublicState{.name = character.name()};
-  if (!character.presence || state.motion.position != place.position ||
-      state.motion.yaw != place.yaw)
-    state.motion = {.position = place.position,
-                    .heading = place.yaw,
-                    .yaw = place.yaw,
-                    .target_yaw = place.yaw};
-  return state;
+Motion motion_at(const Character& character, const Place& place) {
+  const Motion* own = character.presence ? &character.presence->state.motion : nullptr;
+  if (own != nullptr && own->position == place.position && own->yaw == place.yaw) return *own;
+  return {
+      .position = place.position, .heading = place.yaw, .yaw = place.yaw, .target_yaw = place.yaw};
 }
 
 }  // namespace troupe

@@ -5,11 +5,27 @@
 
 namespace troupe {
 
-// All but its sheet and its look. One that is not in the world is shown where it will enter.
-json_field::Json character_outline_json(const World& world, const Character& character,
-                                        const Place& place);
+// All of a character but its sheet and its look. One that is not in the world is shown where it
+// will enter.
+struct CharacterOutline {
+  CharacterOutline(const World& world, const Character& character, const Place& place);
 
-// What others see of it, or would see, but for what follows from its sheet.
-PublicState state_at(const Character& character, const Place& place);
+  json_field::Json json() const;
+
+  std::string name;
+  std::string handle;
+  std::string account;
+  std::string address;
+  Vec3 position;
+  Tick tick = 0;
+  bool npc = false;
+  bool resident = false;
+  bool creature = false;
+  bool online = false;
+  bool hidden = false;
+};
+
+// Its own, or standing still if it is not there yet.
+Motion motion_at(const Character& character, const Place& place);
 
 }  // namespace troupe

@@ -20,7 +20,7 @@ constexpr int32_t max_count = 1'000'000'000;
 // and each character and item that the transaction will need.
 class OpFields {
  public:
-  OpFields(const Field& op, OpNeeds& needs) : op_(op), needs_(needs) {}
+  OpFields(const Field& op, OpNeeds& needs) : op_(op), needs_(needs) { asked_.reserve(16); }
 
   Field operator[](const char* name) {
     asked_.emplace_back(name);

@@ -25,6 +25,8 @@ std::chrono::nanoseconds thread_cpu() {
 
 void count_steps(lua_State* state, lua_Debug* /*event*/) {
   spend(state, lua_gethookcount(state));
+  if (machine_of(state).budget.is_out_of_time())
+    raise_fatal(state, {Error::script_error, "it used up its budget of time"});
 }
 
 // The first allocation past the budget is granted, and the next instruction fails, because only
@@ -64,15 +66,17 @@ void Budget::charge(int64_t spent) {
   steps_taken += spent;
 }
 
-std::optional<std::string> Budget::overrun() {
+std::optional<std::string> Budget::overrun() const {
   if (bytes_left < 0) return fmt::format("it used up its budget of {} MiB of memory", bytes >> 20);
   if (steps_left < 0) return fmt::format("it used up its budget of {} instructions", steps);
-  if (!is_timed || std::chrono::steady_clock::now() - began < late_after) return std::nullopt;
+  return std::nullopt;
+}
+
+bool Budget::is_out_of_time() {
+  if (!is_timed || std::chrono::steady_clock::now() - began < late_after) return false;
   if (!cpu_when_late) cpu_when_late = thread_cpu();
-  if (thread_cpu() - *cpu_when_late <
-      most_cpu_when_late * std::max<int64_t>(steps / steps_per_call, 1))
-    return std::nullopt;
-  return "it used up its budget of time";
+  return thread_cpu() - *cpu_when_late >=
+         most_cpu_when_late * std::max<int64_t>(steps / steps_per_call, 1);
 }
 
 lua_State* new_state(Machine& machine) {

@@ -25,7 +25,8 @@ struct Budget {
   void open(int64_t allowed_steps, int64_t allowed_bytes);
   void charge(int64_t spent);
   // Nothing while there is some left.
-  std::optional<std::string> overrun();
+  std::optional<std::string> overrun() const;
+  bool is_out_of_time();
 };
 
 }  // namespace troupe::lua

@@ -23,7 +23,7 @@ inline constexpr int64_t steps_per_call = 1'000'000;
 // read, and which it must be able to make until the outermost call ends.
 struct Value {
   Json json;
-  std::vector<std::string_view> later;
+  std::span<const std::string_view> later;
   std::function<Value(std::string_view key)> field;
 };
 

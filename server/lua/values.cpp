@@ -14,6 +14,7 @@ namespace {
 constexpr int max_json_depth = 16;
 constexpr int64_t steps_per_value = 8;
 constexpr int stack_per_level = 8;
+constexpr size_t usual_members = 8;
 // Its address is the key under which a view's metatable has its index.
 constexpr char view_key = 0;
 
@@ -121,31 +122,41 @@ Json table_at(lua_State* state, int index, int depth) {
         state, fmt::format("a table holds itself, or is nested more than {} deep", max_json_depth));
   }
   luaL_checkstack(state, stack_per_level, nullptr);
-  const int top = lua_gettop(state);
-  const int contents = top + 1;
-  const int keys = top + 2;
   push_contents(state, index);
-  push_sorted_keys(state, contents);
-  const auto count = static_cast<lua_Integer>(lua_rawlen(state, keys));
-  const bool is_list =
-      count == 0 ? is_marked(state, index, "list") : lua_rawgeti(state, keys, 1) == LUA_TNUMBER;
-  Json json = is_list ? Json::array() : Json::object();
-  for (lua_Integer position = 1; position <= count; ++position) {
-    lua_settop(state, keys);
-    const int type = lua_rawgeti(state, keys, position);
-    if (is_list ? type != LUA_TNUMBER || lua_tointeger(state, -1) != position : type != LUA_TSTRING)
-      raise_mistake(state, "a table must be a list with no gaps, or have only strings as keys");
-    std::string key = is_list ? "" : valid_text_at(state, -1);
-    lua_rawget(state, contents);
-    Json member = to_json(state, keys + 1, depth + 1);
-    if (is_list) {
-      json.push_back(std::move(member));
+  const int contents = lua_gettop(state);
+  const auto length = static_cast<lua_Integer>(lua_rawlen(state, contents));
+  std::vector<std::pair<std::string, Json>> members;
+  lua_Integer elements = 0;
+  bool is_mixed = false;
+  for (lua_pushnil(state); lua_next(state, contents) != 0; lua_pop(state, 1)) {
+    if (lua_type(state, -2) == LUA_TSTRING) {
+      if (members.empty()) members.reserve(usual_members);
+      members.emplace_back(valid_text_at(state, -2), to_json(state, contents + 2, depth + 1));
     } else {
-      // The keys are distinct, so the map need not be searched for each.
-      json.get_ref<Json::object_t&>().emplace_back(std::move(key), std::move(member));
+      spend(state, 1);
+      is_mixed |= lua_isinteger(state, -2) == 0 || lua_tointeger(state, -2) < 1 ||
+                  lua_tointeger(state, -2) > length;
+      ++elements;
     }
   }
-  lua_settop(state, top);
+  if (is_mixed || elements != length || (elements > 0 && !members.empty()))
+    raise_mistake(state, "a table must be a list with no gaps, or have only strings as keys");
+
+  Json json = length > 0 || (members.empty() && is_marked(state, index, "list")) ? Json::array()
+                                                                                 : Json::object();
+  for (lua_Integer position = 1; position <= length; ++position, lua_pop(state, 1)) {
+    lua_rawgeti(state, contents, position);
+    json.push_back(to_json(state, contents + 1, depth + 1));
+  }
+  if (!members.empty()) {
+    std::sort(members.begin(), members.end(),
+              [](const auto& a, const auto& b) { return a.first < b.first; });
+    // The keys are distinct, so the object need not be searched for each.
+    auto& object = json.get_ref<Json::object_t&>();
+    object.reserve(members.size());
+    for (auto& [key, member] : members) object.emplace_back(std::move(key), std::move(member));
+  }
+  lua_pop(state, 1);
   return json;
 }
 

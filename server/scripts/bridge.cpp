@@ -23,8 +23,12 @@ constexpr int64_t steps_per_character_passed = 2;
 
 Finder finder_for(Transaction& transaction, lua::Program& program, std::string zone) {
   const auto named = [&transaction](const std::string& name) -> Result<Character*> {
-    const auto involved = transaction.involved().find(fold_name(name));
-    if (involved != transaction.involved().end()) return involved->second;
+    // Mostly it is the event's own character as the event spelt it, and folding a name is dear.
+    const auto& involved = transaction.involved();
+    if (!involved.empty() && involved.begin()->second->name() == name)
+      return involved.begin()->second;
+    if (const auto party = involved.find(fold_name(name)); party != involved.end())
+      return party->second;
     if (Character* present = find_by_handle(transaction.world(), name)) return present;
     return refuse(Error::not_found, "Nobody named \"{}\" is in the world.", printable(name));
   };

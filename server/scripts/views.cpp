@@ -1,8 +1,8 @@
 #include "server/scripts/views.h"
 
 #include "server/json/character_json.h"
-#include "server/world/life.h"
 #include "shared/command/figure_of.h"
+#include "shared/text/json_units.h"
 #include "shared/text/look_json.h"
 #include "shared/text/sheet_json.h"
 
@@ -12,25 +12,54 @@ namespace {
 using lua::Json;
 using lua::Value;
 
+constexpr auto character_fields = std::to_array<std::string_view>(
+    {"sheet", "look", "name", "handle", "account", "npc", "resident", "creature", "online",
+     "hidden", "zone", "instance", "position", "tick"});
+constexpr auto sheet_fields = std::to_array<std::string_view>(
+    {"attributes", "items", "vitals", "properties", "currencies", "tags", "effects", "cooldowns",
+     "name", "title", "body", "weight", "capacity", "overloaded", "speed_percent"});
+constexpr auto attribute_fields =
+    std::to_array<std::string_view>({"base", "effective", "modifiers"});
+constexpr auto event_fields = std::to_array<std::string_view>({"item"});
+
 // A character as one moment of a transaction had it.
 struct Snapshot {
   std::shared_ptr<const Content> content;
-  Tick tick = 0;
-  Sheet sheet;  // without its items
-  Stats stats;
+  CharacterOutline outline;
+  Sheet sheet;  // without its items, and the base values that the stats have
+  std::shared_ptr<const Stats> stats;
   std::vector<SharedItem> items;
-  PublicState state;
-  std::optional<Json> outline;  // of the sheet, once it has been made
+  Motion motion;
+  Pose pose;
+  // Each is made when it is first needed.
+  Json outline_json;
+  Json sheet_json;
+  std::vector<std::string_view> attribute_keys;
 };
 using SharedSnapshot = std::shared_ptr<Snapshot>;
 
+Value field_of(const Json& object, std::string_view key) {
+  const auto found = object.find(key);
+  return {found != object.end() ? *found : Json()};
+}
+
+Value attribute_value(const SharedSnapshot& of, const AttributeValue& attribute) {
+  return {Json::object(), attribute_fields, [of, &attribute](std::string_view key) {
+            if (key == "modifiers") return field_of(attribute_json(attribute), key);
+            return Value{json_units::decimal(key == "base" ? attribute.base : attribute.effective)};
+          }};
+}
+
 Value attributes_value(const SharedSnapshot& of) {
-  Value value{Json::object()};
-  for (const AttributeDef& def : of->content->attributes) value.later.emplace_back(def.key);
-  value.field = [of](std::string_view key) {
-    return Value{attribute_json(of->stats.attributes[of->content->attributes.find(key).index])};
-  };
-  return value;
+  if (of->attribute_keys.empty()) {
+    of->attribute_keys.reserve(of->content->attributes.size());
+    for (const AttributeDef& def : of->content->attributes)
+      of->attribute_keys.emplace_back(def.key);
+  }
+  return {Json::object(), of->attribute_keys, [of](std::string_view key) {
+            return attribute_value(of,
+                                   of->stats->attributes[of->content->attributes.find(key).index]);
+          }};
 }
 
 Value sheet_field(const SharedSnapshot& of, std::string_view key) {
@@ -38,12 +67,12 @@ Value sheet_field(const SharedSnapshot& of, std::string_view key) {
   if (key == "items") {
     Json items = Json::array();
     for (const SharedItem& item : of->items)
-      items.push_back(placed_item_json(*of->content, of->stats, *item));
+      items.push_back(placed_item_json(*of->content, *of->stats, *item));
     return {std::move(items)};
   }
-  if (!of->outline) of->outline = sheet_outline_json(*of->content, of->sheet, of->stats);
-  const auto found = of->outline->find(key);
-  return {found != of->outline->end() ? *found : Json()};
+  if (of->sheet_json.is_null())
+    of->sheet_json = sheet_outline_json(*of->content, of->sheet, *of->stats);
+  return field_of(of->sheet_json, key);
 }
 
 Value look_value(const Snapshot& of) {
@@ -51,10 +80,21 @@ Value look_value(const Snapshot& of) {
   for (const SharedItem& item : of.items) {
     if (item->location.worn()) outfit.items.push_back(*item);
   }
-  PublicState state = of.state;
+  PublicState state{.name = of.outline.name, .motion = of.motion, .pose = of.pose};
   state.figure = figure_of(*of.content, outfit);
-  state.status = status_of(*of.content, of.sheet, of.stats, outfit);
-  return {look_json(*of.content, state, of.tick)};
+  Sheet settled = of.sheet;
+  settle_vitals(*of.content, *of.stats, settled);
+  state.status = status_of(*of.content, settled, *of.stats, outfit);
+  return {look_json(*of.content, state, of.outline.tick)};
+}
+
+Value character_field(const SharedSnapshot& of, std::string_view key) {
+  if (key == "look") return look_value(*of);
+  if (key == "sheet")
+    return {Json::object(), sheet_fields,
+            [of](std::string_view part) { return sheet_field(of, part); }};
+  if (of->outline_json.is_null()) of->outline_json = of->outline.json();
+  return field_of(of->outline_json, key);
 }
 
 Json event_item_json(const Content& content, const Item& item) {
@@ -74,24 +114,24 @@ Json offer_json(const Content& content, const Offering& offer) {
 
 }  // namespace
 
-Value character_value(const Transaction& transaction, const Character& character) {
+Value character_value(Transaction& transaction, const Character& character) {
   const World& world = transaction.world();
   const Place place = transaction.place_of(character);
+  const Sheet& sheet = character.record.sheet;
   const auto of = std::make_shared<Snapshot>(
-      Snapshot{world.content, world.tick, character.record.sheet,
-               transaction.has_touched(character) ? stats_now(world, character) : character.stats,
-               character.inventory.shared_items(), state_at(character, place)});
-  if (transaction.has_touched(character)) settle_vitals(*world.content, of->stats, of->sheet);
-  Value value{character_outline_json(world, character, place), {"sheet", "look"}};
-  value.field = [of](std::string_view part) {
-    if (part == "look") return look_value(*of);
-    return Value{
-        Json::object(),
-        {"attributes", "items", "vitals", "properties", "currencies", "tags", "effects",
-         "cooldowns", "name", "title", "body", "weight", "capacity", "overloaded", "speed_percent"},
-        [of](std::string_view key) { return sheet_field(of, key); }};
-  };
-  return value;
+      Snapshot{world.content, CharacterOutline(world, character, place)});
+  of->sheet = {
+      .name = sheet.name, .looks = sheet.looks, .vitals = sheet.vitals, .effects = sheet.effects};
+  of->sheet.tags = sheet.tags;
+  of->sheet.currencies = sheet.currencies;
+  of->sheet.properties = sheet.properties;
+  of->sheet.cooldowns = sheet.cooldowns;
+  of->stats = transaction.stats_of(character);
+  of->items = character.inventory.shared_items();
+  of->motion = motion_at(character, place);
+  if (character.presence) of->pose = character.presence->state.pose;
+  return {Json::object(), character_fields,
+          [of](std::string_view key) { return character_field(of, key); }};
 }
 
 Value event_value(Transaction& transaction, const Occurrence& occurrence, const std::string& zone) {
@@ -120,7 +160,7 @@ Value event_value(Transaction& transaction, const Occurrence& occurrence, const 
     fields.emplace_back("target_offer", offer_json(content, occurrence.offers.back()));
   }
   if (occurrence.item != nullptr) {
-    value.later = {"item"};
+    value.later = event_fields;
     value.field = [&content, item = occurrence.item](std::string_view /*item*/) {
       return Value{event_item_json(content, *item)};
     };

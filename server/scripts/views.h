@@ -6,7 +6,7 @@
 // The world as scripts see it. Each value is a copy, whose dearer parts become JSON only if read.
 namespace troupe {
 
-lua::Value character_value(const Transaction& transaction, const Character& character);
+lua::Value character_value(Transaction& transaction, const Character& character);
 // `zone` is the address at which it happens.
 lua::Value event_value(Transaction& transaction, const Occurrence& occurrence,
                        const std::string& zone);

@@ -10,12 +10,13 @@ Result<> put_under(Transaction& transaction, Character& character, const EffectD
                    std::optional<Tick> ticks, const Character* source) {
   const World& world = transaction.world();
   // It does not say which tag, since the one who asked may not be allowed to see that.
-  if (!effect.barred_by.empty() && stats_now(world, character).first_held(effect.barred_by))
+  if (!effect.barred_by.empty() && transaction.stats_of(character)->first_held(effect.barred_by))
     return refuse(Error::prevented, "{} has no hold on {} just now.", effect.name,
                   character.name());
   std::optional<EffectSource> remembered;
   if (source != nullptr && effect.period_ticks > 0)
-    remembered = source_for(*world.content, effect, source->handle(), stats_now(world, *source));
+    remembered =
+        source_for(*world.content, effect, source->handle(), *transaction.stats_of(*source));
   return transaction.edit_sheet(character, [&](Sheet& sheet) {
     return apply_effect(*world.content, sheet, effect.key, ticks, std::move(remembered));
   });

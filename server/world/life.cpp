@@ -84,10 +84,6 @@ bool is_drained(const World& world, const Character& character) {
   return left != vitals.end() && left->second <= 0;
 }
 
-Stats stats_now(const World& world, const Character& character) {
-  return evaluate(*world.content, character.record.sheet, character.inventory);
-}
-
 EntityId seen_as(const Character& victim, const Character* source) {
   const bool is_near = source != nullptr && source != &victim && !source->record.hidden &&
                        source->presence && victim.presence &&
@@ -114,7 +110,7 @@ Result<> strike(Transaction& transaction, Character& victim, int32_t amount, Cha
 
 int32_t restore_vital(Transaction& transaction, Character& character, const VitalDef& vital,
                       int64_t amount) {
-  const int32_t maximum = stats_now(transaction.world(), character).maximum(vital);
+  const int32_t maximum = transaction.stats_of(character)->maximum(vital);
   transaction.edit_sheet(character, [&](Sheet& sheet) {
     int32_t& now = sheet.vitals[vital.key];
     now = static_cast<int32_t>(std::min<int64_t>(now + amount, maximum));

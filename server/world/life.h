@@ -8,9 +8,6 @@ namespace troupe {
 // Whether its life vital is at 0. This needs no stats, which lag the sheet during a transaction.
 bool is_drained(const World& world, const Character& character);
 
-// As the transaction has left it so far.
-Stats stats_now(const World& world, const Character& character);
-
 // What a hit names as its source: none for one that is null, hidden or in another zone.
 EntityId seen_as(const Character& victim, const Character* source);
 

@@ -116,11 +116,10 @@ void refresh_public_state(const Content& content, Character& character) {
   state.status = status_of(content, character.record.sheet, character.stats, outfit);
 }
 
-void refresh_from_sheet(World& world, Character& character) {
+void refresh_from_sheet(World& world, Character& character, Stats stats) {
   const Content& content = *world.content;
   Sheet& sheet = character.record.sheet;
-  const Stats before =
-      std::exchange(character.stats, evaluate(content, sheet, character.inventory));
+  const Stats before = std::exchange(character.stats, std::move(stats));
   settle_vitals(content, character.stats, sheet);
   character.drifted = true;
   if (!character.presence) return;

@@ -21,9 +21,9 @@ bool have_same_facts(const Content& content, const Sheet& first, const Sheet& se
 // Sets the figure and the status, for one that is in the world.
 void refresh_public_state(const Content& content, Character& character);
 
-// Brings all that follows from the sheet up to date: stats, vitals, the public state, an open
-// trade, what its tags prevent, and notices of items that fall dormant or wake.
-void refresh_from_sheet(World& world, Character& character);
+// Given its new stats, brings the rest that follows from the sheet up to date: vitals, the public
+// state, an open trade, what its tags prevent, and notices of items that fall dormant or wake.
+void refresh_from_sheet(World& world, Character& character, Stats stats);
 
 // What brings the owner's copy up to date, if that lacks only the news.
 SheetUpdate sheet_update_for(const Content& content, const Character& character,

@@ -49,6 +49,22 @@ Transaction::Touched& Transaction::touch(Character& character) {
   return entry->second;
 }
 
+Transaction::Touched& Transaction::touch_stats(Character& character) {
+  Touched& touched = touch(character);
+  touched.stats.reset();
+  return touched;
+}
+
+std::shared_ptr<const Stats> Transaction::stats_of(const Character& character) {
+  const auto touched = touched_.find(&character);
+  if (touched == touched_.end()) return std::make_shared<Stats>(character.stats);
+  std::shared_ptr<Stats>& stats = touched->second.stats;
+  if (!stats)
+    stats = std::make_shared<Stats>(
+        evaluate(*world_.content, character.record.sheet, character.inventory));
+  return stats;
+}
+
 void Transaction::name_in(Refusal& refusal, const Character& character) const {
   if (&character != asker_) refusal.message.insert(0, character.name() + ": ");
 }
@@ -70,7 +86,7 @@ Transaction::SharedEdits Transaction::keep_edits(Inventory& inventory,
 }
 
 void Transaction::record_edits(Character& character, std::vector<ItemEdit> edits) {
-  touch(character).changed |= !edits.empty();
+  touch_stats(character).changed |= !edits.empty();
   raise_for_gear(character, edits);
   const SharedEdits kept =
       keep_edits(character.inventory,
@@ -117,7 +133,7 @@ Result<> Transaction::edit_sheet(Character& character,
     return done;
   }
   TROUPE_ASSERT(other.items.empty());
-  touch(character).changed |= other != sheet;
+  touch_stats(character).changed |= other != sheet;
   if (!character.resident) append_sheet_changes(character.record.id, sheet, other, deed_.sheets);
   if (character.presence && !have_same_facts(*world_.content, sheet, other))
     on_commit([&character] { character.presence->news.facts = true; });
@@ -125,6 +141,26 @@ Result<> Transaction::edit_sheet(Character& character,
   std::swap(sheet, other);
   raise_for_sheet(character, other, was_drained);
   undo_.emplace_back([&sheet, before = std::move(other)]() mutable { sheet = std::move(before); });
+  return {};
+}
+
+Result<> Transaction::set_property(Character& character, const PropertyDef& def,
+                                   const PropertyValue& value) {
+  Properties& values = character.record.sheet.properties;
+  Properties other = values;
+  if (Result<> done = troupe::set_property(def, value, other); !done) {
+    name_in(done.error(), character);
+    return done;
+  }
+  if (other == values) return {};
+  touch(character).changed = true;
+  if (!character.resident)
+    append_property_changes({character.record.id}, values, other, deed_.sheets);
+  if (character.presence && def.audience != Audience::server)
+    on_commit([&character] { character.presence->news.facts = true; });
+  std::swap(values, other);
+  undo_.emplace_back(
+      [&values, before = std::move(other)]() mutable { values = std::move(before); });
   return {};
 }
 
@@ -241,8 +277,12 @@ void Transaction::notify(Character& character, Notice notice) {
 }
 
 void Transaction::settle(Character& character) {
-  const Touched& touched = touched_.at(&character);
-  refresh_from_sheet(world_, character);
+  Touched& touched = touched_.at(&character);
+  stats_of(character);
+  // A test's script may still hold them.
+  refresh_from_sheet(
+      world_, character,
+      touched.stats.use_count() == 1 ? std::move(*touched.stats) : Stats(*touched.stats));
   if (touched.changed && !drifts_) mark_unsaved(world_, character);
   if (touched.hit) show_hit(world_, character, *touched.hit);
   // One who is away is found dead on entering.
@@ -295,6 +335,7 @@ Transaction::Savepoint Transaction::save() {
 
 void Transaction::roll_back_to(const Savepoint& savepoint) {
   for (; undo_.size() > savepoint.undo; undo_.pop_back()) undo_.back()();
+  for (auto& [character, touched] : touched_) touched.stats.reset();
   world_.ids = savepoint.ids;
   on_commit_.resize(savepoint.on_commit);
   last_.resize(savepoint.last);

@@ -80,7 +80,9 @@ class Transaction {
   }
   // The same for the rest of a character's sheet. Any change of money in it counts as minted.
   Result<> edit_sheet(Character& character, const std::function<Result<>(Sheet&)>& rule);
-  // Both at once, whatever the limits.
+  // The same for its properties alone, which is far cheaper.
+  Result<> set_property(Character& character, const PropertyDef& def, const PropertyValue& value);
+  // Its items and its sheet at once, whatever the limits.
   void replace_sheet(Character& character, Sheet sheet);
   // Gives a character that has just been made its id and its first sheet.
   void create(Character& character, Sheet sheet);
@@ -102,7 +104,8 @@ class Transaction {
   // With the teleports staged so far.
   Place place_of(const Character& character) const;
   Zone& zone_of(const Character& character) const { return *place_of(character).zone; }
-  bool has_touched(const Character& character) const { return touched_.contains(&character); }
+  // With all that is staged so far, where `Character::stats` waits for the commit.
+  std::shared_ptr<const Stats> stats_of(const Character& character);
 
   bool is_hooked(Happening kind) const { return world_.is_hooked(kind) && !muted_; }
   // For the hooks to hear of once the op or the command is whole.
@@ -160,10 +163,13 @@ class Transaction {
   struct Touched {
     bool was_drained = false;
     bool changed = false;
-    std::optional<Hit> hit;  // several in one transaction show as one
+    std::optional<Hit> hit;        // several in one transaction show as one
+    std::shared_ptr<Stats> stats;  // if they have been computed since its last change
   };
 
   Touched& touch(Character& character);
+  // For a change that they may follow from.
+  Touched& touch_stats(Character& character);
   void settle(Character& character);
   void name_in(Refusal& refusal, const Character& character) const;
   void raise_for_gear(Character& character, const std::vector<ItemEdit>& edits);

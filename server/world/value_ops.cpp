@@ -1,6 +1,5 @@
 // The ops that set a property, and the one that tests a value.
 
-#include "server/world/life.h"
 #include "server/world/op_context.h"
 #include "shared/core/overloaded.h"
 #include "shared/core/utf8.h"
@@ -44,11 +43,7 @@ Result<> store(const Context& context, const Located& at, const PropertyValue& v
   Transaction& transaction = context.transaction;
   if (at.held.item)
     return context.edit(at.held, revise_item, ItemRevision{.properties = {{at.def->key, value}}});
-  if (at.character != nullptr) {
-    return transaction.edit_sheet(*at.character, [&](Sheet& sheet) {
-      return set_property(*at.def, value, sheet.properties);
-    });
-  }
+  if (at.character != nullptr) return transaction.set_property(*at.character, *at.def, value);
   Properties values = *at.values;
   TROUPE_TRY(set_property(*at.def, value, values));
   transaction.set_zone_properties(at.owner, std::move(values));
@@ -94,7 +89,7 @@ Result<Reading> read_subject(const Context& context, const Expect& expect) {
       const Ref<AttributeDef> ref =
           content.attributes.find(content.current_key(AliasKind::attribute, key));
       if (!ref) return unknown("attribute");
-      return reading(key, stats_now(context.world(), character).effective(ref));
+      return reading(key, context.transaction.stats_of(character)->effective(ref));
     }
     case Subject::currency:
       return find_currency(content, key).map([&](const CurrencyDef* currency) {
@@ -111,7 +106,7 @@ Result<Reading> read_subject(const Context& context, const Expect& expect) {
       if (!tag) return unknown("tag");
       return reading(
           "the tag " + key,
-          static_cast<bool>(stats_now(context.world(), character).first_held({&tag, 1})));
+          static_cast<bool>(context.transaction.stats_of(character)->first_held({&tag, 1})));
     }
     default:
       return context.find_zone(key).map([&](const ZoneDef* zone) {

@@ -20,6 +20,7 @@ Sheet Character::sheet() const {
 
 Sheet Character::outfit() const {
   Sheet worn{.looks = record.sheet.looks};
+  worn.items.reserve(inventory.worn().size());
   for (const ItemId id : inventory.worn()) worn.items.push_back(*inventory.find(id));
   return worn;
 }

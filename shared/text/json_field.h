@@ -40,8 +40,9 @@ class Field {
   }
 
   Field operator[](const std::string& key) const {
-    const bool present = *this && json_->contains(key);
-    return {present ? &(*json_)[key] : nullptr, path_ + "." + printable(key), *fault_};
+    const auto found = *this ? json_->find(key) : Json::const_iterator();
+    return {*this && found != json_->end() ? &*found : nullptr, path_ + "." + printable(key),
+            *fault_};
   }
 
   const Field& required() const {
@@ -127,11 +128,12 @@ class Field {
   uint8_t among(const Values& values, const NameOf& name_of_value) const {
     if (!*this) return 0;
     const std::string name = text();
-    std::string names;
     for (size_t index = 0; index < values.size(); ++index) {
       if (name_of_value(values[index]) == name) return static_cast<uint8_t>(index);
-      names += fmt::format("{}{}", index > 0 ? ", " : "", name_of_value(values[index]));
     }
+    std::string names;
+    for (const auto& value : values)
+      names += fmt::format("{}{}", names.empty() ? "" : ", ", name_of_value(value));
     fail(fmt::format("is \"{}\", not one of {}", printable(name), names));
     return 0;
   }

@@ -105,8 +105,8 @@ def report(series: Series) -> str:
                               "load_us": "Reading the character, µs", "audit_s": "Audit, s",
                               "backup_s": "Backup, s", "backup_mb": "MB"}),
         series_table(series, {"worst_tick_ms": "Dearest tick, at most ms of CPU"}),
-        series_table(series, {"hook_us": "µs a hook", "in_script_us": "Of that, in the tick",
-                              "command_us": "µs a command without"}),
+        series_table(series, {"hook_us": "µs a hook", "command_us": "µs a command without",
+                              "rate_share": "Commands a second, to those without"}),
         series_table(series, {"resident_mib": "MiB", "most_open": "Instances that were open"}),
         series_table(series, {"ns": "ns", "allocations": "Allocations"}),
         table(["Measure", "Target", "Figure", ""], targets(series))]

@@ -9,6 +9,8 @@ from big_world import Backend, served
 from rig import PATIENCE_S, Failure, Rig, Run, Serving, half_width_m, output_of, resident_kib
 
 WOLVES, PLAYERS, INSTANCES, ROUNDS = 1000, 500, 1000, 8
+# So few that neither run is slowed, or the cost of a tick would be spread over fewer commands.
+TRADERS = 80
 
 COUNTER = '[property.strength_shown]\non = "character"\ntype = "int"\naudience = "server"\n'
 HOOK = """
@@ -55,16 +57,12 @@ CAVE = """
 bounds = { from = [-20, -20], to = [20, 20] }
 instanced = true
 exit = "village"
-[property.depth]
-on = "zone"
-type = "int"
 """
+# It stores nothing, since a growing ledger would fill SQLite's cache and hide a leak.
 FURNISH = """
 troupe.on("zone_opened", function(e)
   if e.zone ~= "cave" then return end
   for _ = 1, 3 do troupe.run { op = "spawn", template = "wolf", zone = "cave" } end
-  troupe.run { op = "grant", item = "log", zone = "cave", position = { 1, 0, 1 } }
-  troupe.run { op = "set", zone = "cave", property = "depth", value = 3 }
   troupe.run { op = "schedule", zone = "cave", timer = "drip", seconds = 60 }
 end)
 troupe.timer("drip", function() end)
@@ -82,7 +80,7 @@ def counted(rig: Rig, scenario: str, bots: int, content: str, script: str) -> Ru
 
     def meanwhile(server: Serving, data: Path, seconds: float) -> None:
         backend = Backend(server.admin, (data / "admin.token").read_text().strip())
-        names = ("script_calls_total", "script_seconds_total", "commands_total")
+        names = ("script_calls_total", "commands_total")
         before, began = [metric(backend, name) for name in names], time.monotonic()
         time.sleep(seconds - 0.2)
         for name, earlier in zip(names, before):
@@ -98,13 +96,13 @@ def counted(rig: Rig, scenario: str, bots: int, content: str, script: str) -> Ru
 def hook(rig: Rig, repeats: int) -> Iterator[tuple[str, Run]]:
     """what a hook that reads an attribute and runs one op adds to a command of `economy`"""
     for _ in range(repeats):
-        plain, hooked = (counted(rig, "economy", 200, COUNTER, script) for script in ("", HOOK))
+        plain, hooked = (counted(rig, "economy", TRADERS, COUNTER, script)
+                         for script in ("", HOOK))
         plain_us, hooked_us = (1e4 * run["core_percent"] / run["commands_total"]
                                for run in (plain, hooked))
         hooks_each = hooked["script_calls_total"] / hooked["commands_total"]
         yield "a hook", {"command_us": plain_us, "hook_us": (hooked_us - plain_us) / hooks_each,
-                         "in_script_us": 1e6 * hooked["script_seconds_total"]
-                         / hooked["script_calls_total"]}
+                         "rate_share": hooked["commands_total"] / plain["commands_total"]}
 
 
 def wolves(rig: Rig, repeats: int) -> Iterator[tuple[str, Run]]:

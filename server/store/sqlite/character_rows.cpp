@@ -73,6 +73,21 @@ void write_effects(Database& db, CharacterId id, const std::vector<Effect>& effe
   }
 }
 
+// Scripts change these with nearly every command, so what is `stored` is not read again.
+void write_properties(Database& db, CharacterId id, const Properties& values, const Sheet* stored) {
+  const Properties none;
+  const Properties& before = stored != nullptr ? stored->properties : none;
+  if (stored == nullptr) db.run("DELETE FROM properties WHERE character = ?", id);
+  for (const auto& [key, value] : before) {
+    if (!values.contains(key))
+      db.run("DELETE FROM properties WHERE character = ? AND key = ?", id, key);
+  }
+  for (const auto& [key, value] : values) {
+    if (const auto found = before.find(key); found == before.end() || found->second != value)
+      db.run("REPLACE INTO properties VALUES (?, ?, ?)", id, key, encode(value));
+  }
+}
+
 // Only the tables whose part of the sheet may differ from what is `stored`.
 void write_sheet(Database& db, CharacterId id, const Sheet& sheet, const Sheet* stored) {
   const auto differs = [&](auto part) { return stored == nullptr || sheet.*part != stored->*part; };
@@ -93,11 +108,7 @@ void write_sheet(Database& db, CharacterId id, const Sheet& sheet, const Sheet* 
     for (const std::string& tag : sheet.tags) tags[tag] = 1;
     write_keyed(db, "tags", id, tags);
   }
-  if (differs(&Sheet::properties)) {
-    std::map<std::string, std::string> texts;
-    for (const auto& [key, value] : sheet.properties) texts[key] = encode(value);
-    write_keyed(db, "properties", id, texts);
-  }
+  if (differs(&Sheet::properties)) write_properties(db, id, sheet.properties, stored);
 }
 
 void read_sheet(Database& db, CharacterId id, Sheet& sheet) {
