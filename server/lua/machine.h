@@ -50,7 +50,7 @@ void spend(lua_State* state, int64_t steps);
 Place place_of(lua_State* state);
 
 // values.cpp
-void push_value(lua_State* state, const Value& value);
+void push_value(lua_State* state, Value value);
 void push_refusal(lua_State* state, const Refusal& refusal);
 // Nothing unless the value was made by push_refusal.
 std::optional<Refusal> refusal_at(lua_State* state, int index);

@@ -62,10 +62,10 @@ int ask_host(lua_State* state) {
   for (int index = 1; index <= lua_gettop(state); ++index)
     arguments.push_back(json_at(state, index));
   spend(state, 0);
-  const Result<Value> result = machine.host->invoke(function, arguments);
+  Result<Value> result = machine.host->invoke(function, arguments);
   spend(state, 0);
   if (result) {
-    push_value(state, *result);
+    push_value(state, std::move(*result));
     return 1;
   }
   push_refusal(state, result.error());

@@ -19,8 +19,8 @@ using Json = nlohmann::ordered_json;
 // A step is one instruction, or other work that takes about as long.
 inline constexpr int64_t steps_per_call = 1'000'000;
 
-// What a script is given. An object may have `later` fields too, which `field` makes if they are
-// read, and which it must be able to make until the outermost call ends.
+// What a script is given. An object, or null for an empty one, may have `later` fields too, which
+// `field` makes if they are read, and which it must be able to make until the outermost call ends.
 struct Value {
   Json json;
   std::span<const std::string_view> later;

@@ -15,7 +15,9 @@ constexpr int max_json_depth = 16;
 constexpr int64_t steps_per_value = 8;
 constexpr int stack_per_level = 8;
 constexpr size_t usual_members = 8;
-// Its address is the key under which a view's metatable has its index.
+constexpr int room_in_a_view = 2;  // for its index, and the one field that most are asked for
+// Its address is the key under which a view has its index, and the registry has their metatable.
+// No script sees it, since whatever lists a table's keys first makes the view a plain table.
 constexpr char view_key = 0;
 
 // The prelude makes the metatable of this name.
@@ -30,17 +32,26 @@ bool is_marked(lua_State* state, int index, std::string_view name) {
   return same;
 }
 
+void push_json(lua_State* state, const Json& json);
+
+// NOLINTNEXTLINE(misc-no-recursion)
+void push_object(lua_State* state, const Json& json, int more_room) {
+  luaL_checkstack(state, stack_per_level, nullptr);
+  lua_createtable(state, 0, static_cast<int>(json.size()) + more_room);
+  if (json.is_null()) return;
+  for (const auto& [key, member] : json.get_ref<const Json::object_t&>()) {
+    push_text(state, key);
+    push_json(state, member);
+    lua_rawset(state, -3);
+  }
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as a payload may be
 void push_json(lua_State* state, const Json& json) {
   luaL_checkstack(state, stack_per_level, nullptr);
   machine_of(state).budget.charge(steps_per_value);
   if (json.is_object()) {
-    lua_createtable(state, 0, static_cast<int>(json.size()));
-    for (const auto& [key, member] : json.get_ref<const Json::object_t&>()) {
-      push_text(state, key);
-      push_json(state, member);
-      lua_rawset(state, -3);
-    }
+    push_object(state, json, 0);
   } else if (json.is_array()) {
     lua_createtable(state, static_cast<int>(json.size()), 0);
     if (json.empty()) mark(state, "list");
@@ -65,10 +76,9 @@ void push_json(lua_State* state, const Json& json) {
 
 // Null unless the table still has fields to come.
 const Value* view_of(lua_State* state, int table) {
-  if (lua_getmetatable(state, table) == 0) return nullptr;
-  const bool is_view = lua_rawgetp(state, -1, &view_key) == LUA_TNUMBER;
+  const bool is_view = lua_rawgetp(state, table, &view_key) == LUA_TNUMBER;
   const auto index = static_cast<size_t>(lua_tointeger(state, -1));
-  lua_pop(state, 2);
+  lua_pop(state, 1);
   const std::deque<Value>& views = machine_of(state).views;
   return is_view && index < views.size() ? &views[index] : nullptr;
 }
@@ -204,19 +214,24 @@ Key key_at(lua_State* state, int index, lua_Integer found_at) {
 }  // namespace
 
 // NOLINTNEXTLINE(misc-no-recursion)
-void push_value(lua_State* state, const Value& value) {
-  push_json(state, value.json);
-  if (!value.field) return;
+void push_value(lua_State* state, Value value) {
+  if (!value.field) return push_json(state, value.json);
+  push_object(state, value.json, room_in_a_view);
   std::deque<Value>& views = machine_of(state).views;
-  lua_createtable(state, 0, 3);
   lua_pushinteger(state, std::ssize(views));
   lua_rawsetp(state, -2, &view_key);
-  lua_pushcfunction(state, read_later_field);
-  lua_setfield(state, -2, "__index");
-  lua_pushboolean(state, 0);
-  lua_setfield(state, -2, "__metatable");
+  if (lua_rawgetp(state, LUA_REGISTRYINDEX, &view_key) == LUA_TNIL) {
+    lua_pop(state, 1);
+    lua_createtable(state, 0, 2);
+    lua_pushcfunction(state, read_later_field);
+    lua_setfield(state, -2, "__index");
+    lua_pushboolean(state, 0);
+    lua_setfield(state, -2, "__metatable");
+    lua_pushvalue(state, -1);
+    lua_rawsetp(state, LUA_REGISTRYINDEX, &view_key);
+  }
   lua_setmetatable(state, -2);
-  views.push_back({.later = value.later, .field = value.field});
+  views.push_back({.later = value.later, .field = std::move(value.field)});
 }
 
 void push_refusal(lua_State* state, const Refusal& refusal) {
@@ -241,6 +256,8 @@ void push_contents(lua_State* state, int index) {
       fill_field(state, index, *view, key);
       lua_pop(state, 1);
     }
+    lua_pushnil(state);
+    lua_rawsetp(state, index, &view_key);
     lua_pushnil(state);
     lua_setmetatable(state, index);
   }

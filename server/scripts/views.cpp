@@ -44,7 +44,7 @@ Value field_of(const Json& object, std::string_view key) {
 }
 
 Value attribute_value(const SharedSnapshot& of, const AttributeValue& attribute) {
-  return {Json::object(), attribute_fields, [of, &attribute](std::string_view key) {
+  return {{}, attribute_fields, [of, &attribute](std::string_view key) {
             if (key == "modifiers") return field_of(attribute_json(attribute), key);
             return Value{json_units::decimal(key == "base" ? attribute.base : attribute.effective)};
           }};
@@ -56,7 +56,7 @@ Value attributes_value(const SharedSnapshot& of) {
     for (const AttributeDef& def : of->content->attributes)
       of->attribute_keys.emplace_back(def.key);
   }
-  return {Json::object(), of->attribute_keys, [of](std::string_view key) {
+  return {{}, of->attribute_keys, [of](std::string_view key) {
             return attribute_value(of,
                                    of->stats->attributes[of->content->attributes.find(key).index]);
           }};
@@ -91,8 +91,7 @@ Value look_value(const Snapshot& of) {
 Value character_field(const SharedSnapshot& of, std::string_view key) {
   if (key == "look") return look_value(*of);
   if (key == "sheet")
-    return {Json::object(), sheet_fields,
-            [of](std::string_view part) { return sheet_field(of, part); }};
+    return {{}, sheet_fields, [of](std::string_view part) { return sheet_field(of, part); }};
   if (of->outline_json.is_null()) of->outline_json = of->outline.json();
   return field_of(of->outline_json, key);
 }
@@ -130,8 +129,7 @@ Value character_value(Transaction& transaction, const Character& character) {
   of->items = character.inventory.shared_items();
   of->motion = motion_at(character, place);
   if (character.presence) of->pose = character.presence->state.pose;
-  return {Json::object(), character_fields,
-          [of](std::string_view key) { return character_field(of, key); }};
+  return {{}, character_fields, [of](std::string_view key) { return character_field(of, key); }};
 }
 
 Value event_value(Transaction& transaction, const Occurrence& occurrence, const std::string& zone) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace troupe {
@@ -48,6 +49,9 @@ bool is_valid_utf8(std::string_view text) {
 }
 
 std::string printable(std::string_view text, size_t max_characters) {
+  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~'; };
+  if (text.size() <= max_characters && std::all_of(text.begin(), text.end(), is_plain))
+    return std::string(text);
   std::string safe;
   for (size_t count = 0; !text.empty(); ++count) {
     if (count == max_characters) return safe + "...";

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from parts import HELD_TICKS_PER_SECOND, WORKLOADS
 from rig import Run
+from scripted import OPS
 
 Series = dict[str, list[Run]]
 
@@ -74,8 +75,8 @@ def targets(series: Series) -> Iterator[list[str]]:
          ratio("a tenth hostile", "none hostile", "command_ms_p99"), "≤", 2),
         ("Public health, a tenth hurt: bytes, to none",
          ratio("a tenth hurt", "nobody hurt", "bytes_per_client_tick"), "≤", 1.3),
-        ("A hook: CPU, to its command's",
-         lambda: of("a hook", "hook_us")() / of("a hook", "command_us")(), "≤", 0.5),
+        *((f"{name.capitalize()}: CPU, to its command's", of(name, "share"), "≤", 0.5)
+          for name in OPS),
         ("1,000 wolves: ticks a second", of("wolves", "ticks_per_second"), "≥", held),
         ("Appearance and activity: ns", derivation("ns"), "≤", 1000),
         ("Appearance and activity: allocations", derivation("allocations"), "≤", 0),
@@ -106,7 +107,7 @@ def report(series: Series) -> str:
                               "backup_s": "Backup, s", "backup_mb": "MB"}),
         series_table(series, {"worst_tick_ms": "Dearest tick, at most ms of CPU"}),
         series_table(series, {"hook_us": "µs a hook", "command_us": "µs a command without",
-                              "rate_share": "Commands a second, to those without"}),
+                              "share": "Share"}),
         series_table(series, {"resident_mib": "MiB", "most_open": "Instances that were open"}),
         series_table(series, {"ns": "ns", "allocations": "Allocations"}),
         table(["Measure", "Target", "Figure", ""], targets(series))]

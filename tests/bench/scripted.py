@@ -9,7 +9,7 @@ from big_world import Backend, served
 from rig import PATIENCE_S, Failure, Rig, Run, Serving, half_width_m, output_of, resident_kib
 
 WOLVES, PLAYERS, INSTANCES, ROUNDS = 1000, 500, 1000, 8
-# So few that neither run is slowed, or the cost of a tick would be spread over fewer commands.
+# So few that they are hardly slowed, or a tick's own cost would be spread over fewer commands.
 TRADERS = 80
 
 COUNTER = '[property.strength_shown]\non = "character"\ntype = "int"\naudience = "server"\n'
@@ -17,10 +17,13 @@ HOOK = """
 for _, event in ipairs { "equip", "unequip", "drop", "take" } do
   troupe.on(event, function(e)
     local str = troupe.character(e.character).sheet.attributes.str.effective
-    troupe.run { op = "add", character = e.character, property = "strength_shown", amount = str }
+    troupe.run { %s }
   end)
 end
 """
+OPS = {"a hook that sends a message": 'op = "message", to = e.character, topic = "str", data = str',
+       "a hook that stores a property":
+           'op = "add", character = e.character, property = "strength_shown", amount = str'}
 
 WOLF = '[template.wolf]\nbody = "quadruped"\nplayable = false\nbase = { str = 10 }\n'
 PACK = f"""
@@ -95,14 +98,17 @@ def counted(rig: Rig, scenario: str, bots: int, content: str, script: str) -> Ru
 
 def hook(rig: Rig, repeats: int) -> Iterator[tuple[str, Run]]:
     """what a hook that reads an attribute and runs one op adds to a command of `economy`"""
+    def command_us(run: Run) -> float:
+        return 1e4 * run["core_percent"] / run["commands_total"]
+
     for _ in range(repeats):
-        plain, hooked = (counted(rig, "economy", TRADERS, COUNTER, script)
-                         for script in ("", HOOK))
-        plain_us, hooked_us = (1e4 * run["core_percent"] / run["commands_total"]
-                               for run in (plain, hooked))
-        hooks_each = hooked["script_calls_total"] / hooked["commands_total"]
-        yield "a hook", {"command_us": plain_us, "hook_us": (hooked_us - plain_us) / hooks_each,
-                         "rate_share": hooked["commands_total"] / plain["commands_total"]}
+        plain = counted(rig, "economy", TRADERS, COUNTER, "")
+        for name, op in OPS.items():
+            hooked = counted(rig, "economy", TRADERS, COUNTER, HOOK % op)
+            hooks_each = hooked["script_calls_total"] / hooked["commands_total"]
+            hook_us = (command_us(hooked) - command_us(plain)) / hooks_each
+            yield name, {"hook_us": hook_us, "command_us": command_us(plain),
+                         "share": hook_us / command_us(plain)}
 
 
 def wolves(rig: Rig, repeats: int) -> Iterator[tuple[str, Run]]:

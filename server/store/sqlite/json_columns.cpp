@@ -64,6 +64,7 @@ std::string encode(const Properties& properties) {
 }
 
 std::string encode(const std::optional<PropertyValue>& value) {
+  if (value && value->type == PropertyType::whole) return std::to_string(value->number);
   return value ? text_of(json_of(*value)) : "";
 }
 
