@@ -17,7 +17,7 @@ namespace {
 using json_field::Field;
 using lua::Json;
 
-constexpr Milli max_wait_seconds = 24 * 3600;
+constexpr Milli max_wait_seconds = Milli{24} * 3600;
 constexpr size_t max_log_lines = 200;
 
 Creation creation_in(const Field& options) {

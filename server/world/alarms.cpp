@@ -90,7 +90,7 @@ void fire_due_alarms(World& world) {
     const Alarms& alarms = alarms_of(world, owner);
     const auto found = alarms.lower_bound({at_ms, id});
     if (found == alarms.end() || found->id != id) continue;
-    const Alarm alarm = *found;
+    const Alarm alarm = *found;  // NOLINT(*-copy-initialization): it is erased before it fires
     transact(world, "timer " + alarm.timer, [&, &whose = owner](Transaction& firing) {
       change(firing, whose, alarm, false);
       world.hooks->fire(firing, whose, alarm);

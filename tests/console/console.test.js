@@ -373,16 +373,19 @@ describe("the console", () => {
     await ui.visit("scripts");
     await page.getByText("This pack has no scripts.").waitFor();
     server.editContent("keep.toml", "[zone.moor]", '[zone.moor]\ninstanced = true\nexit = "keep"');
-    await server.addScript("bad.lua", '\ntroupe.command("oops", function() error("<b>no</b>") end)');
-    const hal = await server.join("Hal");
-    await assert.rejects(hal.must("call oops"), /script_error/);
-    await ui.showsRow("Errors", "scripts/bad.lua:2", "<b>no</b>", "the command oops, for Hal");
+    await server.addScript(
+      "bad.lua",
+      '\ntroupe.command("oops", function() error("<b>no</b>") end)',
+    );
+    const wren = await server.join("Wren");
+    await assert.rejects(wren.must("call oops"), /script_error/);
+    await ui.showsRow("Errors", "scripts/bad.lua:2", "<b>no</b>", "the command oops, for Wren");
     await ui.showsRow("Handlers", "command oops", "scripts/bad.lua:2");
     await ui.screenshot("scripts");
 
     const place = { zone: "moor", instance: "a/b" };
     const ops = [
-      { op: "teleport", character: "Hal", ...place },
+      { op: "teleport", character: "Wren", ...place },
       { op: "spawn", template: "knight", name: "Shade", ...place },
     ];
     await server.post("transactions", { reason: "a test", ops });

@@ -8,7 +8,7 @@ namespace troupe::sim::marsh {
 namespace {
 
 // It leaves every kind of trace that a script can, each marked with its token, and then may fail.
-constexpr const char* whim = R"(
+constexpr const char* whim_script = R"(
 troupe.command("whim", function(who, args)
   troupe.run { op = "set", character = who, property = "whim", value = args.token }
   troupe.run { op = "pay", currency = "gold", to = who, amount = 3 }
@@ -59,7 +59,7 @@ Pack edited(const Edits& more, bool has_scripts = true) {
     file->text.replace(file->text.find(from), from.size(), to);
   }
   files.push_back({"whim.toml", whim_content});
-  files.push_back({"scripts/whim.lua", whim});
+  files.push_back({"scripts/whim.lua", whim_script});
   if (!has_scripts) std::erase_if(files, [](const SourceFile& file) { return is_lua(file.path); });
   const LoadedContent loaded = load_content(files);
   if (!loaded.pack) throw std::runtime_error(describe(loaded.errors.front()));

@@ -129,11 +129,11 @@ TEST_F(Keep, AnAccountsChestIsOneWhoeverLoadsOrIsMadeWhen) {
 TEST_F(Keep, AZonesPublicPropertiesReachAllWhoAreThereAndOutliveARestart) {
   Player& ken = join_as("Ken", "knight");
   EXPECT_EQ(ken.client.zone_properties().at("weather").text, "clear");
-  set("Ken", {.key = "weather", .zone = "keep"}, {.type = PropertyType::text, .text = "fog"});
-  set("Ken", {.key = "visits", .zone = "keep"}, {PropertyType::whole, 9});
+  set("Ken", {.key = "weather", .zone = {"keep"}}, {.type = PropertyType::text, .text = "fog"});
+  set("Ken", {.key = "visits", .zone = {"keep"}}, {PropertyType::whole, 9});
   const Properties foggy = {{"weather", {.type = PropertyType::text, .text = "fog"}}};
   EXPECT_EQ(ken.client.zone_properties(), foggy);
-  change("Ken", op::Teleport{"moor"});
+  change("Ken", op::Teleport{{"moor"}});
   EXPECT_EQ(ken.client.zone_properties().at("weather").text, "clear");
   wait(3);
   start();

@@ -222,7 +222,7 @@ TEST_F(Closing, QuitIsAnsweredAtOnceInAFightButTheCharacterLingers) {
   for (const char* quitter : {"Ann", "Bob"}) {
     Player& ann = join("Ann");
     Player& bob = join("Bob");
-    for (const char* name : {"Ann", "Bob"}) change(name, op::Teleport{"arena"});
+    for (const char* name : {"Ann", "Bob"}) change(name, op::Teleport{{"arena"}});
     does(ann, cmd::Attack{bob.self().entity});
     Player& leaver = quitter == std::string_view("Ann") ? ann : bob;
     does(leaver, cmd::Quit{});

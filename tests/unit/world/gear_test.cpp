@@ -80,7 +80,7 @@ TEST_F(Gear, ASocketedItemIsNoBackpack) {
 TEST_F(Gear, BindingComesWithAnyArrivalOrWithWearing) {
   EXPECT_TRUE(held(ken, "letter").bound);
   EXPECT_TRUE(mia.inventory.find(grant(mia, "letter"))->bound);
-  const ItemId lying = must(run({{.op = op::Grant{{.key = "letter"}, "keep"}}})).item;
+  const ItemId lying = must(run({{.op = op::Grant{{.key = "letter"}, {"keep"}}}})).item;
   EXPECT_FALSE(zone("keep").ground.at(lying).bundle.front().bound);
   EXPECT_TRUE(ken.inventory.find(does(ken, cmd::Take{lying}))->bound);
 

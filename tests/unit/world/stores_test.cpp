@@ -81,13 +81,13 @@ TEST_F(Money, WhatHasBeenSpentIsNoLongerOnOffer) {
 TEST_F(Money, AFailedExpectationUndoesTheWholeTransaction) {
   using Subject = op::Expect::Subject;
   const Step has_left{"Ken", op::Expect{Subject::currency, {"gold"}, {}, 50'000}};
-  EXPECT_THAT(
-      run({pay(51, "Ken", "Mia"),
-           {"Ken", op::SetTag{"mage"}},
-           {.op =
-                op::SetProperty{{.key = "visits", .zone = "keep"}, {PropertyType::whole, 1}, true}},
-           has_left}),
-      IsRefused(Error::expectation_failed, "at least 50; it is 49"));
+  EXPECT_THAT(run({pay(51, "Ken", "Mia"),
+                   {"Ken", op::SetTag{"mage"}},
+                   {.op =
+                        op::SetProperty{
+                            {.key = "visits", .zone = {"keep"}}, {PropertyType::whole, 1}, true}},
+                   has_left}),
+              IsRefused(Error::expectation_failed, "at least 50; it is 49"));
   EXPECT_EQ(std::tuple(gold(ken), gold(mia), tags(ken)), std::tuple(100, 50, Words{"knight"}));
   EXPECT_EQ(world.zone_properties["keep"], Properties{});
   must(run({pay(50, "Ken", "Mia"), has_left}));

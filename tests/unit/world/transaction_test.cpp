@@ -18,7 +18,7 @@ class Transactions : public Scene {
     must(stager(transaction).stage({"Bob", op::Transfer{{item(ann, "bag")}}}));
     must(stage(transaction, ann, op::SetBase{"str", 20'000}));
     must(stage(transaction, ann, op::ApplyEffect{"bless"}));
-    must(stage(transaction, bob, op::Teleport{"arena"}));
+    must(stage(transaction, bob, op::Teleport{{"arena"}}));
     must(stage(transaction, ann, op::Damage{1000}));
     transaction.notify(ann, {.kind = "verb_done"});
   }

@@ -31,7 +31,8 @@ function facts(catalog: Catalog, character: Character): HTMLElement {
     character.online && fact("Activity", activity.state, activity.clip && ` (${activity.clip})`),
     fact(
       "Account",
-      character.account ?? `None: ${character.npc ? "an NPC" : character.creature ? "a creature" : "a resident"}`,
+      character.account ??
+        `None: ${character.npc ? "an NPC" : character.creature ? "a creature" : "a resident"}`,
     ),
   );
 }
