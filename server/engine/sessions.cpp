@@ -142,7 +142,10 @@ void Sessions::settle_replies(Session& session) {
     }
   }
   for (const Reply& reply : play.prompt_replies) session.outbox.send(reply);
-  if (!play.durable_replies.empty()) {
+  // A stop waits for the disk in any case, so the client is left with the sheet that was saved.
+  const bool is_stopping =
+      session.closing->refusal && session.closing->refusal->code == Error::shutting_down;
+  if (is_stopping || !play.durable_replies.empty()) {
     play.next_trade_view = play.next_chest_view = 0;
     tell_owner(world_, session, batcher_.barrier());
   }

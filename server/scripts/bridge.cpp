@@ -69,8 +69,7 @@ Result<lua::Value> Bridge::invoke(std::string_view function, const Json& argumen
     return zone(argument(0, "troupe.zone's ZONE"), argument(1, "troupe.zone's INSTANCE"));
   if (function == "near")
     return near(argument(0, "troupe.near's WHO"), argument(1, "troupe.near's METRES"));
-  if (function == "now")
-    return lua::Value{json_units::decimal(transaction_.world().now.expiry_ms())};
+  if (function == "now") return lua::Value{json_units::decimal(transaction_.world().now.wall_ms)};
   if (function == "random")
     return random(argument(0, "troupe.random's A"), argument(1, "troupe.random's B"));
   TROUPE_ASSERT(function == "definition");

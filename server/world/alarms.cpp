@@ -1,9 +1,14 @@
 #include "server/world/alarms.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <utility>
 
 namespace troupe {
 namespace {
+
+// Less than this is the two clocks' jitter.
+constexpr int64_t least_clock_error_ms = 1000;
 
 Alarms& alarms_of(World& world, const AlarmOwner& owner) {
   return owner.character != nullptr ? owner.character->alarms : world.zone_alarms[owner.zone];
@@ -40,19 +45,48 @@ struct Due {
   AlarmOwner owner;
 };
 
+// Of the characters in the world, and of the zones, running or not.
+template <class Visit>
+void each_owner(World& world, const Visit& visit) {
+  for (const auto& [entity, character] : world.present) {
+    if (!character->alarms.empty()) visit(character->alarms, AlarmOwner{character});
+  }
+  for (const auto& [address, alarms] : world.zone_alarms) {
+    if (!alarms.empty()) visit(alarms, AlarmOwner{.zone = address});
+  }
+}
+
+// Once the wall clock is believed, corrects those that it was wrong for.
+void date_alarms(World& world) {
+  const std::map<uint64_t, int64_t> undated = std::exchange(world.undated_alarms, {});
+  transact_muted(world, "clock", [&](Transaction& dating) {
+    each_owner(world, [&](const Alarms& alarms, const AlarmOwner& owner) {
+      for (Alarm alarm : Alarms(alarms)) {
+        const auto steady = undated.find(alarm.id);
+        if (steady == undated.end()) continue;
+        const int64_t due_ms = world.now.wall_ms + steady->second - world.now.steady_ms;
+        if (std::abs(due_ms - alarm.due_ms) < least_clock_error_ms) continue;
+        change(dating, owner, alarm, false);
+        alarm.due_ms = due_ms;
+        change(dating, owner, alarm, true);
+      }
+    });
+  });
+}
+
 std::vector<Due> list_due(World& world) {
   std::vector<Due> due;
-  const auto add = [&](const Alarms& alarms, const AlarmOwner& owner) {
+  each_owner(world, [&](const Alarms& alarms, const AlarmOwner& owner) {
     for (const Alarm& alarm : alarms) {
-      if (alarm.due_ms > world.now.expiry_ms()) break;
-      due.push_back({alarm.due_ms, alarm.id, owner});
+      const auto steady = world.undated_alarms.find(alarm.id);
+      const bool is_due = steady != world.undated_alarms.end()
+                              ? steady->second <= world.now.steady_ms
+                              : alarm.due_ms <= world.now.expiry_ms();
+      if (!is_due && world.undated_alarms.empty()) break;
+      if (is_due && (owner.character != nullptr || world.zone_at(owner.zone) != nullptr))
+        due.push_back({alarm.due_ms, alarm.id, owner});
     }
-  };
-  for (const auto& [entity, character] : world.present) add(character->alarms, {character});
-  for (const auto& [address, alarms] : world.zone_alarms) {
-    const bool has_due = !alarms.empty() && alarms.begin()->due_ms <= world.now.expiry_ms();
-    if (has_due && world.zone_at(address) != nullptr) add(alarms, {.zone = address});
-  }
+  });
   std::sort(due.begin(), due.end(), [](const Due& a, const Due& b) {
     return std::pair(a.at_ms, a.id) < std::pair(b.at_ms, b.id);
   });
@@ -61,7 +95,8 @@ std::vector<Due> list_due(World& world) {
 
 }  // namespace
 
-Result<> set_alarm(Transaction& transaction, const AlarmOwner& owner, Alarm alarm) {
+Result<> set_alarm(Transaction& transaction, const AlarmOwner& owner, Alarm alarm,
+                   int64_t after_ms) {
   World& world = transaction.world();
   const Alarms& alarms = alarms_of(world, owner);
   const auto replaced = alarm.key.empty()
@@ -76,11 +111,18 @@ Result<> set_alarm(Transaction& transaction, const AlarmOwner& owner, Alarm alar
                   owner.character != nullptr ? owner.character->name() : key_in(owner.zone), most);
   }
   alarm.id = (is_stored(owner) ? world.ids : world.resident_ids).take().value;
+  alarm.due_ms = world.now.wall_ms + after_ms;
   change(transaction, owner, alarm, true);
+  if (world.now.settled_ms) {
+    transaction.on_commit([&world, id = alarm.id, after_ms] {
+      world.undated_alarms[id] = world.now.steady_ms + after_ms;
+    });
+  }
   return {};
 }
 
 void fire_due_alarms(World& world) {
+  if (!world.undated_alarms.empty() && !world.now.settled_ms) date_alarms(world);
   if (world.hooks == nullptr || !world.is_saving) return;
   for (const auto& [at_ms, id, owner] : list_due(world)) {
     // One that ran short of ids would fail, and be lost.

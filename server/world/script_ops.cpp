@@ -108,10 +108,8 @@ Staged stage(const Context& context, const Schedule& schedule) {
     owner.zone = (*zone)->address;
   }
   TROUPE_TRY(set_alarm(context.transaction, owner,
-                       {.due_ms = world.now.expiry_ms() + schedule.after_ms,
-                        .timer = schedule.timer,
-                        .key = schedule.key,
-                        .args = schedule.args}));
+                       {.timer = schedule.timer, .key = schedule.key, .args = schedule.args},
+                       schedule.after_ms));
   return {};
 }
 

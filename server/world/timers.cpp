@@ -134,13 +134,15 @@ void record_timers(const World& world, Character& character) {
       std::none_of(record.sheet.effects.begin(), record.sheet.effects.end(), runs_away)) {
     record.timers_ms = 0;
   } else if (character.presence || record.timers_ms == 0) {
-    record.timers_ms = world.now.expiry_ms();
+    record.timers_ms = world.now.wall_ms;
   }
 }
 
 void pass_time_away(World& world, Character& character) {
   if (character.presence) return;
-  run_down_away(*world.content, world.now.expiry_ms(), character.record);
+  // While the clock is in doubt, a save may be dated after the time that has surely come.
+  if (character.record.timers_ms <= world.now.settled_ms.value_or(INT64_MAX))
+    run_down_away(*world.content, world.now.expiry_ms(), character.record);
   end_effects(world, character);
 }
 

@@ -58,6 +58,8 @@ struct World {
   Chests zone_chests;
   std::map<std::string, Properties> zone_properties;
   std::map<std::string, Alarms> zone_alarms;
+  // By id: when those that were set while the wall clock was in doubt are due, by the steady one.
+  std::map<uint64_t, int64_t> undated_alarms;
   // Its characters share one copy, which lasts while any of them is in memory.
   std::map<std::string, std::weak_ptr<Chests>> account_chests;
 

@@ -1,5 +1,7 @@
 #include "tests/sim/player.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
@@ -43,19 +45,6 @@ bool has_effects_of(const Sheet& sheet, const Sheet& other) {
     return std::abs(ticks_left(sheet, effect.key) - effect.ticks_left) <= effect_slack_ticks &&
            (same == nullptr || same->stacks == effect.stacks);
   });
-}
-
-// Each may have regenerated once.
-bool has_vitals_of(const Content& content, const Sheet& sheet, const Sheet& other) {
-  const Stats stats = evaluate(content, other);
-  return std::equal(
-      sheet.vitals.begin(), sheet.vitals.end(), other.vitals.begin(), other.vitals.end(),
-      [&](const auto& a, const auto& b) {
-        const VitalDef& def = *content.vitals.get(a.first);
-        const Milli step =
-            amount_of(def.regen_amount * milli_one, def.regen_formula, {stats.reader()});
-        return a.first == b.first && std::abs(a.second - b.second) <= step / milli_one;
-      });
 }
 
 bool has_cooldowns_of(const Sheet& sheet, const Sheet& other) {
@@ -265,8 +254,10 @@ void Player::check_sheet(const Sheet& whole) {
       shown.tags != stored.tags || shown.currencies != stored.currencies ||
       shown.properties != stored.properties)
     run_.fail("survives", "the sheet of {} is not the stored one", name_);
-  if (!has_vitals_of(*client_.replica().content(), shown, stored))
-    run_.fail("survives", "the vitals of {} are not the stored ones", name_);
+  if (shown.vitals != stored.vitals) {
+    run_.fail("survives", "the vitals of {} are {}, and not the stored {}", name_, shown.vitals,
+              stored.vitals);
+  }
   if (!has_effects_of(shown, stored) || !has_effects_of(stored, shown))
     run_.fail("survives", "the effects of {} are not the stored ones", name_);
   if (!has_cooldowns_of(shown, stored) || !has_cooldowns_of(stored, shown))

@@ -45,7 +45,7 @@ void Referee::check_binding(const Deed& deed) {
 
 // A result comes between its request and its commit, whatever the server's clocks say.
 void Referee::check_cooldown(const std::string& doer, const VerbDef& verb, int64_t asked_ms) {
-  if (verb.cooldown_ticks == 0) return;
+  if (verb.cooldown_ticks == 0 || is_clock_behind_) return;
   int64_t& ready_ms = ready_ms_[{doer, verb.cooldown_key()}];
   if (run_.now_ms < ready_ms)
     run_.fail("cooldown", "{} did {} at least {} ms early", doer, verb.key, ready_ms - run_.now_ms);

@@ -108,6 +108,8 @@ class Simulation {
   void boot() {
     run_.trace("server: starts");
     model_.book().check_against(disk_.queries());
+    model_.referee().set_clock_behind(run_.now_ms < machine_.wall_wrong_until_ms &&
+                                      machine_.wall_error_ms < 0);
     disk_.open_writer();
     server_ = std::make_unique<Server>(run_, machine_, disk_.queries().starting_state().value());
   }

@@ -5,7 +5,7 @@
 namespace troupe::sim {
 namespace {
 
-constexpr uint64_t quick_seeds = 72;
+constexpr uint64_t quick_seeds = 108;
 constexpr uint64_t quick_marsh_seeds = 24;
 
 RunReport run(const RunOptions& options) {

@@ -1,5 +1,7 @@
 // Tags, effects, speed and cooldowns, in the keep.
 #include "server/world/locomotion.h"
+#include "server/world/placement.h"
+#include "server/world/timers.h"
 #include "tests/unit/world/scene.h"
 
 namespace troupe::test {
@@ -179,6 +181,18 @@ TEST_F(Effects, AClockInDoubtEndsNothingThatRunsWhileAway) {
   now.settled_ms = now.wall_ms;
   come_back(ken, 864'000'000);
   EXPECT_EQ(points(ken, "luck"), 45);
+}
+
+TEST_F(Effects, ACooldownFromJustAfterALongStopIsNotCutByThatStop) {
+  now.settled_ms = now.wall_ms - 3'600'000;
+  does(ken, cmd::Use{item(ken, "tonic")});
+  leave_world(world, ken);
+  tick();
+  pass_time_away(world, ken);
+  now.settled_ms.reset();
+  tick();
+  enter_world(world, ken);
+  EXPECT_THAT(tries(ken, cmd::Use{item(ken, "tonic")}), IsRefused(Error::on_cooldown));
 }
 
 TEST_F(Effects, ACooldownIsSharedByItsGroupAndStartsWithTheResult) {
