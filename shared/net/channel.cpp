@@ -64,7 +64,13 @@ ByteView Channel::read() {
     end(got.error ? got.error.message() : closed_by_peer);
   }
   if (got.size == 0 || has_ended()) return {};
-  return decode(ByteView(scratch_.read).first(got.size));
+  const ByteView bytes = ByteView(scratch_.read).first(got.size);
+  if (!preamble_) return decode(bytes);
+  scratch_.unwrapped.clear();
+  if (const Result<> taken = preamble_->receive(bytes, scratch_.unwrapped, scratch_.framed); !taken)
+    end(taken.error().message);
+  if (preamble_->has_opened()) preamble_.reset();
+  return scratch_.unwrapped.empty() ? ByteView() : decode(scratch_.unwrapped);
 }
 
 ByteView Channel::decode(ByteView bytes) {

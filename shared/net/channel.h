@@ -15,6 +15,7 @@ inline constexpr std::chrono::seconds linger_time{1};
 // Shared by all the channels of a thread, so that an idle one holds no buffer.
 struct Scratch {
   Bytes read = Bytes(size_t{64} * 1024);
+  Bytes unwrapped;
   Bytes decrypted;
   Bytes payload;
   Bytes framed;
@@ -34,6 +35,9 @@ class Channel {
   // Either layer may be null.
   Channel(std::unique_ptr<Socket> socket, std::unique_ptr<Layer> tls,
           std::unique_ptr<Layer> framing, Scratch& scratch);
+
+  // For a header that comes before all else. It is dropped once it has opened.
+  void read_first(std::unique_ptr<Layer> preamble) { preamble_ = std::move(preamble); }
 
   State state() const { return state_; }
   bool has_ended() const { return state_ == State::closing || state_ == State::done; }
@@ -66,6 +70,7 @@ class Channel {
   void finish_closing();
 
   std::unique_ptr<Socket> socket_;
+  std::unique_ptr<Layer> preamble_;
   std::unique_ptr<Layer> tls_;
   std::unique_ptr<Layer> framing_;
   Scratch& scratch_;

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <ctime>
 #include <deque>
+#include <mutex>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "shared/net/channel.h"
 #include "shared/net/handshake_limits.h"
+#include "shared/net/proxies.h"
 #include "shared/net/tls.h"
 #include "shared/net/upgrade.h"
 
@@ -30,11 +32,18 @@ Clock::duration thread_cpu_time() {
 }
 
 struct Connection {
+  std::unique_ptr<Forwarding> forwarding;  // only for a trusted proxy
   Channel channel;
   Peer peer;
   bool announced = false;  // by on_open; until then it counts as a handshake
   bool lingering = false;  // it has ended, and the handler hears no more of it
 };
+
+// All of a proxy's clients have its address until they have opened.
+Peer as_counted(Peer peer, bool is_proxy) {
+  peer.loopback |= is_proxy;
+  return peer;
+}
 
 struct Deadline {
   Clock::time_point at;
@@ -43,13 +52,17 @@ struct Deadline {
 
 class SocketListener final : public Listener {
  public:
-  SocketListener(const ListenOptions& options, Origins origins, TlsContext tls,
-                 std::unique_ptr<Reactor> reactor, std::unique_ptr<Acceptor> acceptor)
+  SocketListener(const ListenOptions& options, Origins origins, TrustedProxies proxies,
+                 TlsContext tls, std::unique_ptr<Reactor> reactor,
+                 std::unique_ptr<Acceptor> acceptor)
       : handshake_time_(options.handshake_ms),
         limits_(options.max_handshakes, options.max_handshakes_per_address),
         max_sockets_(options.max_sockets),
         on_failed_handshake_(options.on_failed_handshake),
         origins_(std::move(origins)),
+        proxies_(std::move(proxies)),
+        cert_file_(options.tls_cert_file),
+        key_file_(options.tls_key_file),
         tls_(std::move(tls)),
         reactor_(std::move(reactor)),
         acceptor_(std::move(acceptor)),
@@ -57,6 +70,7 @@ class SocketListener final : public Listener {
         is_loopback_(acceptor_->is_loopback()) {}
 
   void poll(Handler& handler) override {
+    if (const std::lock_guard lock(renewal_mutex_); renewed_tls_) tls_ = std::move(renewed_tls_);
     tls_time_left_ = tls_handshake_time_per_poll;
     for (const Event& event : std::exchange(postponed_, {})) serve(event, handler);
     for (const Event& event : reactor_->wait({}, -1)) serve(event, handler);
@@ -108,6 +122,14 @@ class SocketListener final : public Listener {
     }
   }
 
+  Result<> read_certificate_again() override {
+    if (cert_file_.empty()) return {};
+    return server_tls_context(cert_file_, key_file_).map([this](TlsContext renewed) {
+      const std::lock_guard lock(renewal_mutex_);
+      renewed_tls_ = std::move(renewed);
+    });
+  }
+
   Endpoint endpoint() const override { return endpoint_; }
   bool is_loopback() const override { return is_loopback_; }
 
@@ -139,14 +161,20 @@ class SocketListener final : public Listener {
   }
 
   void admit(uint64_t id, Accepted accepted, Handler& handler) {
-    if (!limits_.admit(accepted.peer)) {
+    auto forwarding =
+        proxies_.contains(accepted.peer.address) ? std::make_unique<Forwarding>() : nullptr;
+    if (!limits_.admit(as_counted(accepted.peer, forwarding != nullptr))) {
       ++counts_.handshakes_over_limit;
       tell_of_failure(accepted.peer, "too many connections are opening at once");
       return;
     }
-    Channel channel(std::move(accepted.socket), tls_ ? server_tls(tls_) : nullptr,
-                    raw_or_websocket_server(origins_), scratch_);
-    connections_.emplace(id, Connection{std::move(channel), std::move(accepted.peer)});
+    Channel channel(
+        std::move(accepted.socket), tls_ ? server_tls(tls_) : nullptr,
+        raw_or_websocket_server(origins_, forwarding ? &forwarding->forwarded_for : nullptr),
+        scratch_);
+    if (forwarding) channel.read_first(proxy_protocol_reader(*forwarding));
+    connections_.emplace(
+        id, Connection{std::move(forwarding), std::move(channel), std::move(accepted.peer)});
     handshake_deadlines_.push_back({Clock::now() + handshake_time_, id});
     // Its first bytes have usually come already, and reading them now saves it a tick.
     serve({id, Readiness::readable}, handler);
@@ -173,7 +201,10 @@ class SocketListener final : public Listener {
   void report(uint64_t id, Connection& connection, ByteView payload, Handler& handler) {
     if (!connection.announced && connection.channel.has_opened()) {
       connection.announced = true;
-      limits_.release(connection.peer);
+      limits_.release(as_counted(connection.peer, connection.forwarding != nullptr));
+      if (connection.forwarding)
+        connection.peer =
+            proxies_.client_of(connection.peer, std::exchange(*connection.forwarding, {}));
       handler.on_open({id}, connection.peer);
     }
     if (!payload.empty()) handler.on_data({id}, payload);
@@ -213,7 +244,8 @@ class SocketListener final : public Listener {
   }
 
   void drop(uint64_t id, const Connection& connection) {
-    if (!connection.announced) limits_.release(connection.peer);
+    if (!connection.announced)
+      limits_.release(as_counted(connection.peer, connection.forwarding != nullptr));
     connections_.erase(id);
     backlogged_.erase(id);
   }
@@ -244,6 +276,11 @@ class SocketListener final : public Listener {
   size_t max_sockets_;
   std::function<void(const Peer&, std::string_view)> on_failed_handshake_;
   Origins origins_;
+  TrustedProxies proxies_;
+  const std::string cert_file_;
+  const std::string key_file_;
+  std::mutex renewal_mutex_;
+  TlsContext renewed_tls_;
   TlsContext tls_;
   std::unique_ptr<Reactor> reactor_;
   std::unique_ptr<Acceptor> acceptor_;  // null once draining
@@ -269,6 +306,8 @@ class SocketListener final : public Listener {
 Result<std::unique_ptr<Listener>> listen(const ListenOptions& options) {
   Result<net::Origins> origins = net::Origins::parse(options.allowed_origins);
   TROUPE_TRY(origins);
+  Result<net::TrustedProxies> proxies = net::TrustedProxies::parse(options.trusted_proxies);
+  TROUPE_TRY(proxies);
   Result<net::TlsContext> tls;
   if (!options.tls_cert_file.empty() || !options.tls_key_file.empty()) {
     tls = net::server_tls_context(options.tls_cert_file, options.tls_key_file);
@@ -277,8 +316,9 @@ Result<std::unique_ptr<Listener>> listen(const ListenOptions& options) {
   std::unique_ptr<net::Reactor> reactor = net::make_reactor();
   Result<std::unique_ptr<net::Acceptor>> acceptor = reactor->listen(options.endpoint);
   TROUPE_TRY(acceptor);
-  return std::make_unique<net::SocketListener>(options, std::move(*origins), std::move(*tls),
-                                               std::move(reactor), std::move(*acceptor));
+  return std::make_unique<net::SocketListener>(options, std::move(*origins), std::move(*proxies),
+                                               std::move(*tls), std::move(reactor),
+                                               std::move(*acceptor));
 }
 
 }  // namespace troupe

@@ -18,6 +18,8 @@ struct ListenOptions {
   std::string tls_key_file;
   // Pages that may open a WebSocket; "*" is any. With none, only pages on loopback may.
   std::vector<std::string> allowed_origins;
+  // Ranges of addresses, from which a PROXY header or X-Forwarded-For names the client.
+  std::vector<std::string> trusted_proxies;
   // For TLS and the WebSocket upgrade, which come before on_open.
   int32_t handshake_ms = 5000;
   size_t max_handshakes = 10'000;
@@ -43,6 +45,8 @@ class Listener : public Transport {
   virtual Endpoint endpoint() const = 0;
   virtual bool is_loopback() const = 0;
   virtual ListenerCounts counts() const = 0;
+  // From any thread, for the connections to come. If the files are at fault, the old one stays.
+  virtual Result<> read_certificate_again() = 0;
   // Stops accepting, and waits at most this long for closed connections to be sent their rest.
   virtual void drain(int32_t timeout_ms) = 0;
 };

@@ -126,7 +126,8 @@ Result<> answer(const std::optional<HttpHead>& request, const Origins& origins, 
 
 class ServerUpgrade final : public Layer {
  public:
-  explicit ServerUpgrade(const Origins& origins) : origins_(origins) {}
+  ServerUpgrade(const Origins& origins, std::string* forwarded_for)
+      : origins_(origins), forwarded_for_(forwarded_for) {}
 
   Result<> receive(ByteView bytes, Bytes& up, Bytes& down) override {
     if (bytes.empty()) return {};
@@ -155,7 +156,10 @@ class ServerUpgrade final : public Layer {
     const bool whole = head_.take(bytes);
     if (!head_.may_start_with("GET ")) return answer(std::nullopt, origins_, down);
     if (whole) {
-      TROUPE_TRY(answer(head_.parse(HttpKind::request), origins_, down));
+      const std::optional<HttpHead> request = head_.parse(HttpKind::request);
+      TROUPE_TRY(answer(request, origins_, down));
+      if (forwarded_for_ != nullptr)
+        *forwarded_for_ = request->header("x-forwarded-for").value_or("");
       frames_ = websocket_frames(Role::server);
     } else if (head_.is_full()) {
       return reject("431 Request Header Fields Too Large",
@@ -165,6 +169,7 @@ class ServerUpgrade final : public Layer {
   }
 
   const Origins& origins_;
+  std::string* forwarded_for_;
   HeadReader head_;
   std::unique_ptr<Layer> frames_;
   bool is_raw_ = false;
@@ -220,8 +225,8 @@ class ClientUpgrade final : public Layer {
 
 }  // namespace
 
-std::unique_ptr<Layer> raw_or_websocket_server(const Origins& origins) {
-  return std::make_unique<ServerUpgrade>(origins);
+std::unique_ptr<Layer> raw_or_websocket_server(const Origins& origins, std::string* forwarded_for) {
+  return std::make_unique<ServerUpgrade>(origins, forwarded_for);
 }
 
 std::unique_ptr<Layer> websocket_client(const Address& address) {

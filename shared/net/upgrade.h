@@ -10,8 +10,9 @@
 namespace troupe::net {
 
 // A stream that starts with 'G' is a WebSocket; any other passes through as it is.
-// `origins` must outlive the layer.
-std::unique_ptr<Layer> raw_or_websocket_server(const Origins& origins);
+// `origins` must outlive the layer, as must any `forwarded_for`, which gets X-Forwarded-For.
+std::unique_ptr<Layer> raw_or_websocket_server(const Origins& origins,
+                                               std::string* forwarded_for = nullptr);
 
 std::unique_ptr<Layer> websocket_client(const Address& address);
 
