@@ -36,7 +36,7 @@ ARROWS: dict[str, list[str]] = {
                       "server/auth", "shared/net"],
     "server/rehearsal": ["server/engine", "server/store/sqlite", "shared/replica"],
     "server/console": [],
-    "server/http": ["shared/net"],
+    "server/http": ["shared/net", "server/auth"],
     "server/api": ["server/http", "server/engine", "server/authoring", "server/console"],
     "server/tools": ["server/models", "server/rehearsal"],
     "server/app": ["server/api", "server/tools"],

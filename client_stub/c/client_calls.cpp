@@ -58,7 +58,22 @@ int32_t troupe_client_set_token(troupe_client client, const char* token) {
     TROUPE_TRY(text_argument(token, "token", max_token_bytes));
     if (*token == '\0') return refuse(Error::bad_request, "`token` is empty.");
     session.client().set_token(token);
+    session.told.needs_token = false;
     return TROUPE_OK;
+  });
+}
+
+int32_t troupe_client_delete_character(troupe_client client, const char* name) {
+  return with_session(client, [&](Session& session) -> Result<int32_t> {
+    TROUPE_TRY(text_argument(name, "name", max_name_bytes));
+    return done(session.client().delete_character(name));
+  });
+}
+
+int32_t troupe_client_link(troupe_client client, const char* token) {
+  return with_session(client, [&](Session& session) -> Result<int32_t> {
+    TROUPE_TRY(text_argument(token, "token", max_token_bytes));
+    return done(session.client().link(token));
   });
 }
 

@@ -264,6 +264,16 @@ std::string poll(Session& session) {
   Client& client = session.client();
   Json list = Json::array();
   tell_what_to_read_again(session, list);
+  // Again for each attempt, in case the game could not get one.
+  const bool needs_token = client.needs_token() && client.status() == ClientStatus::offline;
+  if (needs_token && !session.told.needs_token) tell("token_expired", Json::object(), list);
+  session.told.needs_token = needs_token;
+  for (const auto& [kind, name, refusal] : client.take_account_answers()) {
+    Json json = {{"ok", !refusal}};
+    if (refusal) add_refusal(refusal, json);
+    if (kind == AccountAnswer::Kind::deleted) json["name"] = name;
+    tell(kind == AccountAnswer::Kind::deleted ? "deleted" : "linked", json, list);
+  }
   // Until then, what they speak of could not be read.
   if (!session.require_world()) return to_text(list);
   for (const ViewChange& change : client.replica().take_changes()) {

@@ -44,6 +44,7 @@ std::optional<Creation> read_creation(const Field& json) {
 void read_login(const Field& json, ClientOptions& client) {
   client.guest_secret = json["guest_secret"].text();
   client.token = json["token"].text();
+  client.refreshes_token = json["refreshes_token"].flag();
   const size_t secret_bytes = client.guest_secret.size();
   if (client.token.empty() == (secret_bytes == 0)) {
     json.fail(R"(needs either "token" or "guest_secret")");
@@ -70,8 +71,8 @@ Result<Options> parse_options(const char* json, SocketOwner owner) {
   TROUPE_TRY(parsed);
   std::string fault;
   const Field root(&*parsed, "options", fault);
-  root.allow_only({"guest_secret", "token", "name", "create", "nonce", "retry_for_ms", "ca_file",
-                   "verify_tls", "retry_first"});
+  root.allow_only({"guest_secret", "token", "refreshes_token", "name", "create", "nonce",
+                   "retry_for_ms", "ca_file", "verify_tls", "retry_first"});
   for (const char* key : {"ca_file", "verify_tls", "retry_first"}) {
     if (root[key] && owner == SocketOwner::caller) root[key].fail("needs troupe_client_connect");
   }

@@ -25,6 +25,7 @@ struct Told {
   ClientStatus status = ClientStatus::offline;
   std::optional<Refusal> error;
   bool roster = false;
+  bool needs_token = false;
   std::shared_ptr<const Content> content;
   Ref<ZoneDef> zone;
   uint64_t sheet_revision = 0;

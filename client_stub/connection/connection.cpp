@@ -76,7 +76,7 @@ void Connection::hang_up(const std::string& why) {
   client_.on_disconnected(now_ms(), why);
   stream_.reset();
   greeted_ = false;
-  if (!retry_first_ && client_.counters().joins == 0) {
+  if (!retry_first_ && !client_.is_changing_login() && client_.counters().joins == 0) {
     first_failure_ = client_.close_refusal();
     client_.close();
   }

@@ -6,6 +6,7 @@
 #include "server/api/console.h"
 #include "server/api/json.h"
 #include "server/api/routes.h"
+#include "server/auth/digest.h"
 #include "server/engine/log.h"
 
 namespace troupe::api {
@@ -76,48 +77,110 @@ Result<Job> read_call(const Api::Route& route, const Call& call) {
   }
 }
 
+Job answered_once_swept(Job job) {
+  return [job = std::move(job)](Engine& engine, const Respond& respond) {
+    job(engine, [&engine, respond](Response response) {
+      if (is_transient(response)) return respond(std::move(response));
+      engine.sweeper().after_sweep([respond, response = std::move(response)](bool is_done) mutable {
+        if (!is_done && response.status == 200) response.status = 202;
+        respond(std::move(response));
+      });
+    });
+  };
+}
+
 }  // namespace
 
-Api::Api(Engine& engine, Reloader& reloader) : engine_(engine), idempotency_(engine) {
-  const auto changing = [](std::string_view method, std::string_view path, auto read) {
-    return Route{.method = method, .path = path, .read = read, .changes = true};
+Api::Api(Engine& engine, Reloader& reloader, std::string_view admin_token,
+         const std::vector<StaffToken>& tokens)
+    : engine_(engine),
+      idempotency_(engine),
+      staff_(std::make_shared<Staff>(admin_token, tokens)),
+      streams_(engine.batcher().store()) {
+  using enum Scope;
+  using Read = decltype(Route::read);
+  const auto changing = [](std::string_view method, std::string_view path, Scope scope, Read reader,
+                           std::vector<std::string_view> parameters = {}) {
+    return Route{.method = method,
+                 .path = path,
+                 .scope = scope,
+                 .parameters = std::move(parameters),
+                 .read = std::move(reader),
+                 .changes = true};
   };
   const auto reload = [&reloader](const Call& call) { return reload_content(reloader, call); };
   const auto describe = [] { return Response{.body = std::string(openapi_document())}; };
-  routes_ = {
-      {.method = "GET", .path = "/healthz", .answer = all_well},
-      {.method = "GET", .path = "/openapi.json", .answer = describe},
-      {.method = "GET", .path = "/v1", .answer = [this] { return list_routes(); }},
-      {.method = "GET",
-       .path = "/readyz",
-       .read = check_ready,
-       .despite_trouble = true,
-       .kind = TaskQueue::Kind::probe},
-      {"GET", "/v1/characters", {"q", "after", "limit"}, search_characters},
-      changing("POST", "/v1/characters", create_character),
-      {"GET", "/v1/characters/{name}", {}, show_character},
-      changing("POST", "/v1/characters/{name}/commands", command_npc),
-      changing("POST", "/v1/characters/{name}/kick", kick_character),
-      {"GET", "/v1/bans", {"after", "limit"}, list_bans},
-      changing("POST", "/v1/bans", add_ban),
-      changing("DELETE", "/v1/bans/{account}", lift_ban),
-      changing("POST", transactions_path, run_transaction),
-      {"GET", "/v1/items/{id}", {"after", "limit"}, show_item},
-      {"GET", "/v1/ledger", {"after", "limit", "kinds"}, show_ledger},
-      {"POST", "/v1/content/reload", {"dry_run", "after"}, reload},
-  };
+  for (const Route& route : std::initializer_list<Route>{
+           {.method = "GET", .path = "/healthz", .answer = all_well},
+           {.method = "GET", .path = "/openapi.json", .answer = describe},
+           {.method = "GET",
+            .path = "/v1",
+            .scope = any,
+            .answer = [this] { return list_routes(); }},
+           {.method = "GET",
+            .path = "/readyz",
+            .read = check_ready,
+            .despite_trouble = true,
+            .kind = TaskQueue::Kind::probe},
+           {"GET", "/v1/characters", read, {"q", "deleted", "after", "limit"}, search_characters},
+           changing("POST", "/v1/characters", transact, create_character),
+           {"GET", "/v1/characters/{name}", read, {}, show_character},
+           changing("PATCH", "/v1/characters/{name}", moderate, change_character),
+           changing("DELETE", "/v1/characters/{name}", moderate, delete_character),
+           changing("POST", "/v1/characters/{name}/undelete", moderate, undelete_character),
+           changing("POST", "/v1/characters/{name}/rollback", transact, roll_back_character,
+                    {"dry_run"}),
+           changing("POST", "/v1/characters/{name}/commands", transact, command_npc),
+           changing("POST", "/v1/characters/{name}/kick", moderate, kick_character),
+           {"GET", "/v1/accounts/{account}", read, {}, show_account},
+           {"GET", "/v1/accounts/{account}/export", admin, {}, export_account},
+           {.method = "DELETE",
+            .path = "/v1/accounts/{account}",
+            .scope = admin,
+            .read = erase_account,
+            .changes = true,
+            .awaits_sweep = true},
+           {"GET", "/v1/bans", read, {"after", "limit"}, list_bans},
+           changing("POST", "/v1/bans", moderate, add_ban),
+           changing("DELETE", "/v1/bans/{account}", moderate, lift_ban),
+           changing("POST", "/v1/announcements", moderate, announce_text),
+           changing("POST", transactions_path, transact, run_transaction),
+           {"GET", "/v1/items/{id}", read, {"after", "limit"}, show_item},
+           {"GET", "/v1/ledger", read, {"after", "limit", "kinds"}, show_ledger},
+           {"GET", "/v1/events", read, {"after", "kinds", "character"}, stream_events},
+           {"GET", "/v1/actions", read, {"actor", "after", "limit"}, list_actions},
+           {.method = "GET",
+            .path = "/v1/me",
+            .scope = any,
+            .read = show_caller,
+            .despite_trouble = true},
+           {"GET", "/v1/tokens", admin, {}, list_tokens},
+           changing("POST", "/v1/tokens", admin, make_token),
+           changing("DELETE", "/v1/tokens/{token}", admin, end_token),
+           changing("POST", "/v1/content/reload", content, reload, {"dry_run", "after"})}) {
+    add(route);
+  }
   add_console_routes(*this);
+}
+
+void Api::add(Route route) {
+  TROUPE_ASSERT(route.scope.has_value() == http::needs_token(route.path));
+  routes_.push_back(std::move(route));
 }
 
 void Api::handle(const Request& request, const Respond& respond) {
   const Result<http::Target> target = http::parse_target(request.target);
   if (!target) return respond(error_response(400, target.error()));
+  const Result<StaffToken> caller =
+      http::needs_token(request.target) ? staff_->identify(request.authorization) : StaffToken{};
+  if (!caller) return respond(error_response(caller.error()));
   const std::string method = request.method == "HEAD" ? "GET" : request.method;
   std::string allowed;
   for (const Route& route : routes_) {
     const std::optional<std::string> subject = match(route.path, target->segments);
     if (!subject) continue;
-    if (route.method == method) return run(route, {request, *subject, target->query}, respond);
+    if (route.method == method)
+      return run(route, {request, *subject, target->query, *caller, staff_, streams_}, respond);
     allowed += fmt::format("{}{}", allowed.empty() ? "" : ", ", route.method);
   }
   respond(no_such_route(request, allowed));
@@ -134,7 +197,9 @@ Response Api::list_routes() const {
 
 void Api::run(const Route& route, const Call& call, const Respond& respond) {
   // Probes and browsers add parameters of their own to the pages outside /v1.
-  if (http::needs_token(route.path)) {
+  if (route.scope) {
+    if (const Result<> allowed = check_scope(call.caller, *route.scope); !allowed)
+      return respond(error_response(allowed.error()));
     if (const Result<> known = check_parameters(route, call); !known)
       return respond(error_response(400, known.error()));
   }
@@ -142,14 +207,17 @@ void Api::run(const Route& route, const Call& call, const Respond& respond) {
   if (route.answer) return respond(route.answer());
   Result<Job> job = read_call(route, call);
   if (job && route.changes) job = answered_once_stored(route, call, std::move(*job));
-  if (job) return post(std::move(*job), route, respond);
+  if (job && route.awaits_sweep) job = answered_once_swept(std::move(*job));
+  if (job) return post(std::move(*job), route, call.caller, respond);
   const Error code = job.error().code;
+  if (code == Error::forbidden) return respond(error_response(job.error()));
   const int32_t status = code == Error::bad_request ? 400 : code == Error::unknown ? 500 : 422;
   respond(error_response(status, job.error()));
 }
 
 Result<Job> Api::answered_once_stored(const Route& route, const Call& call, Job job) {
-  if (call.request.idempotency_key.empty()) {
+  // A dry run's answer is not kept, so that the real one can follow under the same key.
+  if (call.request.idempotency_key.empty() || call.parameter("dry_run") == "true") {
     return [job = std::move(job)](Engine& engine, const Respond& respond) {
       job(engine, [&engine, respond](Response response) {
         respond_once_stored(engine, respond, std::move(response));
@@ -158,11 +226,12 @@ Result<Job> Api::answered_once_stored(const Route& route, const Call& call, Job 
   }
   Result<std::string> key = read_idempotency_key(call.request.idempotency_key);
   TROUPE_TRY(key);
-  // No key holds a newline, so each route's are apart, and apart from the transactions'.
+  // No key holds a newline, so each route's are apart, and apart from the transactions'. The
+  // subject is hashed, since the key outlives an erasure.
   if (route.path != transactions_path) {
     const std::string subject =
         route.path.find("{name}") != route.path.npos ? fold_name(call.subject) : call.subject;
-    key = fmt::format("{}\n{} {}\n{}", *key, route.method, route.path, percent_encoded(subject));
+    key = fmt::format("{}\n{} {}\n{}", *key, route.method, route.path, sha256_hex(subject));
   }
   return [this, key = *key, digest = Body(call.request.body, {}).digest(), job = std::move(job)](
              Engine& /*engine*/, const Respond& respond) {
@@ -170,7 +239,7 @@ Result<Job> Api::answered_once_stored(const Route& route, const Call& call, Job 
   };
 }
 
-void Api::post(Job job, const Route& route, const Respond& respond) {
+void Api::post(Job job, const Route& route, const StaffToken& caller, const Respond& respond) {
   // A job that responded twice would free a place in the queue that it does not hold, and one that
   // never did would keep its place for ever. Jobs copy their callback, so the copies share a count.
   const Respond finish = [this, respond, responses = std::make_shared<int>()](Response response) {
@@ -180,8 +249,10 @@ void Api::post(Job job, const Route& route, const Respond& respond) {
     respond(std::move(response));
   };
   // The server's state is judged when the job's turn comes, since only that thread may read it.
-  auto task = [job = std::move(job), despite_trouble = route.despite_trouble,
+  auto task = [this, job = std::move(job), despite_trouble = route.despite_trouble, caller,
                finish](Engine& engine) {
+    if (!caller.name.empty() && !staff_->still_holds(caller))
+      return finish(error_response({Error::unauthorized, "The token has been ended."}));
     if (const Result<> serving = check_serving(engine); !serving && !despite_trouble)
       return finish(error_response(serving.error()));
     job(engine, finish);

@@ -10,14 +10,15 @@
 
 namespace troupe::api {
 
-// The HTTP API but for its sockets and its token, so that a simulator can drive it. A request is
+// The HTTP API but for its sockets, so that a simulator can drive it. A request is
 // routed and read on the caller's thread, so that parsing costs the tick nothing, and what needs
 // the world is queued for the next tick. The engine must not tick once this is gone.
 class Api {
  public:
   struct Route {
     std::string_view method;
-    std::string_view path;  // a segment in braces is the call's subject
+    std::string_view path;       // a segment in braces is the call's subject
+    std::optional<Scope> scope;  // every route under /v1 has one
     std::vector<std::string_view> parameters;
     // A route has one of these two. `answer` needs nothing of the world, and cannot be held up.
     std::function<Result<Job>(const Call&)> read;
@@ -26,14 +27,21 @@ class Api {
     TaskQueue::Kind kind = TaskQueue::Kind::plain;
     // Its job responds in the tick of its changes, which lets the answer be stored with them.
     bool changes = false;
+    bool awaits_sweep = false;  // and then its answer waits for that, or else is 202
   };
 
-  Api(Engine& engine, Reloader& reloader);
+  Api(Engine& engine, Reloader& reloader, std::string_view admin_token,
+      const std::vector<StaffToken>& tokens);
   Api(const Api&) = delete;
   Api& operator=(const Api&) = delete;
 
   // Before any request is handled.
-  void add(Route route) { routes_.push_back(std::move(route)); }
+  void add(Route route);
+
+  // From any thread: whether the header has a token, of whatever scopes.
+  bool admits(std::string_view authorization) const {
+    return staff_->identify(authorization).has_value();
+  }
 
   // From any thread. Responds exactly once: before it returns, or else from the world's thread.
   void handle(const Request& request, const Respond& respond);
@@ -42,10 +50,12 @@ class Api {
   Response list_routes() const;
   void run(const Route& route, const Call& call, const Respond& respond);
   Result<Job> answered_once_stored(const Route& route, const Call& call, Job job);
-  void post(Job job, const Route& route, const Respond& respond);
+  void post(Job job, const Route& route, const StaffToken& caller, const Respond& respond);
 
   Engine& engine_;
   Idempotency idempotency_;
+  std::shared_ptr<Staff> staff_;
+  Streams streams_;
   std::vector<Route> routes_;
   std::atomic<size_t> unanswered_ = 0;
 };

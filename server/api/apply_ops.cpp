@@ -56,7 +56,7 @@ Result<TransactionRequest> read_transaction(std::string_view text) {
 Result<Response> apply_ops(World& world, const TransactionRequest& request,
                            const Parties& parties) {
   TROUPE_TRY(check_size(fewest_new_items(*world.content, request.steps), 0));
-  Transaction transaction(world, {"api", request.reason, request.key});
+  Transaction transaction(world, staff_cause(request.staff, request.reason, request.key));
   Json results = Json::array();
   const auto named = [&](const std::string& name) {
     return parties.named.at(name).map(

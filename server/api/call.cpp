@@ -56,6 +56,13 @@ void respond_once_stored(Engine& engine, const Respond& respond, Response respon
       [respond, response = std::move(response)]() mutable { respond(std::move(response)); });
 }
 
+void respond_from_store(Engine& engine, const Respond& respond,
+                        const std::function<Result<Response>(Queries&)>& read) {
+  engine.batcher().store().ask<Response>(read, [respond](Result<Response> response) {
+    respond(response ? std::move(*response) : lookup_error_response(response.error()));
+  });
+}
+
 const Character* find_resident(const World& world, std::string_view name) {
   const Character* found = find_by_handle(world, name);
   return found != nullptr && found->resident ? found : nullptr;

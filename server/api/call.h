@@ -6,7 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "server/api/http.h"
+#include "server/api/staff.h"
+#include "server/api/streams.h"
 #include "server/engine/engine.h"
 #include "server/json/ids.h"
 
@@ -18,6 +19,9 @@ struct Call {
   const Request& request;
   std::string subject;  // what the path names: a character, an item or an account
   std::map<std::string, std::string> query;
+  StaffToken caller;  // empty outside /v1
+  std::shared_ptr<Staff> staff;
+  Streams& streams;
 
   // Empty if it is absent.
   std::string parameter(const std::string& name) const;
@@ -36,6 +40,10 @@ Result<> admit_change(Engine& engine);
 
 // So that no response reveals what a crash could undo.
 void respond_once_stored(Engine& engine, const Respond& respond, Response response);
+
+// `read` runs on the queries' thread, which keeps a long page off the tick.
+void respond_from_store(Engine& engine, const Respond& respond,
+                        const std::function<Result<Response>(Queries&)>& read);
 
 // Null if no resident or creature has that handle.
 const Character* find_resident(const World& world, std::string_view name);

@@ -1,9 +1,9 @@
-#include <map>
-
 #include "server/api/chests_json.h"
 #include "server/api/json.h"
 #include "server/api/routes.h"
+#include "server/api/summaries.h"
 #include "server/auth/token.h"
+#include "server/engine/staff_log.h"
 #include "server/json/character_json.h"
 #include "server/world/chests.h"
 #include "server/world/statements.h"
@@ -19,10 +19,6 @@ namespace {
 
 constexpr size_t max_line_bytes = 4096;
 constexpr size_t max_statements = 32;
-
-Json account_json(const std::string& account) {
-  return account.empty() ? Json() : Json(account);
-}
 
 // The sheet is left for the caller.
 Json character_json(World& world, const Character& character) {
@@ -59,23 +55,13 @@ Response character_response(World& world, const Character& character) {
 Json page_json(const World& world, std::vector<CharacterSummary> found, size_t limit) {
   const bool more = found.size() > limit;
   if (more) found.pop_back();
-  std::map<CharacterId, const Character*> online;
-  for (const auto& [entity, character] : world.present) online[character->record.id] = character;
   Json characters = Json::array();
-  for (const CharacterSummary& summary : found) {
-    const auto live = online.find(summary.id);
-    characters.push_back({{"name", summary.name.text},
-                          {"account", account_json(summary.account)},
-                          {"npc", summary.npc},
-                          {"online", live != online.end()},
-                          {"body", summary.body},
-                          {"zone", live != online.end() ? world.zone_def(*live->second).key
-                                                        : key_in(summary.zone)}});
-  }
+  for (const CharacterSummary& summary : found) characters.push_back(summary_json(world, summary));
   return {{"characters", characters}, {"next", more ? Json(found.back().name.text) : Json()}};
 }
 
-Result<Json> run_statement(World& world, Character& npc, std::string_view text) {
+Result<Json> run_statement(World& world, Character& npc, std::string_view text,
+                           const std::string& staff) {
   const Result<Statement> statement = parse_for(world, npc, text);
   TROUPE_TRY(statement);
   const Content& content = *world.content;
@@ -95,15 +81,16 @@ Result<Json> run_statement(World& world, Character& npc, std::string_view text) 
                   printable(text));
   }
   std::string result;
-  const Result<ItemId> item = execute(world, npc, *command, "api", &result);
+  const Result<ItemId> item = execute(world, npc, *command, "api", &result, staff);
   TROUPE_TRY(item);
   if (!result.empty()) return Json{{"result", payload_or_null(result)}};
   if (std::holds_alternative<cmd::Open>(*command)) return open_chest();
   return *item ? Json{{"id", std::to_string(item->value)}} : Json::object();
 }
 
+// `staff` is empty for the admin token, whose commands are the NPC's own in the ledger.
 Result<Response> run_line(Engine& engine, Character& npc,
-                          const std::vector<std::string>& statements) {
+                          const std::vector<std::string>& statements, const std::string& staff) {
   if (!npc.record.npc)
     return refuse(Error::not_yours, "{} is a player's character, not an NPC.", npc.name());
   TROUPE_TRY(admit_change(engine));
@@ -112,7 +99,7 @@ Result<Response> run_line(Engine& engine, Character& npc,
   if (!npc.presence) enter_world(world, npc);
   Json results = Json::array();
   for (const std::string& statement : statements) {
-    const Result<Json> result = run_statement(world, npc, statement);
+    const Result<Json> result = run_statement(world, npc, statement, staff);
     if (!result && results.empty()) return Refused(result.error());
     if (!result) {
       return refuse(result.error().code,
@@ -120,6 +107,8 @@ Result<Response> run_line(Engine& engine, Character& npc,
                     result.error().message);
     }
     results.push_back(*result);
+    if (!staff.empty())
+      record_action(world, staff_cause(staff, "command"), &npc, {{"line", statement}});
   }
   return json_response({{"ok", true}, {"tick", world.tick}, {"results", results}});
 }
@@ -138,9 +127,12 @@ Response welcome(World& world, Character& character) {
 Result<Job> search_characters(const Call& call) {
   const Result<size_t> limit = call.limit();
   TROUPE_TRY(limit);
-  auto read = [prefix = fold_name(call.parameter("q")), after = fold_name(call.parameter("after")),
-               limit = *limit](Queries& store) {
-    return store.search_characters(prefix, after, limit + 1);
+  const Result<bool> deleted = call.flag("deleted");
+  TROUPE_TRY(deleted);
+  auto read = [deleted = *deleted, prefix = fold_name(call.parameter("q")),
+               after = fold_name(call.parameter("after")), limit = *limit](Queries& store) {
+    return deleted ? store.search_deleted(prefix, after, limit + 1)
+                   : store.search_characters(prefix, after, limit + 1);
   };
   return [read, limit = *limit](Engine& engine, const Respond& respond) {
     engine.batcher().store().ask<std::vector<CharacterSummary>>(
@@ -176,12 +168,11 @@ Result<Job> create_character(const Call& call) {
   const Result<Name> name = parse_name(text);
   TROUPE_TRY(name);
   birth.name = *name;
-  return [birth](Engine& engine, const Respond& respond) {
-    engine.registry().create(
-        birth, {.actor = "api", .reason = "create"},
-        [&engine, respond](const Result<CharacterPtr>& made) {
-          respond(made ? welcome(engine.world(), **made) : error_response(made.error()));
-        });
+  return [birth, cause = staff_cause(call.caller.name, "create")](Engine& engine,
+                                                                  const Respond& respond) {
+    engine.registry().create(birth, cause, [&engine, respond](const Result<CharacterPtr>& made) {
+      respond(made ? welcome(engine.world(), **made) : error_response(made.error()));
+    });
   };
 }
 
@@ -195,11 +186,13 @@ Result<Job> command_npc(const Call& call) {
     return refuse(Error::too_large, "line has {} commands; the limit is {}.", statements->size(),
                   max_statements);
   }
-  return [name = call.subject, statements = *statements](Engine& engine, const Respond& respond) {
+  return [name = call.subject, statements = *statements,
+          staff = call.caller.name == "api" ? "" : call.caller.name](Engine& engine,
+                                                                     const Respond& respond) {
     find_stored(engine, name, Intention::change,
-                [&engine, respond, statements](const Result<CharacterPtr>& npc) {
+                [&engine, respond, statements, staff](const Result<CharacterPtr>& npc) {
                   if (!npc) return respond(lookup_error_response(npc.error()));
-                  const Result<Response> done = run_line(engine, **npc, statements);
+                  const Result<Response> done = run_line(engine, **npc, statements, staff);
                   respond(done ? *done : error_response(done.error()));
                 });
   };

@@ -27,17 +27,17 @@ void add_console_routes(Api& api) {
   // These answer from memory without waiting for the disk: an operator needs them most when it
   // fails.
   for (Api::Route route : std::initializer_list<Api::Route>{
-           {"GET", "/v1/status", {}, show_status},
-           {"GET", "/v1/content", {"after", "limit"}, show_content},
-           {"GET", "/v1/zones", {}, list_zones},
-           {"GET", "/v1/zones/{key}", {"instance", "after", "limit"}, show_zone},
-           {"GET", "/v1/scripts", {}, show_scripts}}) {
+           {"GET", "/v1/status", Scope::read, {}, show_status},
+           {"GET", "/v1/content", Scope::read, {"after", "limit"}, show_content},
+           {"GET", "/v1/zones", Scope::read, {}, list_zones},
+           {"GET", "/v1/zones/{key}", Scope::read, {"instance", "after", "limit"}, show_zone},
+           {"GET", "/v1/scripts", Scope::read, {}, show_scripts}}) {
     route.despite_trouble = true;
     api.add(std::move(route));
   }
-  api.add({"GET", "/v1/zones/{key}/stored", {"instance"}, show_zone_stores});
-  api.add({"GET", "/v1/characters/{name}/details", {}, show_details});
-  api.add({"GET", "/v1/characters/{name}/losses", {"after", "limit"}, show_losses});
+  api.add({"GET", "/v1/zones/{key}/stored", Scope::read, {"instance"}, show_zone_stores});
+  api.add({"GET", "/v1/characters/{name}/details", Scope::read, {"explain"}, show_details});
+  api.add({"GET", "/v1/characters/{name}/losses", Scope::read, {"after", "limit"}, show_losses});
 }
 
 }  // namespace troupe::api

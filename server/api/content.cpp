@@ -77,17 +77,17 @@ void review(Engine& engine, const LoadedContent& loaded, bool dry_run, const std
             const Respond& respond) {
   if (!loaded.pack) return respond(invalid_content(loaded.errors));
   const bool changed = loaded.pack->whole_hash != engine.pack().whole_hash;
-  const Json summary = {
-      {"dry_run", dry_run},
-      {"changed", changed},
-      {"hash", fmt::format("{:016x}", loaded.pack->hash)},
-      {"warnings", diagnostics_json(loaded.warnings)},
-      {"affected_zones", affected_zones_json(engine.world(), *loaded.pack->content)}};
+  Json summary = {{"dry_run", dry_run},
+                  {"changed", changed},
+                  {"hash", fmt::format("{:016x}", loaded.pack->hash)},
+                  {"warnings", diagnostics_json(loaded.warnings)},
+                  {"affected_zones", affected_zones_json(engine.world(), *loaded.pack->content)}};
+  if (engine.world().content->least_protocol < 2 && summary["affected_zones"].empty())
+    summary.erase("affected_zones");
   if (!changed) return respond(report(summary, {}));
-  survey_characters(engine, loaded.pack->content, after,
-                    [&engine, respond, summary](Survey survey) {
-                      respond_once_stored(engine, respond, report(summary, std::move(survey)));
-                    });
+  survey_characters(engine, loaded.pack->content, after, [respond, summary](Survey survey) {
+    respond(report(summary, std::move(survey)));
+  });
 }
 
 }  // namespace
@@ -96,20 +96,23 @@ Result<Job> reload_content(Reloader& reloader, const Call& call) {
   TROUPE_TRY(Body(call.request.body, {}).check());
   const Result<bool> dry_run = call.flag("dry_run");
   TROUPE_TRY(dry_run);
-  return [&reloader, dry_run = *dry_run, after = fold_name(call.parameter("after"))](
-             Engine& /*engine*/, const Respond& respond) {
-    reloader.read([=](Engine& engine, const LoadedContent& loaded) {
-      if (dry_run || !loaded.pack) {
-        review(engine, loaded, dry_run, after, respond);
-      } else {
-        // The answer says that the content is in force, and players may have to download it first.
-        review(engine, loaded, dry_run, after, [&engine, respond](const Response& response) {
-          engine.after_switch(
-              [&engine, respond, response] { respond_once_stored(engine, respond, response); });
-        });
-      }
-      if (!dry_run) put_in_force(engine, loaded);
-    });
+  return [&reloader, dry_run = *dry_run, after = fold_name(call.parameter("after")),
+          cause = staff_cause(call.caller.name, "reload")](Engine& /*engine*/,
+                                                           const Respond& respond) {
+    reloader.read(
+        [=](Engine& engine, const LoadedContent& loaded) {
+          if (dry_run || !loaded.pack) {
+            review(engine, loaded, dry_run, after, respond);
+          } else {
+            // The answer says that the content is in force, and players may have to download it
+            // first.
+            review(engine, loaded, dry_run, after, [&engine, respond](const Response& response) {
+              engine.after_switch([respond, response] { respond(response); });
+            });
+          }
+          if (!dry_run) put_in_force(engine, loaded, cause);
+        },
+        dry_run);
   };
 }
 

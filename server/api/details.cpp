@@ -1,5 +1,7 @@
 // What follows from a character's sheet, worked out here so that a page need know no rule.
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 
@@ -75,7 +77,28 @@ Json modifier_json(const Content& content, const AppliedModifier& modifier) {
   return json;
 }
 
-Json attributes_json(const Content& content, const Stats& stats) {
+void add_derivation(const Content& content, const Stats& stats, const AttributeDef& def,
+                    Json& json) {
+  std::vector<std::string> parts;
+  if (def.constant != 0 || (def.terms.empty() && !def.formula))
+    parts.push_back(format_milli(def.constant));
+  for (const auto& [attribute, amount] : def.terms) {
+    const std::string& key = content.attributes[attribute].key;
+    parts.push_back(amount == milli_one ? key : fmt::format("{} * {}", format_milli(amount), key));
+  }
+  if (def.formula) parts.push_back(def.formula->text);
+  json["formula"] = fmt::format("{}", fmt::join(parts, " + "));
+  json["inputs"] = Json::array();
+  for (const Ref<AttributeDef> input : def.inputs()) {
+    const Json shown = {{"key", content.attributes[input].key},
+                        {"name", content.attributes[input].name},
+                        {"effective", decimal(stats.effective(input))}};
+    if (std::find(json["inputs"].begin(), json["inputs"].end(), shown) == json["inputs"].end())
+      json["inputs"].push_back(shown);
+  }
+}
+
+Json attributes_json(const Content& content, const Stats& stats, bool explains) {
   Json attributes = Json::array();
   for (const AttributeDef& def : content.attributes) {
     const AttributeValue& value = stats.attributes[content.attributes.ref_of(def).index];
@@ -88,11 +111,19 @@ Json attributes_json(const Content& content, const Stats& stats) {
                           {"base", decimal(value.base)},
                           {"effective", decimal(value.effective)},
                           {"modifiers", modifiers}});
+    if (!explains) continue;
+    attributes.back()["max_effective"] = decimal(def.max_effective);
+    attributes.back()["capped"] = value.effective >= def.max_effective;
+    if (def.kind == AttributeKind::derived) {
+      add_derivation(content, stats, def, attributes.back());
+    } else {
+      attributes.back()["max_base"] = decimal(def.max_base);
+    }
   }
   return attributes;
 }
 
-Json details_json(const Content& content, const Sheet& sheet) {
+Json details_json(const Content& content, const Sheet& sheet, bool explains) {
   const Inventory items(content, sheet.items);
   Json worn_containers = Json::array();
   for (const Item& item : sheet.items) {
@@ -102,21 +133,24 @@ Json details_json(const Content& content, const Sheet& sheet) {
   return {{"paperdoll", paperdoll_json(content, {sheet, figure_of(content, sheet)})},
           {"worn_containers", worn_containers},
           {"root", container_json(content, items, {}, content.rules.root_container)},
-          {"attributes", attributes_json(content, evaluate(content, sheet))}};
+          {"attributes", attributes_json(content, evaluate(content, sheet), explains)}};
 }
 
 }  // namespace
 
 Result<Job> show_details(const Call& call) {
-  return [name = call.subject](Engine& engine, const Respond& respond) {
+  const Result<bool> explains = call.flag("explain");
+  TROUPE_TRY(explains);
+  return [name = call.subject, explains = *explains](Engine& engine, const Respond& respond) {
     find_stored(
-        engine, name, Intention::look, [&engine, respond, name](const Result<CharacterPtr>& found) {
+        engine, name, Intention::look,
+        [&engine, respond, name, explains](const Result<CharacterPtr>& found) {
           const Character* character = found ? found->get() : find_resident(engine.world(), name);
           respond_once_stored(engine, respond,
                               character != nullptr
                                   ? later_json_response([content = engine.world().content,
-                                                         sheet = character->sheet()] {
-                                      return details_json(*content, sheet);
+                                                         sheet = character->sheet(), explains] {
+                                      return details_json(*content, sheet, explains);
                                     })
                                   : lookup_error_response(found.error()));
         });

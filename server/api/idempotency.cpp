@@ -43,23 +43,27 @@ void Idempotency::claim(const std::string& key) {
           return put_off(key, error_response({Error::rate_limited,
                                               "Another server is running it. Try again."}));
         }
-        if (claimed->stored) return answer_all(*claimed->stored, false);
+        if (claimed->stored) return answer_all(*claimed->stored, std::nullopt);
         const Job job = std::move(in_flight_.at(key).front().job);
-        job(engine_, [this, key](const Response& response) { keep(key, response); });
+        job(engine_, [this, key](Response response) {
+          response.finish();
+          keep(key, response);
+        });
       });
 }
 
 void Idempotency::keep(const std::string& key, const Response& response) {
   if (is_transient(response)) return put_off(key, response);
-  KeptAnswer answer{key, in_flight_.at(key).front().digest, response.status, response.body,
-                    engine_.world().now.wall_ms};
+  KeptAnswer answer{key, in_flight_.at(key).front().digest, response.status,
+                    response.kept_body.value_or(response.body), engine_.world().now.wall_ms};
   if (const auto location = response.headers.find("Location"); location != response.headers.end())
     answer.location = location->second;
   engine_.batcher().keep(answer);
-  engine_.batcher().after_commit([this, answer] { answer_all(answer, true); });
+  engine_.batcher().after_commit(
+      [this, answer, fresh = response.body] { answer_all(answer, fresh); });
 }
 
-void Idempotency::answer_all(const KeptAnswer& answer, bool first_is_fresh) {
+void Idempotency::answer_all(const KeptAnswer& answer, std::optional<std::string> fresh_body) {
   const auto line = in_flight_.extract(answer.key);
   TROUPE_ASSERT(!line.empty());
   for (const Waiting& waiting : line.mapped()) {
@@ -68,7 +72,9 @@ void Idempotency::answer_all(const KeptAnswer& answer, bool first_is_fresh) {
     if (waiting.digest != answer.request_digest) {
       response = error_response(409, {Error::idempotency_conflict,
                                       "This Idempotency-Key was first used with another body."});
-    } else if (!std::exchange(first_is_fresh, false)) {
+    } else if (fresh_body) {
+      response.body = *std::exchange(fresh_body, std::nullopt);
+    } else {
       response.headers["Idempotent-Replayed"] = "true";
     }
     waiting.respond(std::move(response));

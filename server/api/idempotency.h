@@ -30,7 +30,8 @@ class Idempotency {
 
   void claim(const std::string& key);
   void keep(const std::string& key, const Response& response);
-  void answer_all(const KeptAnswer& answer, bool first_is_fresh);
+  // The first in line gets `fresh_body`, if it is the one that ran.
+  void answer_all(const KeptAnswer& answer, std::optional<std::string> fresh_body);
   void put_off(const std::string& key, const Response& response);
 
   Engine& engine_;

@@ -48,6 +48,28 @@ void add_item_impacts(const Reading& before, const Reading& after, const Item& w
   }
 }
 
+// Where something else has happened to it, the modifiers that it loses or gains by that go unsaid.
+void add_changed_values(const Reading& before, const Reading& after, std::vector<Impact>& impacts) {
+  const bool is_all_else_equal = impacts.empty();
+  for (const AttributeDef& def : before.content.attributes) {
+    const Ref<AttributeDef> heir =
+        after.content.attributes.find(after.content.current_key(AliasKind::attribute, def.key));
+    if (!heir) continue;
+    const AttributeValue& old =
+        before.stats.attributes[before.content.attributes.ref_of(def).index];
+    const Milli was = old.effective;
+    const Milli now = after.stats.effective(heir);
+    if (now != was &&
+        (is_all_else_equal || after.stats.attributes[heir.index].modifiers == old.modifiers)) {
+      impacts.push_back(
+          {"changed",
+           {},
+           def.key,
+           fmt::format("{} goes from {} to {}.", def.name, format_milli(was), format_milli(now))});
+    }
+  }
+}
+
 Impact loss(std::string_view kind, std::string_view noun, const std::string& key,
             std::string_view kept) {
   return {kind,
@@ -134,6 +156,7 @@ std::vector<Impact> impacts_of(const Content& old, const Content& next, const Sh
 
   for (const Item& item : before.sheet.items) add_item_impacts(before, after, item, impacts);
   add_losses(before, next, chests, impacts);
+  add_changed_values(before, after, impacts);
   if (after.stats.overloaded && !before.stats.overloaded)
     impacts.push_back({"overloaded", {}, "", "It carries more than it can, so it can only walk."});
   return impacts;

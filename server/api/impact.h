@@ -11,7 +11,7 @@ namespace troupe::api {
 // One thing that new content does to a character.
 struct Impact {
   // Of an item: dormant, awake, inert, restored or renamed. Otherwise body_gone, zone_gone,
-  // displaced, overloaded, tag_gone, currency_gone, property_gone or chest_gone.
+  // displaced, overloaded, changed, tag_gone, currency_gone, property_gone or chest_gone.
   std::string_view kind;
   ItemId item;
   std::string key;  // of the item, or of whatever has gone

@@ -1,11 +1,10 @@
 #include "server/api/json.h"
 
-#include <openssl/sha.h>
-
-#include <array>
 #include <ctime>
 #include <map>
 #include <vector>
+
+#include "server/auth/digest.h"
 
 namespace troupe::api {
 namespace {
@@ -145,11 +144,7 @@ Result<> Body::check() const {
 std::string Body::digest() const {
   std::string text;
   append_canonical(json_, text);
-  std::array<uint8_t, SHA256_DIGEST_LENGTH> sum{};
-  SHA256(reinterpret_cast<const uint8_t*>(text.data()), text.size(), sum.data());
-  std::string hex;
-  for (const uint8_t byte : sum) hex += fmt::format("{:02x}", byte);
-  return hex;
+  return sha256_hex(text);
 }
 
 Response later_json_response(std::function<Json()> make) {
@@ -169,6 +164,25 @@ std::string timestamp(int64_t wall_ms) {
   return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", utc.tm_year + 1900,
                      utc.tm_mon + 1, utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec,
                      wall_ms - seconds * 1000);
+}
+
+std::optional<int64_t> parse_timestamp(const std::string& text) {
+  std::tm time{};
+  const char* rest =
+      strptime(text.c_str(), text.find('T') != std::string::npos ? "%FT%T" : "%F %T", &time);
+  if (rest == nullptr) return std::nullopt;
+  int64_t millis = 0;
+  if (*rest == '.') {
+    for (int64_t unit = 100; std::isdigit(static_cast<unsigned char>(*++rest)) != 0; unit /= 10)
+      millis += unit * (*rest - '0');
+  }
+  std::tm zone{};
+  if (strptime(rest, "%z", &zone) != text.c_str() + text.size()) return std::nullopt;
+  const int day = time.tm_mday;
+  const int64_t seconds = timegm(&time);
+  // It would take February 30 for a day in March.
+  if (time.tm_mday != day) return std::nullopt;
+  return (seconds - zone.tm_gmtoff) * 1000 + millis;
 }
 
 }  // namespace troupe::api

@@ -44,5 +44,7 @@ Response later_json_response(std::function<Json()> make);
 
 // "2026-01-31T09:30:00.250Z"
 std::string timestamp(int64_t wall_ms);
+// RFC 3339, with any offset.
+std::optional<int64_t> parse_timestamp(const std::string& text);
 
 }  // namespace troupe::api

@@ -2,19 +2,14 @@
 
 #include "server/api/json.h"
 #include "server/api/routes.h"
+#include "server/api/summaries.h"
 #include "server/engine/log.h"
+#include "server/engine/staff_log.h"
 
 namespace troupe::api {
 namespace {
 
 constexpr int64_t max_ban_seconds = int64_t{100} * 365 * 24 * 3600;
-
-Json ban_json(const Ban& ban) {
-  return {{"account", ban.account},
-          {"reason", ban.reason},
-          {"at", timestamp(ban.at_ms)},
-          {"until", ban.until_ms ? Json(timestamp(*ban.until_ms)) : Json()}};
-}
 
 // Responds with what `act` makes of a player's character, or with why there is none.
 void with_player(Engine& engine, const std::string& name, const Respond& respond,
@@ -35,40 +30,55 @@ void with_player(Engine& engine, const std::string& name, const Respond& respond
               });
 }
 
-Response kick(Engine& engine, Character& character, const std::string& reason) {
+Response kick(Engine& engine, Character& character, const std::string& reason,
+              const std::string& staff) {
   const bool online = character.presence.has_value();
   const std::string why = reason.empty() ? "." : ": " + reason;
+  if (online) {
+    record_action(engine.world(), staff_cause(staff, "kick"), &character, {{"reason", reason}});
+    log(Severity::info, "{} was kicked by {}{}", character.name(), staff, why);
+  }
   engine.sessions().expel(character, {Error::kicked, "You were removed from the game" + why},
                           false);
-  if (online) log(Severity::info, "{} was kicked{}", character.name(), why);
   return json_response({{"kicked", online}});
 }
 
-Response impose(Engine& engine, const std::string& account, const std::string& reason,
-                int64_t seconds) {
+struct Sentence {
+  std::string reason;
+  int64_t seconds = 0;
+  std::string staff;
+};
+
+// `character` is null unless the ban named one.
+Response impose(Engine& engine, const std::string& account, const Character* character,
+                const Sentence& sentence) {
   if (const Result<> admitted = admit_change(engine); !admitted)
     return error_response(admitted.error());
-  Ban ban{.account = account, .reason = reason, .at_ms = engine.world().now.wall_ms};
-  if (seconds > 0) ban.until_ms = ban.at_ms + seconds * 1000;
-  engine.logins().ban(ban);
-  log(Severity::info, "the account {} is banned", account);
+  Ban ban{.account = account, .reason = sentence.reason, .at_ms = engine.world().now.wall_ms};
+  if (sentence.seconds > 0) ban.until_ms = ban.at_ms + sentence.seconds * 1000;
+  record_action(engine.world(), staff_cause(sentence.staff, "ban"), character,
+                {{"account", account},
+                 {"reason", ban.reason},
+                 {"until", ban.until_ms ? timestamp(*ban.until_ms) : ""}});
+  engine.bans().impose(ban);
+  log(Severity::info, "the account {} is banned by {}", account, sentence.staff);
   return json_response(ban_json(ban), 201);
 }
 
-Response lift(Engine& engine, const std::string& account) {
-  const std::vector<Ban> bans = engine.logins().bans_in_force();
-  const auto ban = std::find_if(bans.begin(), bans.end(),
-                                [&](const Ban& each) { return each.account == account; });
-  if (ban == bans.end()) {
+Response lift(Engine& engine, const std::string& account, const std::string& staff) {
+  const Ban* ban = engine.bans().find(account);
+  if (ban == nullptr) {
     return error_response(404, {Error::not_found, fmt::format("The account \"{}\" is not banned.",
                                                               printable(account))});
   }
   if (const Result<> admitted = admit_change(engine); !admitted)
     return error_response(admitted.error());
-  // It ran out long ago, so that a clock that is set back cannot bring it into force.
-  engine.logins().ban({.account = account, .at_ms = engine.world().now.wall_ms, .until_ms = 0});
-  log(Severity::info, "the account {} is no longer banned", account);
-  return json_response(ban_json(*ban));
+  Response response = json_response(ban_json(*ban));
+  // As it is stored, so that an erased account is not named again.
+  record_action(engine.world(), staff_cause(staff, "unban"), nullptr, {{"account", ban->account}});
+  log(Severity::info, "the account {} is no longer banned", ban->account);
+  engine.bans().lift(account);
+  return response;
 }
 
 Json page_json(const std::vector<Ban>& by_account, const std::string& after, size_t limit) {
@@ -87,9 +97,10 @@ Result<Job> kick_character(const Call& call) {
   Body body(call.request.body, {"reason"});
   const std::string reason = short_text(body["reason"], max_reason_bytes);
   TROUPE_TRY(body.check());
-  return [name = call.subject, reason](Engine& engine, const Respond& respond) {
-    with_player(engine, name, respond, [&engine, reason](Character& character) {
-      return kick(engine, character, reason);
+  return [name = call.subject, reason, staff = call.caller.name](Engine& engine,
+                                                                 const Respond& respond) {
+    with_player(engine, name, respond, [&engine, reason, staff](Character& character) {
+      return kick(engine, character, reason, staff);
     });
   };
 }
@@ -99,7 +110,7 @@ Result<Job> list_bans(const Call& call) {
   TROUPE_TRY(limit);
   return [after = call.parameter("after"), limit = *limit](Engine& engine, const Respond& respond) {
     respond_once_stored(engine, respond,
-                        json_response(page_json(engine.logins().bans_in_force(), after, limit)));
+                        json_response(page_json(engine.bans().in_force(), after, limit)));
   };
 }
 
@@ -107,21 +118,38 @@ Result<Job> add_ban(const Call& call) {
   Body body(call.request.body, {"account", "character", "reason", "seconds"});
   const std::string account = short_text(body["account"], max_name_bytes);
   const std::string name = short_text(body["character"], max_name_bytes);
-  const std::string reason = short_text(body["reason"], max_reason_bytes);
-  const int64_t seconds = body["seconds"].whole(1, max_ban_seconds);
+  const Sentence sentence{short_text(body["reason"], max_reason_bytes),
+                          body["seconds"].whole(1, max_ban_seconds), call.caller.name};
   if (account.empty() == name.empty()) body["account"].fail("or character is needed, but not both");
   TROUPE_TRY(body.check());
   return [=](Engine& engine, const Respond& respond) {
-    if (name.empty()) return respond(impose(engine, account, reason, seconds));
-    with_player(engine, name, respond, [&engine, reason, seconds](Character& character) {
-      return impose(engine, character.record.account, reason, seconds);
+    if (name.empty()) return respond(impose(engine, account, nullptr, sentence));
+    with_player(engine, name, respond, [&engine, sentence](Character& character) {
+      return impose(engine, character.record.account, &character, sentence);
     });
   };
 }
 
 Result<Job> lift_ban(const Call& call) {
-  return [account = call.subject](Engine& engine, const Respond& respond) {
-    respond(lift(engine, account));
+  return [account = call.subject, staff = call.caller.name](
+             Engine& engine, const Respond& respond) { respond(lift(engine, account, staff)); };
+}
+
+Result<Job> announce_text(const Call& call) {
+  Body body(call.request.body, {"text"});
+  const std::string text = short_text(body["text"].required(), max_reason_bytes);
+  TROUPE_TRY(body.check());
+  return [text, staff = call.caller.name](Engine& engine, const Respond& respond) {
+    if (const Result<> admitted = admit_change(engine); !admitted)
+      return respond(error_response(admitted.error()));
+    record_action(engine.world(), staff_cause(staff, "announce"), nullptr, {{"text", text}});
+    size_t players = 0;
+    for (const auto& [entity, character] : engine.world().present) {
+      if (!character->is_player()) continue;
+      notify(*character, {.kind = "announcement", .message = text});
+      ++players;
+    }
+    respond(json_response({{"players", players}}));
   };
 }
 

@@ -17,6 +17,7 @@ inline constexpr size_t max_ops = 1000;
 inline constexpr size_t max_changed_items = 250'000;
 
 struct TransactionRequest {
+  std::string staff;
   std::string key;
   std::string reason;
   std::vector<Step> steps;

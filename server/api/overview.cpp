@@ -30,17 +30,22 @@ Json status_json(Engine& engine) {
   const Statistics& statistics = engine.statistics();
   const auto players = std::count_if(world.present.begin(), world.present.end(),
                                      [](const auto& entry) { return entry.second->is_player(); });
-  return {{"version", version()},
-          {"content", content_hash(engine)},
-          {"tick", world.tick},
-          {"clock_ms", world.now.steady_ms},
-          {"players", players},
-          {"characters", world.present.size()},
-          {"totals",
-           {{"ticks", statistics.ticks.count},
-            {"tick_seconds", decimal(static_cast<int64_t>(statistics.ticks.total_us), 1'000'000)},
-            {"bytes_sent", statistics.sent_bytes},
-            {"bytes_received", statistics.received_bytes}}}};
+  Json json = {
+      {"version", version()},
+      {"content", content_hash(engine)},
+      {"tick", world.tick},
+      {"clock_ms", world.now.steady_ms},
+      {"players", players},
+      {"characters", world.present.size()},
+      {"totals",
+       {{"ticks", statistics.ticks.count},
+        {"tick_seconds", decimal(static_cast<int64_t>(statistics.ticks.total_us), 1'000'000)},
+        {"bytes_sent", statistics.sent_bytes},
+        {"bytes_received", statistics.received_bytes}}}};
+  // The hash of such content can stay the same through a reload.
+  if (world.content->least_protocol >= 2) json["reloads"] = statistics.reloads;
+  if (engine.sweeper().is_pending()) json["erasing"] = true;
+  return json;
 }
 
 template <class Def>
@@ -61,12 +66,18 @@ Json content_json(const Engine& engine, const std::string& after, size_t limit) 
     items.push_back(definition_json(content, *item));
   Json json = {{"hash", content_hash(engine)}, {"vitals", vitals}};
   add_definitions(content, content.effects, json["effects"]);
+  json["next"] = item != content.items.end() ? items.back()["key"] : Json();
+  json["items"] = std::move(items);
+  // The first release's schemas allow no other fields, so its content is shown as it was.
+  if (content.least_protocol < 2) {
+    for (Json& effect : json["effects"])
+      effect = {{"key", effect["key"]}, {"name", effect["name"]}, {"seconds", effect["seconds"]}};
+    return json;
+  }
   add_definitions(content, content.tags, json["tags"]);
   add_definitions(content, content.currencies, json["currencies"]);
   add_definitions(content, content.properties, json["properties"]);
   add_definitions(content, content.server_properties, json["properties"]);
-  json["next"] = item != content.items.end() ? items.back()["key"] : Json();
-  json["items"] = std::move(items);
   return json;
 }
 

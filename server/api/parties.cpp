@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "server/api/call.h"
+#include "shared/core/utf8.h"
 
 namespace troupe::api {
 namespace {
@@ -23,7 +24,8 @@ Result<std::optional<CharacterSummary>> stored_owner(Queries& store, ItemId item
     return store.owner_of(item);
   return store.characters_of(chest->owner.substr(account_owner_prefix.size()))
       .map([](const std::vector<CharacterSummary>& sharers) {
-        return sharers.empty() ? std::nullopt : std::optional(sharers.front());
+        const auto living = std::ranges::find(sharers, 0, &CharacterSummary::deleted_ms);
+        return living != sharers.end() ? std::optional(*living) : std::nullopt;
       });
 }
 
@@ -32,7 +34,7 @@ Result<OwnerNames> stored_owners(Queries& store, const std::set<ItemId>& items) 
   for (const ItemId item : items) {
     const Result<std::optional<CharacterSummary>> owner = stored_owner(store, item);
     TROUPE_TRY(owner);
-    if (*owner) names[item] = (*owner)->name.text;
+    if (*owner && (*owner)->deleted_ms == 0) names[item] = (*owner)->name.text;
   }
   return names;
 }
@@ -75,7 +77,10 @@ class Gathering : public std::enable_shared_from_this<Gathering> {
 
   void count_loaded() {
     if (--loading_ > 0) return;
-    for (const auto& [name, found] : parties_.named) {
+    for (auto& [name, found] : parties_.named) {
+      // It may have been renamed or deleted while the others were loaded.
+      if (found && ((*found)->is_deleted() || (*found)->record.name.folded != fold_name(name)))
+        found = refuse(Error::not_found, "There is no character named \"{}\".", printable(name));
       if (!found && is_transient(found.error())) return gathered_(Refused(found.error()));
     }
     std::set<ItemId> missing = lease_owners_in_memory();
@@ -95,6 +100,7 @@ class Gathering : public std::enable_shared_from_this<Gathering> {
     claim(engine_.world().zone_chests, missing);
     if (missing.empty()) return missing;
     for (const Character* character : engine_.registry().in_memory()) {
+      if (character->is_deleted()) continue;
       const size_t before = missing.size();
       claim(character->inventory, missing);
       claim(character->own_chests, missing);

@@ -3,14 +3,29 @@
 #include <utility>
 
 #include "server/engine/log.h"
+#include "server/engine/staff_log.h"
 
 namespace troupe::api {
+
+void Reloader::read(Loaded loaded, bool dry_run) {
+  waiting_.push_back(std::move(loaded));
+  renews_ |= !dry_run && renew_;
+}
 
 void Reloader::poll(Engine& engine) {
   if (served_.empty()) {
     if (waiting_.empty()) return;
     served_.swap(waiting_);
-    reading_ = std::async(std::launch::async, load_);
+    reading_ =
+        std::async(std::launch::async,
+                   [load = load_, renew = std::exchange(renews_, false) ? renew_ : nullptr] {
+                     LoadedContent loaded = load();
+                     for (const std::string& fault : renew ? renew() : std::vector<std::string>()) {
+                       log(Severity::error, "{}", fault);
+                       loaded.warnings.push_back({.message = fault});
+                     }
+                     return loaded;
+                   });
   }
   if (reading_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
   const bool posted = engine.post([served = served_, reading = reading_](Engine& running) {
@@ -19,11 +34,13 @@ void Reloader::poll(Engine& engine) {
   if (posted) served_.clear();
 }
 
-void put_in_force(Engine& engine, const LoadedContent& loaded) {
+void put_in_force(Engine& engine, const LoadedContent& loaded, const Cause& cause) {
   for (const Diagnostic& error : loaded.errors) log(Severity::error, "{}", describe(error));
   if (!loaded.pack) return log(Severity::error, "reload refused, so the content stays as it was");
   log(Severity::info, "content reloaded: {:016x}{}", loaded.pack->hash,
       loaded.pack->whole_hash == engine.pack().whole_hash ? ", as before" : "");
+  record_action(engine.world(), cause, nullptr,
+                {{"hash", fmt::format("{:016x}", loaded.pack->hash)}});
   engine.switch_pack(*loaded.pack);
 }
 

@@ -79,7 +79,7 @@ class Surveyor : public std::enable_shared_from_this<Surveyor> {
     const auto copies = std::make_shared<std::vector<Copy>>();
     for (Character* character : engine_.registry().in_memory()) {
       const CharacterRecord& record = character->record;
-      if (record.name.folded <= after) continue;
+      if (record.name.folded <= after || character->is_deleted()) continue;
       record_whereabouts(*character);
       copies->push_back({record.name, character->presence.has_value(), character->sheet(),
                          record.whereabouts, chests_in_use(*character)});

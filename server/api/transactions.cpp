@@ -25,6 +25,7 @@ Result<Job> run_transaction(const Call& call) {
   Result<TransactionRequest> read = read_transaction(call.request.body);
   TROUPE_TRY(read);
   read->key = *key;
+  read->staff = call.caller.name;
   // Shared, so that the world's thread never copies a thousand ops.
   const auto request = std::make_shared<const TransactionRequest>(std::move(*read));
   return [request](Engine& engine, const Respond& respond) {

@@ -161,7 +161,8 @@ void add_token(CLI::App& app, int& exit_code) {
       .add_option("--jwt-secret-file", signing.secret_file,
                   "Sign with HS256 [the first of TROUPE_JWT_SECRET_FILE]")
       ->type_name("FILE");
-  token.add_option("--jwt-private-key", signing.private_key_file, "Sign with RS256 or ES256")
+  token
+      .add_option("--jwt-private-key", signing.private_key_file, "Sign with RS256, ES256 or EdDSA")
       ->type_name("FILE");
   token.add_option("--jwt-issuer", signing.issuer, "The token's iss")->envname("TROUPE_JWT_ISSUER");
   token.add_option("--jwt-audience", signing.audience, "The token's aud")

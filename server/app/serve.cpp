@@ -107,14 +107,12 @@ Result<Pack> load_pack(const Settings& settings) {
 }
 
 Result<std::unique_ptr<http::Server>> open_admin_port(const Settings& settings, api::Api& api) {
-  const Result<std::string> token =
-      http::find_or_make_token(settings.admin_token, settings.data_folder);
-  TROUPE_TRY(token);
   const auto extra_time = [wait_ms = settings.limits.reload_wait_ms](const http::Request& request) {
     return milliseconds(request.target.starts_with("/v1/content/reload") ? wait_ms : 0);
   };
-  return http::serve({settings.admin, *token, std::bind_front(&api::Api::handle, &api),
-                      api::error_response, extra_time, settings.admin_connections});
+  return http::serve({settings.admin, std::bind_front(&api::Api::admits, &api),
+                      std::bind_front(&api::Api::handle, &api), api::error_response, extra_time,
+                      settings.admin_connections});
 }
 
 void announce(const Settings& settings, const Listener& listener, const http::Server& admin,
@@ -126,12 +124,15 @@ void announce(const Settings& settings, const Listener& listener, const http::Se
   for (const std::string& variable : settings.unknown_variables)
     log(Severity::warning, "{} is not a setting of the server, and is ignored", variable);
   const AuthOptions& auth = settings.auth;
-  if (!auth.guests && auth.jwt_secret_files.empty() && auth.jwt_public_key_files.empty()) {
+  if (!auth.guests && !auth.has_keys()) {
     log(Severity::warning,
-        "nobody can log in: pass --guests, --jwt-secret-file or --jwt-public-key");
+        "nobody can log in: pass --guests, --jwt-secret-file, --jwt-public-key or --jwt-jwks");
   }
-  if (auth.jwt_audience.empty() &&
-      !(auth.jwt_secret_files.empty() && auth.jwt_public_key_files.empty())) {
+  if (auth.guests && !settings.guests && !settings.listen.trusted_proxies.empty())
+    log(Severity::warning, "guests are let in through the proxy too; --guests=false forbids them");
+  if (auth.jwt_jwks.starts_with("http:"))
+    log(Severity::warning, "jwt-jwks is plain HTTP, so whoever can alter it can log in as anyone");
+  if (auth.jwt_audience.empty() && auth.has_keys()) {
     log(Severity::warning,
         "jwt-audience is not set, so a token that these keys signed for any other service is "
         "admitted");
@@ -154,7 +155,11 @@ void run_until_signalled_or_halted(Engine& engine, api::Reloader& reloader,
                                    BackupSchedule& backups) {
   const StoreProgress& store = engine.batcher().progress();
   for (Metronome metronome; !stop_signalled && !store.halted; metronome.wait_for_tick()) {
-    if (reload_signalled.exchange(false)) reloader.read(api::put_in_force);
+    if (reload_signalled.exchange(false)) {
+      reloader.read([](Engine& running, const LoadedContent& loaded) {
+        api::put_in_force(running, loaded, server_cause("reload"));
+      });
+    }
     reloader.poll(engine);
     const auto started = steady_clock::now();
     const int64_t cpu_before_us = thread_cpu_us();
@@ -191,6 +196,15 @@ auto log_failed_handshakes() {
   };
 }
 
+std::vector<std::string> read_credentials_again(Listener& listener, Authenticator& authenticator) {
+  std::vector<std::string> faults;
+  if (const Result<> read = listener.read_certificate_again(); !read)
+    faults.push_back(read.error().message + " The old certificate stays in use.");
+  if (const Result<> read = authenticator.read_keys_again(); !read)
+    faults.push_back(read.error().message + " The old keys stay in use.");
+  return faults;
+}
+
 Result<> run(Settings& settings) {
   fit_descriptor_limit(settings);
   settings.listen.on_failed_handshake = log_failed_handshakes();
@@ -199,6 +213,8 @@ Result<> run(Settings& settings) {
   const auto listener = listen(settings.listen);
   TROUPE_TRY(listener);
   settings.auth.guests = settings.guests.value_or((*listener)->is_loopback());
+  settings.auth.jwks_copy_file = settings.data_folder + "/jwks.copy";
+  settings.auth.warn = [](const std::string& text) { write_log(Severity::warning, text); };
   const auto authenticator = make_authenticator(settings.auth);
   TROUPE_TRY(authenticator);
   settings.store.now_ms = now().wall_ms;
@@ -210,15 +226,20 @@ Result<> run(Settings& settings) {
   TROUPE_TRY(writer);
   const Result<StartingState> start = (*store)->queries().starting_state();
   TROUPE_TRY(start);
+  const Result<std::string> admin_token =
+      http::find_or_make_token(settings.admin_token, settings.data_folder);
+  TROUPE_TRY(admin_token);
 
+  (*authenticator)->start_threads();
   StoreQueue queue(**writer, (*store)->queries());
   queue.start_threads();
   Engine engine(*pack, {settings.limits, settings.crowd, random_seed(), thread_cpu_us}, *start,
                 now(), **listener, queue, **authenticator);
   api::Reloader reloader(
-      [folder = settings.content_folder] { return load_content_apart(folder, stop_signalled); });
+      [folder = settings.content_folder] { return load_content_apart(folder, stop_signalled); },
+      [&] { return read_credentials_again(**listener, **authenticator); });
   BackupSchedule backups(settings.data_folder, settings.backups, engine.world().now);
-  api::Api api(engine, reloader);
+  api::Api api(engine, reloader, *admin_token, start->tokens);
   api.add({.method = "GET",
            .path = "/metrics",
            .read = [metrics = api::report_metrics(**listener, backups.status())](

@@ -114,10 +114,17 @@ std::vector<Setting> general_settings() {
       {"tls-key", "FILE", "", "Its PEM private key", text(FIELD(listen.tls_key_file))},
       {"allow-origin", "ORIGIN", "", "A page origin that may open a WebSocket, or *",
        list(FIELD(listen.allowed_origins)), repeatable},
+      {"trusted-proxy", "CIDR", "",
+       "A proxy whose PROXY header or X-Forwarded-For names the client",
+       list(FIELD(listen.trusted_proxies)), repeatable},
       {"jwt-secret-file", "FILE", "", "A secret that signs HS256 login tokens",
        list(FIELD(auth.jwt_secret_files)), repeatable},
-      {"jwt-public-key", "FILE", "", "A PEM key that checks RS256 or ES256 login tokens",
+      {"jwt-public-key", "FILE", "", "A PEM key that checks RS256, ES256 or EdDSA login tokens",
        list(FIELD(auth.jwt_public_key_files)), repeatable},
+      {"jwt-jwks", "URL|FILE", "", "A provider's set of keys that check login tokens",
+       text(FIELD(auth.jwt_jwks))},
+      {"jwt-account-claim", "NAME", "sub", "The claim of a token that names the account",
+       text(FIELD(auth.jwt_account_claim))},
       {"jwt-issuer", "TEXT", "", "The iss that a token must have", text(FIELD(auth.jwt_issuer))},
       {"jwt-audience", "TEXT", "", "The aud that a token must have",
        text(FIELD(auth.jwt_audience))},
@@ -131,6 +138,8 @@ std::vector<Setting> general_settings() {
        text(FIELD(backups.folder))},
       {"ledger-days", "N", "0", "Days of ledger to keep; 0 keeps it for good",
        number(FIELD(store.ledger_retention_ms), 0, 36'500, day_ms)},
+      {"guest-days", "N", "0", "Days away after which a guest's account is erased; 0 is never",
+       number(FIELD(limits.guest_away_ms), 0, 36'500, day_ms)},
   };
 }
 

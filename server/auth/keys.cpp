@@ -12,7 +12,6 @@
 namespace troupe {
 namespace {
 
-constexpr size_t max_file_bytes = size_t{64} * 1024;
 // RFC 7518's least for HS256 and RS256.
 constexpr size_t min_secret_bytes = 32;
 constexpr int min_rsa_bits = 2048;
@@ -20,21 +19,6 @@ constexpr int min_rsa_bits = 2048;
 using Bio = std::unique_ptr<BIO, decltype(&BIO_free)>;
 using Certificate = std::unique_ptr<X509, decltype(&X509_free)>;
 using Key = std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)>;
-
-Result<std::string> read_key_file(const std::string& file) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> stream(std::fopen(file.c_str(), "rb"), std::fclose);
-  std::string text(max_file_bytes + 1, '\0');
-  if (stream) text.resize(std::fread(text.data(), 1, text.size(), stream.get()));
-  if (!stream || std::ferror(stream.get()) != 0) {
-    return refuse(Error::bad_request, "Cannot read {}: {}.", file,
-                  std::generic_category().message(errno));
-  }
-  if (text.size() > max_file_bytes) {
-    return refuse(Error::bad_request, "{} is over {} bytes, too large for a key.", file,
-                  max_file_bytes);
-  }
-  return text;
-}
 
 Bio reader_of(const std::string& text) {
   return {BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free};
@@ -61,25 +45,41 @@ bool is_issuer_of(X509* issuer, X509* certificate) {
          X509_verify(certificate, X509_get0_pubkey(issuer)) == 1;
 }
 
-Result<JwtKey> with_algorithm(Key key, const std::string& file) {
+}  // namespace
+
+Result<std::string> read_key_file(const std::string& file, size_t max_bytes) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> stream(std::fopen(file.c_str(), "rb"), std::fclose);
+  std::string text(max_bytes + 1, '\0');
+  if (stream) text.resize(std::fread(text.data(), 1, text.size(), stream.get()));
+  if (!stream || std::ferror(stream.get()) != 0) {
+    return refuse(Error::bad_request, "Cannot read {}: {}.", file,
+                  std::generic_category().message(errno));
+  }
+  if (text.size() > max_bytes) {
+    return refuse(Error::bad_request, "{} is over {} bytes, too large for a key.", file, max_bytes);
+  }
+  return text;
+}
+
+Result<JwtKey> with_algorithm(std::shared_ptr<EVP_PKEY> key, const std::string& file) {
   if (EVP_PKEY_get_base_id(key.get()) == EVP_PKEY_RSA) {
     const int bits = EVP_PKEY_get_bits(key.get());
     if (bits >= min_rsa_bits) return JwtKey{JwtAlgorithm::rs256, std::move(key)};
     return refuse(Error::bad_request, "The RSA key in {} has {} bits; RS256 needs at least {}.",
                   file, bits, min_rsa_bits);
   }
+  if (EVP_PKEY_get_base_id(key.get()) == EVP_PKEY_ED25519)
+    return JwtKey{JwtAlgorithm::eddsa, std::move(key)};
   std::array<char, 64> curve{};
   EVP_PKEY_get_group_name(key.get(), curve.data(), curve.size(), nullptr);
   if (std::string_view(curve.data()) == SN_X9_62_prime256v1)
     return JwtKey{JwtAlgorithm::es256, std::move(key)};
-  return refuse(Error::bad_request, "The key in {} is neither RSA (RS256) nor P-256 (ES256).",
-                file);
+  return refuse(Error::bad_request,
+                "The key in {} is not RSA (RS256), P-256 (ES256) or Ed25519 (EdDSA).", file);
 }
 
-}  // namespace
-
 std::string_view name_of(JwtAlgorithm algorithm) {
-  constexpr std::array<std::string_view, 3> names{"HS256", "RS256", "ES256"};
+  constexpr std::array<std::string_view, 4> names{"HS256", "RS256", "ES256", "EdDSA"};
   return names.at(static_cast<size_t>(algorithm));
 }
 
@@ -108,15 +108,18 @@ Result<JwtKey> read_jwt_secret(const std::string& file) {
 }
 
 Result<std::vector<JwtKey>> read_jwt_public_keys(const std::string& file) {
-  const Result<std::string> pem = read_key_file(file);
-  TROUPE_TRY(pem);
-  if (pem->find("PRIVATE KEY-----") != std::string::npos) {
+  return read_key_file(file).and_then(
+      [&](const std::string& pem) { return parse_jwt_public_keys(pem, file); });
+}
+
+Result<std::vector<JwtKey>> parse_jwt_public_keys(const std::string& pem, const std::string& file) {
+  if (pem.find("PRIVATE KEY-----") != std::string::npos) {
     return refuse(Error::bad_request,
                   "{} holds a private key. `openssl pkey -pubout` gives its public half.", file);
   }
   std::vector<JwtKey> keys;
   Certificate before(nullptr, X509_free);
-  for (const std::string& block : pem_blocks(*pem)) {
+  for (const std::string& block : pem_blocks(pem)) {
     Key key(PEM_read_bio_PUBKEY(reader_of(block).get(), nullptr, no_passphrase, nullptr),
             EVP_PKEY_free);
     Certificate certificate(

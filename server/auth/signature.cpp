@@ -24,6 +24,11 @@ uint8_t* bytes_of(std::string& text) {
   return reinterpret_cast<uint8_t*>(text.data());
 }
 
+// EdDSA hashes by itself.
+const EVP_MD* digest_for(const JwtKey& key) {
+  return key.algorithm == JwtAlgorithm::eddsa ? nullptr : EVP_sha256();
+}
+
 std::string es256_to_der(std::string_view numbers) {
   TROUPE_ASSERT(numbers.size() == es256_bytes);
   const EcdsaSignature pair(ECDSA_SIG_new(), ECDSA_SIG_free);
@@ -75,7 +80,7 @@ std::string signature_of(std::string_view text, const JwtKey& key) {
   size_t size = std::max(EVP_PKEY_get_size(key.parsed.get()), EVP_MAX_MD_SIZE);
   std::string signature(size, '\0');
   const bool is_signed =
-      EVP_DigestSignInit(context.get(), nullptr, EVP_sha256(), nullptr, key.parsed.get()) == 1 &&
+      EVP_DigestSignInit(context.get(), nullptr, digest_for(key), nullptr, key.parsed.get()) == 1 &&
       EVP_DigestSign(context.get(), bytes_of(signature), &size, bytes_of(text), text.size()) == 1;
   TROUPE_ASSERT(is_signed);  // the key was checked when it was read
   signature.resize(size);
@@ -95,10 +100,10 @@ bool is_signed_by(std::string_view text, std::string_view signature, const JwtKe
     given = es256_to_der(given);
   }
   const DigestContext context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-  const bool matches =
-      EVP_DigestVerifyInit(context.get(), nullptr, EVP_sha256(), nullptr, key.parsed.get()) == 1 &&
-      EVP_DigestVerify(context.get(), bytes_of(given), given.size(), bytes_of(text), text.size()) ==
-          1;
+  const bool matches = EVP_DigestVerifyInit(context.get(), nullptr, digest_for(key), nullptr,
+                                            key.parsed.get()) == 1 &&
+                       EVP_DigestVerify(context.get(), bytes_of(given), given.size(),
+                                        bytes_of(text), text.size()) == 1;
   // The queue is the thread's, and TLS on this thread would take what is left there for its own.
   ERR_clear_error();
   return matches;

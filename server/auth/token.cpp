@@ -54,15 +54,18 @@ Result<> check_signature(const Json& header, std::string_view text, std::string_
   if (header.contains("crit")) {
     return refuse(Error::unauthorized, "The token's header demands extensions with `crit`.");
   }
+  const std::string id = text_field(header, "kid").value_or("");
   size_t candidates = 0;
   for (const JwtKey& key : keys) {
-    if (name_of(key.algorithm) != *algorithm) continue;
+    if (name_of(key.algorithm) != *algorithm || !(id.empty() || key.id.empty() || key.id == id))
+      continue;
     if (auth::is_signed_by(text, signature, key)) return {};
     ++candidates;
   }
   if (candidates == 0) {
-    return refuse(Error::unauthorized, "The server has no key for the token's algorithm, \"{}\".",
-                  printable(*algorithm, 16));
+    return refuse(Error::unauthorized, "The server has no key for the token's algorithm, \"{}\"{}.",
+                  printable(*algorithm, 16),
+                  id.empty() ? "" : fmt::format(", and kid, \"{}\"", printable(id)));
   }
   return refuse(Error::unauthorized, "The token's signature matches no {} key ({} tried).",
                 *algorithm, candidates);
@@ -73,7 +76,7 @@ Result<> check_times(const Json& claims, int64_t now_ms) {
   const Result<double> expiry_s = time_field(claims, "exp");
   TROUPE_TRY(expiry_s);
   if (now_s >= *expiry_s) {
-    return refuse(Error::unauthorized, "The token expired {:.0f} s ago.", now_s - *expiry_s);
+    return refuse(Error::token_expired, "The token expired {:.0f} s ago.", now_s - *expiry_s);
   }
   if (!claims.contains("nbf")) return {};
   const Result<double> start_s = time_field(claims, "nbf");
@@ -149,13 +152,25 @@ Result<std::string> verify_token(std::string_view token, const TokenPolicy& poli
 
   const Result<Json> claims = decode_object(signed_text.substr(first_dot + 1), "payload");
   TROUPE_TRY(claims);
-  TROUPE_TRY(check_times(*claims, now_ms));
   if (!policy.issuer.empty()) TROUPE_TRY(check_issuer(*claims, policy.issuer));
   if (!policy.audience.empty()) TROUPE_TRY(check_audience(*claims, policy.audience));
-  Result<std::string> account = text_field(*claims, "sub");
+  Result<std::string> account = text_field(*claims, policy.account_claim.c_str());
   TROUPE_TRY(account);
   TROUPE_TRY(check_subject(*account, Error::unauthorized));
+  TROUPE_TRY(check_times(*claims, now_ms));
   return account;
+}
+
+bool lacks_key_for(std::string_view token, const TokenPolicy& policy) {
+  if (token.size() > max_token_bytes) return false;
+  const Result<Json> header = decode_object(token.substr(0, token.find('.')), "header");
+  if (!header || text_field(*header, "alg").value_or("HS256") == "HS256") return false;
+  const size_t last_dot = token.rfind('.');
+  const std::string id = text_field(*header, "kid").value_or("");
+  const auto is_named = [&](const JwtKey& key) { return !id.empty() && key.id == id; };
+  return std::none_of(policy.keys.begin(), policy.keys.end(), is_named) &&
+         !check_signature(*header, token.substr(0, last_dot), token.substr(last_dot + 1),
+                          policy.keys);
 }
 
 }  // namespace troupe

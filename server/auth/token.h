@@ -30,9 +30,13 @@ struct TokenPolicy {
   std::vector<JwtKey> keys;
   std::string issuer;    // unchecked if empty
   std::string audience;  // unchecked if empty
+  std::string account_claim = "sub";
 };
 
-// The token's account. A refusal is `unauthorized`, and its message never holds the token.
+// The token's account. A refusal is `unauthorized`, or `token_expired` if that is all that is
+// wrong. Its message never holds the token.
 Result<std::string> verify_token(std::string_view token, const TokenPolicy& policy, int64_t now_ms);
+// Whether it may be signed by a public key that the policy has never heard of.
+bool lacks_key_for(std::string_view token, const TokenPolicy& policy);
 
 }  // namespace troupe

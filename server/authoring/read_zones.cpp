@@ -110,7 +110,7 @@ void join_zones(Draft& draft) {
     const ZoneDef& beyond = content.zones[door.to];
     door.arrival =
         source["arrival"] ? read_place(source, source["arrival"], beyond, {}) : beyond.spawn;
-    if (beyond.movement == MovementMode::simulated) door.arrival.y = beyond.spawn.y;
+    if (beyond.movement == MovementMode::simulated) door.arrival->y = beyond.spawn.y;
   }
 }
 

@@ -93,7 +93,7 @@ void Batcher::catch_up() {
 
 bool Batcher::has_open_changes() const {
   return !world_.unsaved.characters.empty() || !world_.unsaved.deeds.empty() ||
-         !open_.answers.empty() || !open_.bans.empty();
+         open_.other_records() > 0;
 }
 
 void Batcher::seal() {

@@ -39,9 +39,13 @@ class Batcher {
   // Counts a command of this tick towards that limit.
   void count_operation() { ++open_operations_; }
 
-  // Both go into the open batch, so they are stored with this tick's changes or not at all.
+  // These go into the open batch, so they are stored with this tick's changes or not at all.
   void keep(KeptAnswer answer) { open_.answers.push_back(std::move(answer)); }
   void keep(Ban ban) { open_.bans.push_back(std::move(ban)); }
+  void keep(StaffToken token) { open_.tokens.push_back(std::move(token)); }
+  void keep(FormerName name) { open_.former_names.push_back(std::move(name)); }
+  void keep(Restoration restoration) { open_.restorations.push_back(restoration); }
+  void keep(Erasure erasure) { open_.erasures.push_back(std::move(erasure)); }
 
   // Calls back in a later tick, once all that has happened so far is on disk.
   void after_commit(std::function<void()> callback);

@@ -17,13 +17,14 @@ constexpr int64_t max_wait_ms = 5000;
 constexpr int64_t free_rows_per_command = 4;
 // These are mostly paid in later ticks and on other threads, where no meter sees them.
 constexpr Cost roster_cost{.cpu_us = 100};
-constexpr Cost join_cost{.cpu_us = 250};
+constexpr Cost join_cost{.rows = 2, .cpu_us = 250};
 constexpr Cost creation_cost{.rows = 32, .cpu_us = 250};
 
 // The rest have rates so low, and costs so even, that they need no accounting.
 bool is_work(const Arrival& arrival) {
   return !arrival.too_frequent &&
-         is_any_of<msg::Hello, msg::ListCharacters, msg::Join, msg::Request>(arrival.message);
+         is_any_of<msg::Hello, msg::ListCharacters, msg::Join, msg::DeleteCharacter, msg::Request>(
+             arrival.message);
 }
 
 const Command* command_in(const Queued& queued) {
@@ -125,7 +126,7 @@ bool Dispatch::has_inputs_to_follow(Session& session, Queued& queued) {
 }
 
 bool Dispatch::may_run(Session& session, Queued& queued, Lane lane) {
-  if (has_inputs_to_follow(session, queued)) return false;
+  if (session.greeting || session.deleting || has_inputs_to_follow(session, queued)) return false;
   const Command* command = command_in(queued);
   if (command != nullptr && std::holds_alternative<cmd::Quit>(*command)) return true;
   const bool writes = may_write(queued);
@@ -178,7 +179,8 @@ void Dispatch::review_waiting(Session& session) {
     } else {
       // Before any later input is let through, which it must not wait for.
       const bool is_new = queued.came_ms == world_.now.steady_ms;
-      if (is_new && !has_inputs_to_follow(session, queued)) ++statistics_.slowed;
+      if (is_new && !session.greeting && !has_inputs_to_follow(session, queued))
+        ++statistics_.slowed;
       kept.splice(kept.end(), taken);
     }
   }
@@ -214,7 +216,11 @@ Cost Dispatch::run_work(Session& session, const Queued& queued) {
   const Overloaded handlers{
       [&](const msg::Hello& hello) {
         logins_.greet(session, hello);
-        return Cost{};
+        return hello.links_guest ? creation_cost : Cost{};
+      },
+      [&](const msg::DeleteCharacter& request) {
+        logins_.delete_character(session, request);
+        return creation_cost;
       },
       [&](const msg::ListCharacters&) {
         logins_.list_characters(session);

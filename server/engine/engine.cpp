@@ -17,18 +17,22 @@ void log_script(bool is_error, const std::string& line) {
 
 Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& start,
                const Clocks& now, Transport& transport, StoreQueue& store,
-               const Authenticator& authenticator)
+               Authenticator& authenticator)
     : limits_(options.limits),
       cpu_clock_(options.cpu_clock),
       wall_clock_(now, start.saved_ms),
       transport_(transport),
+      authenticator_(authenticator),
       world_(pack.content, options.seed),
       scripts_(world_, options.script_log ? options.script_log : log_script),
       batcher_(world_, store, limits_),
       registry_(world_, batcher_, limits_),
       fairness_(limits_),
       sessions_(world_, batcher_, fairness_, transport, limits_, statistics_),
-      logins_(world_, batcher_, registry_, sessions_, fairness_, authenticator, start.bans),
+      bans_(world_, batcher_, registry_, sessions_, start.bans),
+      sweeper_(world_, batcher_, start.needs_sweep),
+      registrar_(world_, batcher_, registry_, sessions_, bans_, sweeper_, limits_),
+      logins_(world_, batcher_, registry_, sessions_, fairness_, bans_, registrar_, authenticator),
       dispatch_(world_, batcher_, sessions_, logins_, fairness_, limits_, cpu_clock_, statistics_),
       residents_(world_, options.crowd),
       publisher_(world_, batcher_, fairness_, std::move(pack), world_.random.next()),
@@ -53,11 +57,14 @@ void Engine::tick(const Clocks& now) {
   scripts_.begin_tick();
   begin_tick(world_, wall_clock_.read(now));
   sessions_.remove_leavers();
-  logins_.date_bans();
+  bans_.date();
   batcher_.catch_up();
   fairness_.begin_tick(world_.now.steady_ms, batcher_.committed());
   switch_when_ready();
   tasks_.run(stopping_);
+  registrar_.tick();
+  sweeper_.tick();
+  authenticator_.poll();
   transport_.poll(sessions_);
   if (stopping_) send_everyone_away();
   dispatch_.run();
@@ -103,6 +110,7 @@ void Engine::switch_when_ready() {
 }
 
 void Engine::put_in_force(Pack pack) {
+  ++statistics_.reloads;
   logins_.send_away_too_old(*pack.content);
   std::vector<Character*> characters = registry_.in_memory();
   for (Character* resident : residents_.characters()) characters.push_back(resident);

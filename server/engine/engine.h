@@ -28,7 +28,7 @@ class Engine {
   using Task = std::function<void(Engine&)>;
 
   Engine(Pack pack, const EngineOptions& options, const StartingState& start, const Clocks& now,
-         Transport& transport, StoreQueue& store, const Authenticator& authenticator);
+         Transport& transport, StoreQueue& store, Authenticator& authenticator);
 
   // Never waits.
   void tick(const Clocks& now);
@@ -53,7 +53,9 @@ class Engine {
   Batcher& batcher() { return batcher_; }
   Registry& registry() { return registry_; }
   Sessions& sessions() { return sessions_; }
-  Logins& logins() { return logins_; }
+  Bans& bans() { return bans_; }
+  Registrar& registrar() { return registrar_; }
+  Sweeper& sweeper() { return sweeper_; }
   const Fairness& fairness() const { return fairness_; }
   const Residents& residents() const { return residents_; }
   const Scripts& scripts() const { return scripts_; }
@@ -69,12 +71,16 @@ class Engine {
   WallClock wall_clock_;
   Statistics statistics_;
   Transport& transport_;
+  Authenticator& authenticator_;
   World world_;
   Scripts scripts_;
   Batcher batcher_;
   Registry registry_;
   Fairness fairness_;
   Sessions sessions_;
+  Bans bans_;
+  Sweeper sweeper_;
+  Registrar registrar_;
   Logins logins_;
   Dispatch dispatch_;
   Residents residents_;

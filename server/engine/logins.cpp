@@ -1,7 +1,6 @@
 #include "server/engine/logins.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "server/engine/log.h"
 #include "server/world/sheet_changes.h"
@@ -9,14 +8,19 @@
 namespace troupe {
 namespace {
 
-// Less than this is the two clocks' jitter.
-constexpr int64_t least_ban_error_ms = 1000;
-
 // The store's own words are for the operator: they may hold a path.
 Refusal for_player(const Refusal& refusal) {
   if (refusal.code != Error::storage_unavailable) return refusal;
   log(Severity::warning, "a login was put off: {}", refusal.message);
   return {refusal.code, "The server cannot reach its storage just now. Try again."};
+}
+
+bool is_resume(const msg::Join& join) {
+  return join.sent_through > 0 || join.next_notice != 0;
+}
+
+bool is_passing(Error code) {
+  return code == Error::storage_unavailable || code == Error::rate_limited;
 }
 
 Result<> check_can_play(const Content& content, uint16_t version) {
@@ -29,15 +33,16 @@ Result<> check_can_play(const Content& content, uint16_t version) {
 }  // namespace
 
 Logins::Logins(World& world, Batcher& batcher, Registry& registry, Sessions& sessions,
-               Fairness& fairness, const Authenticator& authenticator, const std::vector<Ban>& bans)
+               Fairness& fairness, const Bans& bans, Registrar& registrar,
+               Authenticator& authenticator)
     : world_(world),
       batcher_(batcher),
       registry_(registry),
       sessions_(sessions),
       fairness_(fairness),
-      authenticator_(authenticator) {
-  for (const Ban& ban : bans) bans_[ban.account] = ban;
-}
+      bans_(bans),
+      registrar_(registrar),
+      authenticator_(authenticator) {}
 
 void Logins::greet(Session& session, const msg::Hello& hello) {
   const uint16_t version = std::min(hello.version, protocol_version);
@@ -53,23 +58,75 @@ void Logins::greet(Session& session, const msg::Hello& hello) {
   }
   if (const Result<> can_play = check_can_play(*world_.content, version); !can_play)
     return sessions_.close(session, can_play.error(), false);
-  const Result<std::string> account =
-      hello.token.empty() ? authenticator_.guest_account(hello.guest_secret)
-                          : authenticator_.token_account(hello.token, world_.now.wall_ms);
-  if (!account) {
-    log(Severity::warning, "login from {} refused: {}", session.peer.address,
-        account.error().message);
-    sessions_.close(session, {Error::unauthorized, "The login was not accepted."}, false);
-    return;
-  }
-  if (const Result<> allowed = check_not_banned(*account); !allowed) {
-    sessions_.close(session, allowed.error(), false);
-    return;
-  }
-  session.account = *account;
   session.version = version;
+  if (hello.token.empty())
+    return admit(session, hello, authenticator_.guest_account(hello.guest_secret));
+  session.greeting = true;
+  authenticator_.check_token(
+      hello.token, world_.now.wall_ms,
+      [this, connection = session.connection, hello](const Result<std::string>& account) {
+        Session* greeter = sessions_.find(connection);
+        if (greeter == nullptr) return;
+        account&& hello.links_guest ? link(*greeter, hello, *account)
+                                    : admit(*greeter, hello, account);
+      });
+}
+
+// The secret proves the guest's account even where guests are no longer let in.
+void Logins::link(Session& session, const msg::Hello& hello, const std::string& account) {
+  const Result<std::string> guest = account_of_guest(hello.guest_secret);
+  if (!guest || !bans_.check(account)) return admit(session, hello, guest ? account : guest);
+  registrar_.link(*guest, account, session.peer.network(),
+                  [this, connection = session.connection, hello, account](const Result<>& linked) {
+                    batcher_.after_commit([=, this] {
+                      Session* greeter = sessions_.find(connection);
+                      if (greeter == nullptr) return;
+                      if (linked) return admit(*greeter, hello, account);
+                      sessions_.close(*greeter, for_player(linked.error()),
+                                      is_passing(linked.error().code));
+                    });
+                  });
+}
+
+void Logins::admit(Session& session, const msg::Hello& hello, const Result<std::string>& account) {
+  session.greeting = false;
+  if (!account) {
+    const Error code = account.error().code;
+    const bool is_routine = code == Error::token_expired && hello.refreshes_token;
+    log(is_routine ? Severity::debug : Severity::warning, "login from {} refused: {}",
+        session.peer.address, account.error().message);
+    if (is_routine) return sessions_.close(session, {code, "The token has expired."}, true);
+    if (is_passing(code))
+      return sessions_.close(session, {code, "The server cannot check logins just now. Try again."},
+                             true);
+    return sessions_.close(session, {Error::unauthorized, "The login was not accepted."}, false);
+  }
+  // The content may have changed while the token was checked.
+  const Result<> allowed = bans_.check(*account).and_then(
+      [&] { return check_can_play(*world_.content, session.version); });
+  if (!allowed) return sessions_.close(session, allowed.error(), false);
+  session.account = *account;
   fairness_.identify(session.payer, session.account);
-  session.outbox.send(msg::Admitted{version, session.account});
+  session.outbox.send(msg::Admitted{session.version, session.account});
+}
+
+void Logins::delete_character(Session& session, const msg::DeleteCharacter& request) {
+  if (session.play || session.joining) {
+    return session.outbox.send(msg::DeleteAnswer{
+        request.name, Refusal{Error::bad_request, "A character is deleted from the lobby."}});
+  }
+  session.deleting = true;
+  registrar_.remove_own(
+      request.name, session.account, session.peer.network(),
+      [this, connection = session.connection, request](const Result<>& done) {
+        batcher_.after_commit([=, this] {
+          Session* asker = sessions_.find(connection);
+          if (asker == nullptr) return;
+          asker->deleting = false;
+          asker->outbox.send(msg::DeleteAnswer{
+              request.name, done ? std::nullopt : std::optional(for_player(done.error()))});
+        });
+      });
 }
 
 void Logins::send_away_too_old(const Content& next) {
@@ -93,7 +150,7 @@ void Logins::list_characters(Session& session) {
     }
     msg::Roster roster;
     for (const CharacterSummary& summary : *found) {
-      if (!summary.npc) roster.characters.push_back({summary.name.text, summary.body});
+      if (summary.deleted_ms == 0) roster.characters.push_back({summary.name.text, summary.body});
     }
     asker->outbox.send(roster);
   };
@@ -116,15 +173,43 @@ void Logins::join(Session& session, const msg::Join& join) {
     return;
   }
   session.joining = true;
-  registry_.find(
-      name->text, [this, connection = session.connection, join](const Result<CharacterPtr>& found) {
-        Session* joiner = sessions_.find(connection);
-        if (joiner != nullptr && !found && found.error().code == Error::not_found && join.create) {
-          joiner->queue.push_front(
-              {.arrival = {join}, .came_ms = world_.now.steady_ms, .creates = true});
-        } else {
-          finish_join(connection, join, found, false);
-        }
+  const auto found = [this, connection = session.connection, join,
+                      name = *name](const Result<CharacterPtr>& character) {
+    Session* joiner = sessions_.find(connection);
+    if (joiner == nullptr) return;
+    const bool may_be_renamed =
+        character ? is_resume(join) && find_mark((*character)->record, join.nonce) == nullptr
+                  : character.error().code == Error::not_found;
+    may_be_renamed ? follow_rename(*joiner, join, name, character)
+                   : finish_join(connection, join, character, false);
+  };
+  registry_.find(name->text, found);
+}
+
+// A client that was away during a rename, or that is too old to follow one, asks for the old name.
+// It must get its own character, and neither make another nor send its requests to a namesake.
+void Logins::follow_rename(const Session& session, const msg::Join& join, const Name& name,
+                           const Result<CharacterPtr>& named) {
+  const auto found = [this, connection = session.connection,
+                      join](const Result<CharacterPtr>& character) {
+    Session* joiner = sessions_.find(connection);
+    // One that has played is not made anew, which would bring back what was erased.
+    if (joiner != nullptr && !character && character.error().code == Error::not_found &&
+        join.create && join.next_notice == 0) {
+      joiner->queue.push_front(
+          {.arrival = {join}, .came_ms = world_.now.steady_ms, .creates = true});
+    } else {
+      finish_join(connection, join, character, false);
+    }
+  };
+  batcher_.store().ask<std::optional<CharacterSummary>>(
+      [account = session.account, name, nonce = join.nonce](Queries& store) {
+        return store.renamed_from(account, name.folded, nonce);
+      },
+      [this, name, named, found](const Result<std::optional<CharacterSummary>>& renamed) {
+        if (!renamed) return found(Refused(renamed.error()));
+        if (!*renamed && !named) return found(named);
+        registry_.find(*renamed ? (*renamed)->name.text : name.text, found);
       });
 }
 
@@ -211,64 +296,6 @@ void Logins::finish_join(ConnectionId connection, const msg::Join& join,
     notify(chosen,
            dormant_notice(*world_.content, *chosen.inventory.find(dormancy.item), dormancy.why));
   }
-}
-
-std::optional<int64_t> Logins::time_left_ms(const Ban& ban) const {
-  if (!ban.until_ms) return std::nullopt;
-  const auto made = undated_bans_.find(ban.account);
-  if (made == undated_bans_.end()) return *ban.until_ms - world_.now.expiry_ms();
-  return *ban.until_ms - ban.at_ms - (world_.now.steady_ms - made->second);
-}
-
-bool Logins::is_in_force(const Ban& ban) const {
-  return time_left_ms(ban).value_or(1) > 0;
-}
-
-Result<> Logins::check_not_banned(const std::string& account) const {
-  const auto ban = bans_.find(account);
-  if (ban == bans_.end() || !is_in_force(ban->second)) return {};
-  const std::optional<int64_t> left_ms = time_left_ms(ban->second);
-  const std::string length = left_ms ? fmt::format(" for {} s more", (*left_ms + 999) / 1000) : "";
-  const std::string& reason = ban->second.reason;
-  return refuse(Error::banned, "This account is banned{}{}{}", length, reason.empty() ? "." : ": ",
-                reason);
-}
-
-void Logins::ban(const Ban& ban) {
-  bans_[ban.account] = ban;
-  batcher_.keep(ban);
-  undated_bans_.erase(ban.account);
-  const bool is_lifted = ban.until_ms && *ban.until_ms <= ban.at_ms;
-  if (world_.now.settled_ms && !is_lifted) undated_bans_[ban.account] = world_.now.steady_ms;
-  const Result<> allowed = check_not_banned(ban.account);
-  if (allowed) return;
-  for (auto& [connection, session] : sessions_.all()) {
-    if (session.account == ban.account) sessions_.close(session, allowed.error(), false);
-  }
-  for (Character* character : registry_.in_memory()) {
-    if (character->is_player() && character->record.account == ban.account)
-      sessions_.expel(*character, allowed.error(), false);
-  }
-}
-
-void Logins::date_bans() {
-  if (world_.now.settled_ms) return;
-  for (const auto& [account, made_ms] : std::exchange(undated_bans_, {})) {
-    Ban& ban = bans_.at(account);
-    const int64_t error_ms = ban.at_ms - (world_.now.wall_ms - (world_.now.steady_ms - made_ms));
-    if (std::abs(error_ms) < least_ban_error_ms) continue;
-    ban.at_ms -= error_ms;
-    if (ban.until_ms) *ban.until_ms -= error_ms;
-    batcher_.keep(ban);
-  }
-}
-
-std::vector<Ban> Logins::bans_in_force() const {
-  std::vector<Ban> bans;
-  for (const auto& [account, ban] : bans_) {
-    if (is_in_force(ban)) bans.push_back(ban);
-  }
-  return bans;
 }
 
 }  // namespace troupe

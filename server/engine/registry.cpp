@@ -1,5 +1,6 @@
 #include "server/engine/registry.h"
 
+#include "server/world/placement.h"
 #include "server/world/reload.h"
 #include "server/world/timers.h"
 #include "shared/core/utf8.h"
@@ -31,6 +32,16 @@ void Registry::hold(const CharacterPtr& character) {
 }
 
 void Registry::find(std::string_view name, Found found) {
+  find_even_deleted(name, [found = std::move(found)](const Result<CharacterPtr>& any) {
+    found(any && (*any)->is_deleted() ? no_character((*any)->record.name.folded) : any);
+  });
+}
+
+void Registry::find_again(const std::string& folded, const std::vector<Found>& finders) {
+  for (const Found& finder : finders) find_even_deleted(folded, finder);
+}
+
+void Registry::find_even_deleted(std::string_view name, Found found) {
   const std::string folded = fold_name(name);
   if (const auto held = by_folded_name_.find(folded); held != by_folded_name_.end()) {
     pass_time_away(world_, *held->second);
@@ -45,6 +56,8 @@ void Registry::find(std::string_view name, Found found) {
         const auto finders = claiming_.extract(folded);
         TROUPE_ASSERT(!finders.empty());
         const Result<CharacterPtr> character = adopt(folded, std::move(claimed));
+        // One by one, since the first may rename it.
+        if (character) return find_again(folded, finders.mapped());
         for (const Found& finder : finders.mapped()) finder(character);
       });
 }
@@ -52,15 +65,12 @@ void Registry::find(std::string_view name, Found found) {
 // One that is not in memory left it only once it was on disk, so what is read is up to date.
 void Registry::peek(std::string_view name, Found found) {
   const std::string folded = fold_name(name);
-  if (const auto held = by_folded_name_.find(folded); held != by_folded_name_.end()) {
-    pass_time_away(world_, *held->second);
-    return found(held->second);
-  }
+  if (by_folded_name_.contains(folded)) return find(name, std::move(found));
   batcher_.store().ask<std::optional<CharacterRecord>>(
       [folded](Queries& queries) { return queries.load_character(folded); },
       [this, folded, found = std::move(found)](Result<std::optional<CharacterRecord>> stored) {
         if (!stored) return found(Refused(stored.error()));
-        if (!*stored) return found(no_character(folded));
+        if (!*stored || (*stored)->deleted_ms != 0) return found(no_character(folded));
         found(std::make_shared<Character>(preview(world_, std::move(**stored))));
       });
 }
@@ -86,9 +96,10 @@ Result<CharacterPtr> Registry::adopt(const std::string& folded,
 void Registry::create(const Birth& birth, const Cause& cause, const Found& made) {
   const std::string& folded = birth.name.folded;
   if (by_folded_name_.contains(folded) || claiming_.contains(folded)) {
-    return find(birth.name.text, [this, birth, cause, made](const Result<CharacterPtr>& found) {
-      found ? made(name_taken(birth.name, (*found)->name())) : create(birth, cause, made);
-    });
+    return find_even_deleted(
+        birth.name.text, [this, birth, cause, made](const Result<CharacterPtr>& found) {
+          found ? made(name_taken(birth.name, (*found)->name())) : create(birth, cause, made);
+        });
   }
   claiming_.try_emplace(folded);
   batcher_.store().call<NameClaim>(
@@ -104,19 +115,71 @@ void Registry::create(const Birth& birth, const Cause& cause, const Found& made)
           batcher_.store().release({{Claim::Kind::character, birth.name.folded}});
         made(character);
         // Its refusal is no answer for them: the name may be taken by the very one they look for.
-        for (const Found& finder : finders.mapped()) find(birth.name.text, finder);
+        find_again(birth.name.folded, finders.mapped());
       });
+}
+
+void Registry::claim_new_name(const CharacterPtr& character, const Name& name,
+                              const std::function<bool(const Result<>&)>& claimed) {
+  const bool is_own = name.folded == character->record.name.folded;
+  if (!is_own && (by_folded_name_.contains(name.folded) || claiming_.contains(name.folded))) {
+    return find_even_deleted(name.text, [=, this](const Result<CharacterPtr>& found) {
+      found ? void(claimed(name_taken(name, (*found)->name())))
+            : claim_new_name(character, name, claimed);
+    });
+  }
+  if (!is_own) claiming_.try_emplace(name.folded);
+  batcher_.store().call<NameClaim>(
+      [name, now = character->record.name.folded](Directory& directory) {
+        return directory.claim_new_name(name, now);
+      },
+      [this, name, is_own, claimed](const Result<NameClaim>& claim) {
+        const auto finders = claiming_.extract(name.folded);
+        const bool is_used = claimed(
+            claim.and_then([&](const NameClaim& answer) { return check_free(name, answer); }));
+        if (is_own) return;
+        if (!is_used && claim && claim->granted)
+          batcher_.store().release({{Claim::Kind::character, name.folded}});
+        find_again(name.folded, finders.mapped());
+      });
+}
+
+void Registry::rename(const CharacterPtr& character, const Name& name) {
+  const Name former = character->record.name;
+  batcher_.keep(FormerName{character->record.id, former});
+  set_name(world_, *character, name);
+  if (name.folded == former.folded) return;
+  hold(character);
+  by_folded_name_.erase(former.folded);
+  claiming_.try_emplace(former.folded);
+  batcher_.after_commit([this, folded = former.folded] {
+    batcher_.store().release({{Claim::Kind::character, folded}});
+    find_again(folded, claiming_.extract(folded).mapped());
+  });
+}
+
+std::shared_ptr<void> Registry::close_account(const std::string& account) {
+  std::erase_if(closed_accounts_, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<void> closing = closed_accounts_[account].lock();
+  if (!closing) closed_accounts_[account] = closing = std::make_shared<bool>();
+  return closing;
+}
+
+Result<> Registry::check_free(const Name& name, const NameClaim& claim) const {
+  TROUPE_ASSERT(!(claim.granted && claim.clash));
+  if (claim.clash) return name_taken(name, *claim.clash);
+  // After the claim, because a reload may have brought the resident since.
+  if (!reserved_.contains(name.folded) && !reserved_.contains(name.skeleton)) return {};
+  return refuse(Error::name_taken, "{} is, or looks like, the name of someone who lives here.",
+                name.text);
 }
 
 Result<CharacterPtr> Registry::make(const Birth& birth, const Cause& cause,
                                     const NameClaim& claim) {
-  const Name& name = birth.name;
-  TROUPE_ASSERT(!(claim.granted && claim.clash));
-  if (claim.clash) return name_taken(name, *claim.clash);
-  // After the claim, because a reload may have brought the resident since.
-  if (reserved_.contains(name.folded) || reserved_.contains(name.skeleton)) {
-    return refuse(Error::name_taken, "{} is, or looks like, the name of someone who lives here.",
-                  name.text);
+  TROUPE_TRY(check_free(birth.name, claim));
+  if (const auto closed = closed_accounts_.find(birth.account);
+      closed != closed_accounts_.end() && !closed->second.expired()) {
+    return refuse(Error::rate_limited, "This account is being changed. Try again.");
   }
   if (!claim.granted) {
     return refuse(Error::character_limit, "This account has {} characters, which is the limit.",

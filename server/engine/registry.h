@@ -4,7 +4,8 @@
 //
 // - A name has one directory call under way at a time. The directory grants a writer its own claim
 //   again, so a second call would bring a second copy, or release what the first relies on.
-// - A copy is evicted only once all its changes are on disk, so the next load misses none.
+// - A copy is evicted only once all its changes are on disk, so the next load misses none. For
+//   the same reason, a name that is given up counts as under way until the disk has heard.
 #pragma once
 
 #include <functional>
@@ -32,13 +33,26 @@ class Registry {
   // Gives `not_found` or `storage_unavailable`.
   void find(std::string_view name, Found found);
 
-  // The same, for a caller who only looks. One that is not in memory is read without a claim, so
-  // this writes nothing, and gives a copy that must not be changed or kept.
+  // The same, but it also finds one that is deleted.
+  void find_even_deleted(std::string_view name, Found found);
+
+  // The same as find(), for a caller who only looks. One that is not in memory is read without a
+  // claim, so this writes nothing, and gives a copy that must not be changed or kept.
   void peek(std::string_view name, Found found);
 
   // Calls back in a later tick, or at once if one of that name is in memory. Gives `name_taken`,
   // `character_limit`, or the creation's own refusal.
   void create(const Birth& birth, const Cause& cause, const Found& made);
+
+  // Calls back once the name is the character's to take, or gives `name_taken`. The callback must
+  // either rename() at once or give false.
+  void claim_new_name(const CharacterPtr& character, const Name& name,
+                      const std::function<bool(const Result<>&)>& claimed);
+  // The old name is free once this is on disk.
+  void rename(const CharacterPtr& character, const Name& name);
+
+  // No character is made on the account for as long as the result is held.
+  std::shared_ptr<void> close_account(const std::string& account);
 
   // Names that no new character may take or resemble.
   void reserve_names(const std::vector<Name>& names);
@@ -51,7 +65,9 @@ class Registry {
  private:
   Result<CharacterPtr> adopt(const std::string& folded, Result<Claimed<CharacterRecord>> claimed);
   Result<CharacterPtr> make(const Birth& birth, const Cause& cause, const NameClaim& claim);
+  Result<> check_free(const Name& name, const NameClaim& claim) const;
   void hold(const CharacterPtr& character);
+  void find_again(const std::string& folded, const std::vector<Found>& finders);
 
   World& world_;
   Batcher& batcher_;
@@ -60,6 +76,7 @@ class Registry {
   // The folded names that have a call under way, each with those who wait to find it.
   std::map<std::string, std::vector<Found>> claiming_;
   std::set<std::string> reserved_;
+  std::map<std::string, std::weak_ptr<void>> closed_accounts_;
 };
 
 }  // namespace troupe

@@ -74,7 +74,9 @@ struct Session {
   uint16_t version = 0;  // of the protocol, from then on
   uint64_t content_hash = 0;
   ContentTransfer transfer;
-  // Waiting for the store.
+  // Waiting for a token's check, or for the store. The first two hold up its other work.
+  bool greeting = false;
+  bool deleting = false;
   bool joining = false;
   bool listing = false;
   std::optional<Play> play;

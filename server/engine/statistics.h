@@ -16,8 +16,8 @@ struct Statistics {
   uint64_t sent_bytes = 0;
   uint64_t writes = 0;
   uint64_t snapshots_requested = 0;
-  uint64_t slowed =
-      0;  // requests and logins that waited for a later tick, for their sender's spending
+  uint64_t slowed = 0;  // requests and logins that waited, for their sender's spending
+  uint64_t reloads = 0;
   std::map<std::string_view, uint64_t> commands;     // by "ok" or an error's name
   std::map<std::string_view, uint64_t> disconnects;  // by "quit", "dropped" or an error's name
 };

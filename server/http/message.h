@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -18,6 +20,26 @@ struct Request {
   std::string target;  // the path and query, still percent-encoded
   std::string idempotency_key;
   std::string body;  // unchunked and decompressed
+  std::string authorization;
+  std::string last_event_id;
+};
+
+// A body that comes in pieces, for as long as it takes. Once it is destroyed it gives no more.
+class Stream {
+ public:
+  struct Piece {
+    enum class Next : uint8_t { more, end, broken };
+    std::string text;
+    Next next = Next::more;
+  };
+  using Sink = std::function<void(Piece)>;
+
+  virtual ~Stream() = default;
+  // The sink is called once, later and from any thread. Only the reader's pace brings the next
+  // pull.
+  virtual void pull(Sink sink) = 0;
+  // What may be sent between any two pieces, to show that the connection lives.
+  virtual std::string_view filler() const = 0;
 };
 
 struct Response {
@@ -27,6 +49,8 @@ struct Response {
   std::map<std::string, std::string> headers;
   // For a large body: it is made by whoever sends it, so that it costs the world's thread nothing.
   std::function<std::string()> make_body;
+  std::shared_ptr<Stream> stream;        // in place of the body
+  std::optional<std::string> kept_body;  // for a replay, if that must not get the same
 
   void finish() {
     if (make_body) body = std::exchange(make_body, nullptr)();

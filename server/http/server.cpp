@@ -8,15 +8,16 @@
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_static_buffer.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
 
+#include <sstream>
 #include <thread>
 
 #include "server/http/decompress.h"
-#include "server/http/token.h"
 
 namespace troupe::http {
 namespace {
@@ -45,6 +46,9 @@ constexpr auto transfer_timeout = 10s;
 constexpr auto answer_timeout = 10s;
 constexpr auto linger_timeout = 2s;
 constexpr auto accept_back_off = 100ms;
+constexpr auto filler_interval = 10s;
+// The kernel would let it grow to megabytes, and so hide a reader that has stopped.
+constexpr int stream_buffer_bytes = 256 << 10;
 
 // One connection's requests, in turn: head, body, answer, response. Each stage sets the one
 // deadline anew, and the connection lives for as long as a stage or the deadline is pending.
@@ -64,6 +68,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // Stops waiting for the handler. The connection then ends, so that the late answer cannot be
   // taken for that of the next request.
   void give_up(Error why) {
+    if (stream_) close();
     if (!std::exchange(awaits_answer_, false)) return;
     reject(503, why,
            "No answer came in time, and the request may still take effect. Retry a transaction "
@@ -94,9 +99,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
       return reject_size(431, "The headers are", max_head_bytes);
     if (error && error != beast::http::error::body_limit)
       return reject(400, Error::bad_request, "The request's line or headers are malformed.");
-    if (needs_token(target()) && !bears_token(header("Authorization"), options_.token)) {
+    if (needs_token(target()) && !options_.admits(header("Authorization"))) {
       return reject(401, Error::unauthorized,
-                    R"(Send the admin token as "Authorization: Bearer TOKEN".)");
+                    R"(Send the admin token, or a staff token, as "Authorization: Bearer TOKEN".)");
     }
     if (error) return reject_size(413, "The body is", max_body_bytes);
     if (target().size() > max_target_bytes)
@@ -133,7 +138,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (!body)
       return reject(400, Error::bad_request, "The body was cut short, late or badly encoded.");
     ask_handler({std::string(message.method_string()), target(), header("Idempotency-Key"),
-                 std::move(*body)});
+                 std::move(*body), header("Authorization"), header("Last-Event-ID")});
   }
 
   void ask_handler(const Request& request) {
@@ -157,9 +162,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   // A rejected request may leave bytes unread, so the connection ends with it.
   void reject(int32_t status, Error code, std::string message) {
-    Response response = options_.error_response(status, {code, std::move(message)});
-    if (status == 401) response.headers["WWW-Authenticate"] = "Bearer";
-    send(response, false);
+    send(options_.error_response(status, {code, std::move(message)}), false);
   }
 
   void reject_size(int32_t status, std::string_view subject, size_t limit) {
@@ -172,10 +175,69 @@ class Connection : public std::enable_shared_from_this<Connection> {
     output_.set("Cache-Control", "no-store");
     output_.set("X-Content-Type-Options", "nosniff");
     for (const auto& [name, value] : response.headers) output_.set(name, value);
+    const bool is_head = parser_->get().method() == beast::http::verb::head;
+    if (response.stream && !is_head) return begin_stream(response.stream);
     output_.keep_alive(keep_alive);
     output_.content_length(response.body.size());
-    if (parser_->get().method() == beast::http::verb::head) output_.body().clear();
+    if (is_head) output_.body().clear();
     write(&Connection::on_sent);
+  }
+
+  // The connection ends with the stream, so anything that it reads meanwhile is discarded.
+  void begin_stream(std::shared_ptr<Stream> stream) {
+    stream_ = std::move(stream);
+    output_.keep_alive(false);
+    // A proxy may speak HTTP/1.0, which has no chunks.
+    output_.chunked(parser_->get().version() == http_1_1);
+    error_code already_gone;
+    std::ignore = socket_.set_option(Socket::send_buffer_size(stream_buffer_bytes), already_gone);
+    linger({}, 0);
+    write_text((std::ostringstream() << output_.base()).str());
+  }
+
+  std::string framed(std::string_view text) const {
+    return output_.chunked() ? fmt::format("{:x}\r\n{}\r\n", text.size(), text) : std::string(text);
+  }
+
+  // A reader that takes too long over it is dropped.
+  void write_text(std::string text) {
+    writing_ = std::move(text);
+    set_deadline(transfer_timeout, &Connection::close);
+    asio::async_write(socket_, asio::buffer(*writing_), then(&Connection::on_text_sent));
+  }
+
+  void write_filler() {
+    if (stream_) write_text(framed(stream_->filler()));
+  }
+
+  void on_text_sent(error_code error, size_t /*bytes*/) {
+    writing_.reset();
+    if (error || !socket_.is_open()) return close();
+    if (!stream_) {
+      shut_down(Socket::shutdown_send);
+      return set_deadline(linger_timeout, &Connection::close);
+    }
+    if (piece_) return write_piece();
+    set_deadline(filler_interval, &Connection::write_filler);
+    if (std::exchange(awaits_piece_, true)) return;
+    stream_->pull(
+        [executor = socket_.get_executor(), weak = weak_from_this()](Stream::Piece piece) {
+          asio::post(executor, [weak, piece = std::move(piece)]() mutable {
+            const std::shared_ptr<Connection> self = weak.lock();
+            if (!self || !self->stream_) return;
+            self->piece_ = std::move(piece);
+            if (!self->writing_) self->write_piece();
+          });
+        });
+  }
+
+  // One that is broken gets no last chunk, so that its reader can tell.
+  void write_piece() {
+    const auto [text, next] = *std::exchange(piece_, std::nullopt);
+    awaits_piece_ = false;
+    if (next != Stream::Piece::Next::more) stream_.reset();
+    write_text((text.empty() ? "" : framed(text)) +
+               (next == Stream::Piece::Next::end ? framed("") : ""));
   }
 
   void write(Completion next) {
@@ -204,6 +266,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void close() {
+    stream_.reset();
     socket_ = Socket(socket_.get_executor());
     deadline_.cancel();
   }
@@ -216,6 +279,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::optional<beast::http::request_parser<beast::http::string_body>> parser_;
   beast::http::response<beast::http::string_body> output_;
   bool awaits_answer_ = false;
+  std::shared_ptr<Stream> stream_;
+  bool awaits_piece_ = false;
+  std::optional<Stream::Piece> piece_;  // that has come while a filler is being written
+  std::optional<std::string> writing_;
 };
 
 // Takes the first of the host's addresses that can be bound, or throws for the last.

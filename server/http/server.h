@@ -12,7 +12,8 @@ namespace troupe::http {
 
 struct ServerOptions {
   Endpoint endpoint;  // port 0 takes a free one
-  std::string token;
+  // Whether an Authorization header may have its body read.
+  std::function<bool(std::string_view)> admits;
   // Gets each request that has the token and is within the limits. All connections share its
   // thread, so it must not wait. It may respond later, from any thread, while the server lives.
   std::function<void(const Request&, const Respond&)> handle;

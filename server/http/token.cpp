@@ -1,16 +1,13 @@
 #include "server/http/token.h"
 
 #include <fcntl.h>
-#include <openssl/crypto.h>
-#include <openssl/rand.h>
-#include <openssl/sha.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <fstream>
 
+#include "server/auth/digest.h"
 #include "shared/net/endpoint.h"
 
 namespace troupe::http {
@@ -58,19 +55,8 @@ Result<> write_private(const fs::path& file, std::string_view text) {
 }
 
 Result<std::string> make_token(const fs::path& file) {
-  std::array<uint8_t, 32> random{};
-  if (RAND_bytes(random.data(), random.size()) != 1)
-    return refuse(Error::bad_request, "The system gave no random bytes for an admin token.");
-  std::string token;
-  for (const uint8_t byte : random) token += fmt::format("{:02x}", byte);
-  TROUPE_TRY(write_private(file, token + "\n"));
-  return token;
-}
-
-std::array<uint8_t, SHA256_DIGEST_LENGTH> digest(std::string_view text) {
-  std::array<uint8_t, SHA256_DIGEST_LENGTH> sum{};
-  SHA256(reinterpret_cast<const uint8_t*>(text.data()), text.size(), sum.data());
-  return sum;
+  const std::string token = new_secret();
+  return write_private(file, token + "\n").map([&] { return token; });
 }
 
 }  // namespace
@@ -86,12 +72,10 @@ Result<std::string> find_or_make_token(std::string_view configured, const fs::pa
   return checked(text, file.string());
 }
 
-bool bears_token(std::string_view authorization, std::string_view token) {
+std::string_view bearer_token(std::string_view authorization) {
   constexpr std::string_view scheme = "bearer ";
-  if (net::lower_case(authorization.substr(0, scheme.size())) != scheme) return false;
-  // Digests are of one length, so that not even the token's length shows.
-  const auto given = digest(trimmed(authorization.substr(scheme.size())));
-  return CRYPTO_memcmp(given.data(), digest(token).data(), given.size()) == 0;
+  if (net::lower_case(authorization.substr(0, scheme.size())) != scheme) return {};
+  return trimmed(authorization.substr(scheme.size()));
 }
 
 }  // namespace troupe::http

@@ -14,7 +14,7 @@ inline constexpr std::string_view token_file_name = "admin.token";
 Result<std::string> find_or_make_token(std::string_view configured,
                                        const std::filesystem::path& data_folder);
 
-// Whether an Authorization header holds the token. Its time tells nothing about the token.
-bool bears_token(std::string_view authorization, std::string_view token);
+// The token in an Authorization header, or nothing.
+std::string_view bearer_token(std::string_view authorization);
 
 }  // namespace troupe::http

@@ -342,6 +342,11 @@ constexpr auto op_kinds = std::to_array<OpKind>({
     {"add", read_add},
     {"expect", read_expect},
     {"message", read_message},
+    {"emit",
+     [](OpFields& op) -> Step {
+       return {op.name_in("character"),
+               op::Emit{op.key("topic"), payload_text(op["data"], max_payload_bytes)}};
+     }},
     {"schedule", read_schedule},
     {"spawn", read_spawn},
     {"despawn", [](OpFields& op) -> Step { return {op.character(), op::Despawn{}}; }},

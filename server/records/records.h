@@ -134,9 +134,20 @@ struct CharacterRecord {
   std::vector<HeldItem> chest_items;  // its own and its account's, and only as it is loaded
   std::vector<Alarm> alarms;          // only as it is loaded
   bool hidden = false;
+  int64_t deleted_ms = 0;  // 0 unless it is deleted or erased
 
   bool operator==(const CharacterRecord&) const = default;
 };
+
+// For so long a deleted character keeps its name and its items.
+inline constexpr int64_t kept_deleted_ms = int64_t{30} * 24 * 3600 * 1000;
+
+// An erased character's row stays, so that the ledger stays whole. No valid name has brackets.
+inline constexpr std::string_view erased_mark = "(erased)";
+inline Name erased_name(CharacterId character) {
+  const std::string text = fmt::format("(erased {})", character.value);
+  return {text, text, text};
+}
 
 // The store writes both the item and its ledger row from this, so the two cannot disagree.
 struct ItemChange {
@@ -148,31 +159,46 @@ struct ItemChange {
   bool operator==(const ItemChange&) const = default;
 };
 
+inline const Item& item_of(const ItemChange& change) {
+  return *(change.after ? change.after : change.before)->item;
+}
+
+// Any row of the ledger but an item's.
 struct SheetChange {
-  CharacterId character;  // none for a zone's property
+  CharacterId character;  // none for a zone's property, and for some events
   // "created", "base", "effect", "body", "death", "looks", "tag", "currency", "property" or
-  // "hidden"
+  // "hidden"; or an event: "joined", "left", "teleported", "staff" or "custom"
   std::string field;
-  std::string key;
+  std::string key;  // for "staff" the action, and for "custom" the topic
   // Thousandths for a base, ticks for an effect, 1 for a tag, and a currency's balance.
   std::optional<int64_t> from;
   std::optional<int64_t> to;
   bool minted = false;  // the money was made or destroyed; any other must add up within its deed
   std::optional<PropertyValue> from_property;
   std::optional<PropertyValue> to_property;
-  std::string zone;  // whose property it is; the store writes that from this
+  std::string zone;                       // whose property it is; the store writes that from this
+  std::optional<Whereabouts> from_place;  // its yaw is not stored
+  std::optional<Whereabouts> to_place;
+  std::string data;  // JSON, or empty
 
   bool operator==(const SheetChange&) const = default;
 };
 
 struct Cause {
-  std::string actor;    // a character's name, "api" or "server"
+  std::string actor;    // a character's name, a staff token's, or "server"
   std::string reason;   // a command's name, or the reason given over HTTP
   std::string request;  // "NONCE:SEQ", an idempotency key, or empty
   std::string script;   // the files whose ops are part of it, with ", " between
+  std::string verb;
+  std::string fixture;
+  bool by_staff = false;
 
   bool operator==(const Cause&) const = default;
 };
+
+inline Cause staff_cause(std::string token, std::string reason, std::string request = {}) {
+  return {std::move(token), std::move(reason), std::move(request), {}, {}, {}, true};
+}
 
 // Changes that belong together, in the order they happened. An item may change more than once.
 struct Deed {
@@ -217,6 +243,36 @@ struct Ban {
   bool operator==(const Ban&) const = default;
 };
 
+// Replaces any of the same name. One with no digest ends it.
+struct StaffToken {
+  std::string name;
+  std::string digest;  // SHA-256, in hex
+  std::string scopes;  // with commas between
+  int64_t created_ms = 0;
+  std::string made_by;
+
+  bool operator==(const StaffToken&) const = default;
+};
+
+// Kept so that a client can resume under it, and so that an erasure finds it.
+struct FormerName {
+  CharacterId character;
+  Name name;
+};
+
+// A rollback has brought back this many of the units that a row of the ledger destroyed.
+struct Restoration {
+  uint64_t entry = 0;
+  int32_t units = 0;
+};
+
+// The characters are in the same batch, emptied and under their erased names. This has the store
+// forget the rest: their former names, the account, and every mention of either. See sweep().
+struct Erasure {
+  std::vector<CharacterId> characters;
+  std::string account;  // empty if that lives on
+};
+
 // All that one tick stores. It commits whole or not at all.
 struct Batch {
   uint64_t number = 0;  // from 1 in each writer's life
@@ -225,6 +281,16 @@ struct Batch {
   std::vector<Deed> deeds;
   std::vector<KeptAnswer> answers;
   std::vector<Ban> bans;
+  std::vector<StaffToken> tokens;
+  std::vector<FormerName> former_names;
+  std::vector<Restoration> restorations;
+  std::vector<Erasure> erasures;
+
+  // Of all but the characters and the deeds.
+  size_t other_records() const {
+    return answers.size() + bans.size() + tokens.size() + former_names.size() +
+           restorations.size() + erasures.size();
+  }
 };
 
 }  // namespace troupe

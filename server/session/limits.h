@@ -22,6 +22,7 @@ struct Limits {
   int32_t new_characters_per_second = 50;  // from one address
   int32_t ledger_rows_per_second = 200;    // for one account, past the first few of each command
   int32_t reload_wait_ms = 20'000;         // for players to download new content
+  int64_t guest_away_ms = 0;               // after which a guest is erased; 0 is never
 };
 
 }  // namespace troupe

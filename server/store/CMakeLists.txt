@@ -1,2 +1,2 @@
-troupe_module(store PUBLIC troupe_records Threads::Threads)
+troupe_module(store PUBLIC troupe_records Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
 add_subdirectory(sqlite)

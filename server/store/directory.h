@@ -13,9 +13,9 @@
 namespace troupe {
 
 struct Claim {
-  enum class Kind : uint8_t { character, idempotency_key };
+  enum class Kind : uint8_t { character, idempotency_key, account_place };
   Kind kind = Kind::character;
-  std::string key;  // for a character, its folded name
+  std::string key;  // for a character or its place, its folded name
 };
 
 struct NameClaim {
@@ -43,6 +43,12 @@ class Directory {
   // A name clashes with any, stored or claimed, that has the same folded form or skeleton.
   virtual Written<NameClaim> claim_name(const Name& name, std::string_view account,
                                         size_t account_limit) = 0;
+  // The same for a new name of a character that this writer holds, which never clashes with itself.
+  virtual Written<NameClaim> claim_new_name(const Name& name, std::string_view folded_now) = 0;
+  // Claims places on an account for characters that this writer holds: for all, or for none.
+  // Releasing an `account_place` gives one back.
+  virtual Written<NameClaim> claim_places(std::span<const std::string> folded_names,
+                                          std::string_view account, size_t account_limit) = 0;
   // Claims and loads a stored character. If there is none, it claims nothing.
   virtual Written<Claimed<CharacterRecord>> claim_character(std::string_view folded_name) = 0;
   // Gives the key's answer if one is kept, and otherwise claims it. The batch that keeps an answer

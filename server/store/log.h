@@ -33,6 +33,10 @@ class CommitLog {
   // A bounded step of checkpointing and pruning, about once a second. Gives the WAL's bytes, or
   // `not_found` if the database is gone.
   virtual Result<uint64_t> maintain(int64_t now_ms) = 0;
+
+  // A bounded step of taking what has been erased out of the rows that mention it, and then out of
+  // the files. Gives true once nothing is left to do. It can be cut off at any point.
+  virtual Result<bool> sweep() = 0;
 };
 
 }  // namespace troupe

@@ -21,7 +21,7 @@ size_t operations_in(const Batch& batch) {
 }
 
 size_t records_in(const Batch& batch) {
-  size_t count = batch.characters.size() + batch.answers.size() + batch.bans.size();
+  size_t count = batch.characters.size() + batch.other_records();
   for (const Deed& deed : batch.deeds) count += deed.items.size() + deed.sheets.size();
   return count;
 }
@@ -82,8 +82,28 @@ void StoreQueue::poll() {
   for (const Done& done : refused) done(Refused(*progress_.failure));
 }
 
+void StoreQueue::watch(std::function<void(Queries&)> watcher) {
+  const std::lock_guard lock(mutex_);
+  watcher_ = std::move(watcher);
+}
+
+void StoreQueue::wake_watcher() {
+  const std::lock_guard lock(mutex_);
+  watcher_is_due_ = true;
+  if (watcher_) wakeup_.notify_all();
+}
+
 bool StoreQueue::read() {
   std::unique_lock lock(mutex_);
+  // The watcher and the queries take turns, so that neither starves the other.
+  watcher_ran_last_ = has_due_watcher() && !(watcher_ran_last_ && has_due_read());
+  if (watcher_ran_last_) {
+    watcher_is_due_ = false;
+    const auto watcher = watcher_;
+    lock.unlock();
+    std::ignore = queries_.in_snapshot([&] { watcher(queries_); });
+    return true;
+  }
   if (!has_due_read()) return false;
   Read next = std::move(reads_.front());
   reads_.pop_front();
@@ -170,7 +190,10 @@ bool StoreQueue::write(int64_t now_ms) {
   if (!due) return false;
   const Written<> written = call_ ? make_call() : commit_group();
   failed_ms_ = written ? std::nullopt : std::optional(now_ms);
-  if (written) return true;
+  if (written) {
+    wake_watcher();
+    return true;
+  }
   // Later batches build on a rejected one, so it cannot be skipped, and none of them can be stored.
   halted_ = written.error().kind != WriteFailure::Kind::retry;
   push(completions_, [this, failure = refusal_for(written.error()), halted = halted_,
@@ -197,7 +220,7 @@ void StoreQueue::start_threads() {
     while (!stop.stop_requested()) {
       if (read()) continue;
       std::unique_lock lock(mutex_);
-      wakeup_.wait(lock, stop, [this] { return has_due_read(); });
+      wakeup_.wait(lock, stop, [this] { return has_due_read() || has_due_watcher(); });
     }
   });
 }

@@ -46,7 +46,7 @@ class StoreQueue {
   }
   // Calls and releases keep their order. If `done` gets a refusal, nothing was claimed.
   template <class T>
-  void call(const std::function<Written<T>(Directory&)>& request,
+  void call(const std::function<Written<T>(Writer&)>& request,
             std::function<void(Result<T>)> done) {
     const auto result = std::make_shared<Result<T>>();
     const auto keep = [result](T value) { *result = std::move(value); };
@@ -63,6 +63,11 @@ class StoreQueue {
   // Nothing is pruned by any later time than this.
   void set_expiry_time(int64_t expiry_ms) { expiry_ms_ = expiry_ms; }
   const StoreProgress& progress() const { return progress_; }
+
+  // For what follows the database without waiting for a tick. `watcher` runs on the reading side,
+  // in one snapshot, after each write and each wake_watcher(). Any thread may call these.
+  void watch(std::function<void(Queries&)> watcher);
+  void wake_watcher();
 
   // Does the two below on a thread each, until the queue is destroyed. They stop after the step in
   // progress, so to save everything wait for progress().committed first.
@@ -99,6 +104,7 @@ class StoreQueue {
     wakeup_.notify_all();
   }
   bool has_due_read() const { return !reads_.empty() && reads_.front().after_batch <= committed_; }
+  bool has_due_watcher() const { return watcher_is_due_ && watcher_; }
   bool take_write();
   Written<> commit_group();
   Written<> make_call();
@@ -121,6 +127,9 @@ class StoreQueue {
   std::deque<Write> writes_;
   std::deque<Read> reads_;
   uint64_t committed_ = 0;
+  std::function<void(Queries&)> watcher_;
+  bool watcher_is_due_ = false;
+  bool watcher_ran_last_ = false;
   // Progress travels in the same line as the results of calls, which keeps the two in order.
   std::vector<std::function<void()>> completions_;
 

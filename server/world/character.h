@@ -148,6 +148,7 @@ struct Character {
     return creature ? '#' + std::to_string(creature->number) : handle_for(name());
   }
   Pace pace() const { return {stats.overloaded, stats.speed_percent}; }
+  bool is_deleted() const { return record.deleted_ms != 0; }
   bool is_player() const { return !resident && !record.npc; }
 };
 

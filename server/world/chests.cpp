@@ -50,6 +50,7 @@ Result<Reached> reach_chest(const Order& order, std::string_view key) {
     return refuse(Error::not_yours, "There is one {} for each account, and {} has none.",
                   fixture.key, order.character.name());
   }
+  order.transaction.cause().fixture = fixture.key;
   return Reached{fixture, chest_at(*chests, {order.world.zone_def(order.character).key, fixture.key,
                                              fixture.position, chests->owner})};
 }
@@ -87,21 +88,36 @@ void fill_chests(const Content& content, std::span<const HeldItem> stored, Chest
   }
 }
 
+std::shared_ptr<Chests> share_account_chests(World& world, const std::string& account,
+                                             std::span<const HeldItem> stored) {
+  std::weak_ptr<Chests>& in_memory = world.account_chests[account];
+  if (std::shared_ptr<Chests> shared = in_memory.lock()) return shared;
+  auto chests = std::make_shared<Chests>(Chests{chest_owner(account)});
+  in_memory = chests;
+  fill_chests(*world.content, stored, *chests);
+  return chests;
+}
+
 void attach_chests(World& world, Character& character, std::span<const HeldItem> stored) {
-  const auto load = [&](Chests& chests) {
-    fill_chests(*world.content, stored, chests);
+  const auto refit = [&](Chests& chests) {
     // That keeps the character, and so these chests, in memory until the change is on disk.
     if (refit_chests(world, chests, true)) mark_unsaved(world, character);
   };
   character.own_chests.owner = chest_owner(character.record.id);
-  load(character.own_chests);
-  const std::string& account = character.record.account;
-  if (account.empty()) return;
-  std::weak_ptr<Chests>& in_memory = world.account_chests[account];
-  character.account_chests = in_memory.lock();
-  if (character.account_chests) return;
-  in_memory = character.account_chests = std::make_shared<Chests>(Chests{chest_owner(account)});
-  load(*character.account_chests);
+  fill_chests(*world.content, stored, character.own_chests);
+  refit(character.own_chests);
+  if (character.record.account.empty()) return;
+  character.account_chests = share_account_chests(world, character.record.account, stored);
+  if (character.account_chests.use_count() == 1) refit(*character.account_chests);
+}
+
+void hand_over_chests(Transaction& transaction, Chests& from, Chests& to) {
+  transaction.allow_new_and_lost_units();  // as when a key has been renamed
+  for (auto& [place, chest] : from.by_place) {
+    InChest holder = chest.holder;
+    holder.owner = to.owner;
+    if (chest.inventory.size() > 0) move_contents(transaction, chest, to, holder);
+  }
 }
 
 bool refit_chests(World& world, Chests& chests, bool follows_aliases) {

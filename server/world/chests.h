@@ -11,9 +11,16 @@ namespace troupe {
 // Takes those of the items that are the owner's.
 void fill_chests(const Content& content, std::span<const HeldItem> stored, Chests& chests);
 
-// Gives a character that has just been loaded or made its own chests, and its account's. `stored`
-// counts for the account only if none of its characters is in memory, whose copy would be newer.
+// The one copy in memory. `stored` counts only if there is none, since that would be newer.
+// Whoever changes it must hold it until the change is on disk.
+std::shared_ptr<Chests> share_account_chests(World& world, const std::string& account,
+                                             std::span<const HeldItem> stored);
+
+// Gives a character that has just been loaded or made its own chests, and its account's.
 void attach_chests(World& world, Character& character, std::span<const HeldItem> stored);
+
+// Whatever the limits, since nothing may be destroyed.
+void hand_over_chests(Transaction& transaction, Chests& from, Chests& to);
 
 // Follows renamed keys, and a chest that the content has moved. Gives whether anything changed.
 bool refit_chests(World& world, Chests& chests, bool follows_aliases);

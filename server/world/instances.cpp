@@ -132,6 +132,7 @@ Done run(const DurableOrder& order, const cmd::Enter& enter) {
   TROUPE_TRY(found);
   const FixtureDef& door = *order.content().fixture(*found);
   TROUPE_TRY(check_reach(world, order.character, door.position, world.rules().reach_mm, door.key));
+  order.transaction.cause().fixture = door.key;
   const ZoneDef& beyond = order.content().zones[door.to];
   Occurrence entry{.kind = Happening::enter,
                    .character = &order.character,
@@ -140,13 +141,17 @@ Done run(const DurableOrder& order, const cmd::Enter& enter) {
   if (beyond.instanced) {
     // So that the floors of one dungeon belong together.
     entry.instance = instance_in(order.zone().address);
-    if (entry.instance.empty()) entry.instance = order.character.handle();
+    // Not its name, which can change hands, and which an erasure must leave nowhere.
+    if (entry.instance.empty())
+      entry.instance = order.character.resident ? order.character.handle()
+                                                : std::to_string(order.character.record.id.value);
   }
   TROUPE_TRY(order.transaction.ask(entry));
   const Result<Zone*> zone =
       reach_zone(order.transaction, beyond, beyond.instanced ? entry.instance : "");
   TROUPE_TRY(zone);
-  order.transaction.teleport(order.character, {*zone, door.arrival, beyond.spawn_yaw});
+  order.transaction.teleport(order.character,
+                             {*zone, door.arrival.value_or(beyond.spawn), beyond.spawn_yaw});
   return {};
 }
 

@@ -73,6 +73,7 @@ Staged stage(const Context& context, const Pay& pay);
 
 // script_ops.cpp
 Staged stage(const Context& context, const Message& message);
+Staged stage(const Context& context, const Emit& emit);
 Staged stage(const Context& context, const Schedule& schedule);
 Staged stage(const Context& context, const Spawn& spawning);
 Staged stage(const Context& context, const Despawn& despawning);

@@ -142,6 +142,11 @@ struct Message {
   std::string topic;
   std::string data;  // JSON, or empty
 };
+// An entry in the ledger, about the step's character if it has one.
+struct Emit {
+  std::string topic;
+  std::string data;  // JSON, or empty
+};
 // The zone's if it has one.
 struct Schedule {
   ZoneRef zone;
@@ -178,7 +183,7 @@ using Op = std::variant<op::Grant, op::Take, op::TakeById, op::Transfer, op::Equ
                         op::EditItem, op::SetBase, op::AddBase, op::ApplyEffect, op::RemoveEffect,
                         op::SetTag, op::Damage, op::Restore, op::Restyle, op::Teleport, op::Pay,
                         op::SetProperty, op::Expect, op::Message, op::Schedule, op::Spawn,
-                        op::Despawn, op::Instruct, op::Hide, op::Call>;
+                        op::Despawn, op::Instruct, op::Hide, op::Call, op::Emit>;
 
 struct Step {
   std::string character;

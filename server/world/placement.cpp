@@ -22,6 +22,12 @@ void expect_back(Zone& zone, const Character& character) {
     zone.absentees.insert(character.record.id);
 }
 
+void unlist(World& world, const Character& character) {
+  auto named = world.by_name.lower_bound(character.record.name.folded);
+  while (named->second != &character) ++named;
+  world.by_name.erase(named);
+}
+
 }  // namespace
 
 bool can_stand_at(const ZoneDef& zone, const Vec3& position) {
@@ -89,6 +95,12 @@ void enter_world(World& world, Character& character) {
   set_place(world, character, stored_place(world, character));
   // Leaving is no way to skip the wait for revival.
   if (is_drained(world, character)) character.presence->state.pose.death_tick = world.tick;
+  if (character.is_player()) {
+    record_event(world, {character.handle(), "join"},
+                 {.character = character.record.id,
+                  .field = "joined",
+                  .to_place = whereabouts_of(character)});
+  }
   if (!character.resident) announce(world, {.kind = Happening::joined, .character = &character});
 }
 
@@ -102,18 +114,33 @@ void leave_world(World& world, Character& character) {
   if (!character.resident && character.presence->busy_until > world.tick)
     world.left_busy_until[character.record.id] = character.presence->busy_until;
   record_whereabouts(character);
+  if (character.is_player()) {
+    record_event(world, {character.handle(), "leave"},
+                 {.character = character.record.id,
+                  .field = "left",
+                  .from_place = character.record.whereabouts});
+  }
   expect_back(*character.presence->zone, character);
   record_timers(world, character);
   mark_unsaved(world, character);
   character.presence->zone->characters.erase(character.presence->state.entity);
   world.present.erase(character.presence->state.entity);
   world.orders.erase(character.presence->state.entity);
-  if (!character.creature) {
-    auto named = world.by_name.lower_bound(character.record.name.folded);
-    while (named->second != &character) ++named;
-    world.by_name.erase(named);
-  }
+  if (!character.creature) unlist(world, character);
   character.presence.reset();
+}
+
+void set_name(World& world, Character& character, Name name) {
+  if (character.presence) {
+    unlist(world, character);
+    world.by_name.emplace(name.folded, &character);
+    character.presence->state.name = name.text;
+    OwnerNews& news = character.presence->news;
+    news.sheet = news.whole_sheet = true;
+  }
+  character.record.sheet.name = name.text;
+  character.record.name = std::move(name);
+  mark_unsaved(world, character);
 }
 
 void relocate(World& world, Character& character, const Place& place) {

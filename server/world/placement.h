@@ -30,6 +30,8 @@ Vec3 scatter(Random& random, const ZoneDef& zone, const Vec3& centre, int32_t sp
 
 void enter_world(World& world, Character& character);
 void leave_world(World& world, Character& character);
+// For a stored character, in the world or not, once the registry has claimed the name.
+void set_name(World& world, Character& character, Name name);
 
 // It stops, gets up and puts down what it carries. Input sent before now is dropped. This stores
 // nothing, so it is for a step within a zone: anything further is Transaction::teleport.

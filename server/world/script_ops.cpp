@@ -97,6 +97,16 @@ Staged stage(const Context& context, const Message& message) {
   return {};
 }
 
+Staged stage(const Context& context, const Emit& emit) {
+  TROUPE_TRY(context.transaction.count_sent(notice_overhead_bytes + emit.data.size()));
+  context.transaction.record(SheetChange{
+      .character = context.subject != nullptr ? context.subject->record.id : CharacterId{},
+      .field = "custom",
+      .key = emit.topic,
+      .data = emit.data});
+  return {};
+}
+
 Staged stage(const Context& context, const Schedule& schedule) {
   const World& world = context.world();
   if (world.hooks == nullptr || !world.hooks->has_timer(schedule.timer))

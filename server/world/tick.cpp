@@ -48,15 +48,19 @@ void begin_tick(World& world, const Clocks& now) {
 }
 
 Result<ItemId> execute(World& world, Character& character, const Command& command,
-                       std::string request, std::string* result) {
+                       std::string request, std::string* result, const std::string& staff) {
   const Pose& pose = character.presence->state.pose;
   if (pose.dead()) {
     const Tick wait = pose.death_tick + world.rules().revive_ticks - world.tick;
     return refuse(Error::dead, "You are dead, and revive in {} s.", format_milli(wait * tick_ms));
   }
   TROUPE_TRY(check_not_prevented(*world.content, character, command));
-  Transaction transaction(
-      world, {character.handle(), std::string(name_of(command)), std::move(request)}, &character);
+  Transaction transaction(world,
+                          {.actor = staff.empty() ? character.handle() : staff,
+                           .reason = std::string(name_of(command)),
+                           .request = std::move(request),
+                           .by_staff = !staff.empty()},
+                          &character);
   std::string answer;
   const DurableOrder order{{world, character, transaction, answer}};
   Done done = std::visit([&](const auto& specific) { return run(order, specific); }, command);

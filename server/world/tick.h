@@ -12,9 +12,11 @@ inline constexpr Tick periodic_save_ticks = Tick{10} * ticks_per_second;
 void begin_tick(World& world, const Clocks& now);
 
 // Happens whole or changes nothing. Gives the item that it wore, moved or split off, if any.
-// `request` goes into the ledger, and `result` gets what a script's command returned.
+// `request` goes into the ledger, and `result` gets what a script's command returned. The actor is
+// the character, unless a `staff` token is named.
 Result<ItemId> execute(World& world, Character& character, const Command& command,
-                       std::string request = {}, std::string* result = nullptr);
+                       std::string request = {}, std::string* result = nullptr,
+                       const std::string& staff = {});
 
 // Whether its answer can reveal stored state, whatever the answer is. See DurableOrder.
 bool reveals_stored_state(const Command& command);

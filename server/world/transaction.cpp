@@ -312,6 +312,13 @@ Result<> Transaction::commit() {
   first_id_ = world_.ids;
   for (const auto& announce : std::exchange(on_commit_, {})) announce();
   for (const auto& [character, place] : teleports_) {
+    if (!character->resident) {
+      const Place from = current_place(world_, *character);
+      record(SheetChange{.character = character->record.id,
+                         .field = "teleported",
+                         .from_place = Whereabouts{from.zone->address, from.position},
+                         .to_place = Whereabouts{place.zone->address, place.position}});
+    }
     relocate(world_, *character, place);
     mark_unsaved(world_, *character);
   }
@@ -353,6 +360,13 @@ void Transaction::roll_back_to(const Savepoint& savepoint) {
 void transact(World& world, std::string reason, const std::function<void(Transaction&)>& stage) {
   Transaction transaction(world, server_cause(std::move(reason)));
   stage(transaction);
+  const Result<> committed = transaction.commit();
+  TROUPE_ASSERT(committed);
+}
+
+void record_event(World& world, Cause cause, SheetChange event) {
+  Transaction transaction(world, std::move(cause));
+  transaction.record(std::move(event));
   const Result<> committed = transaction.commit();
   TROUPE_ASSERT(committed);
 }

@@ -211,6 +211,9 @@ void transact(World& world, std::string reason, const std::function<void(Transac
 void transact_muted(World& world, std::string reason,
                     const std::function<void(Transaction&)>& stage);
 
+// Writes one row of the ledger that changes nothing.
+void record_event(World& world, Cause cause, SheetChange event);
+
 // Lets the hooks hear of something that cannot be refused, in a transaction of its own.
 void announce(World& world, Occurrence occurrence);
 

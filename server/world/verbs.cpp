@@ -71,8 +71,10 @@ void turn_towards(const Order& order, EntityId target) {
 Done start(const Order& order, const VerbDef& verb, EntityId target = {}, ItemId item = {}) {
   World& world = order.world;
   const Ref<VerbDef> ref = order.content().verbs.ref_of(verb);
-  const PendingVerb pending{ref, world.tick + ticks_until_result(order, verb), target, item,
-                            order.transaction.cause()};
+  Cause& cause = order.transaction.cause();
+  cause.verb = verb.key;
+  if (const FixtureDef* fixture = order.content().fixture(target)) cause.fixture = fixture->key;
+  const PendingVerb pending{ref, world.tick + ticks_until_result(order, verb), target, item, cause};
   TROUPE_TRY(check_cooldown(world, order.character, verb));
   TROUPE_TRY(check_posture(order, verb));
   // A result that is due later is tried now as well, so that nobody waits for a refusal.

@@ -99,10 +99,13 @@ const Vec3& footing_of(const Character& character) {
       .state.motion.position;
 }
 
+Whereabouts whereabouts_of(const Character& character) {
+  return {character.presence->zone->address, footing_of(character),
+          character.presence->state.motion.yaw};
+}
+
 void record_whereabouts(Character& character) {
-  if (!character.presence) return;
-  character.record.whereabouts = {character.presence->zone->address, footing_of(character),
-                                  character.presence->state.motion.yaw};
+  if (character.presence) character.record.whereabouts = whereabouts_of(character);
 }
 
 void emit(const World& world, Character& character, EventKind kind, uint16_t key, EntityId target,

@@ -110,6 +110,8 @@ void mark_unsaved(World& world, Character& character);
 // Where it stands, or where its mount does.
 const Vec3& footing_of(const Character& character);
 
+// Of one that is in the world.
+Whereabouts whereabouts_of(const Character& character);
 // Copies its place in the world into its record.
 void record_whereabouts(Character& character);
 

@@ -92,7 +92,7 @@ struct FixtureDef {
   std::vector<std::string> accepts;  // as for an item
   // For a door.
   Ref<ZoneDef> to;
-  Vec3 arrival;
+  std::optional<Vec3> arrival;
 
   TROUPE_FIELDS(field(self.key, as::key), self.zone, self.kind,
                 field(self.position, as::coordinate), field(self.yaw, as::angle, "yaw"), self.role,

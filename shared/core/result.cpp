@@ -47,6 +47,8 @@ constexpr auto error_names = std::to_array<std::string_view>({"bad_request",
                                                               "expectation_failed",
                                                               "refused",
                                                               "script_error",
+                                                              "forbidden",
+                                                              "token_expired",
                                                               "disconnected",
                                                               "unknown"});
 static_assert(error_names.size() == static_cast<size_t>(Error::unknown) + 1);

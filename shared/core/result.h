@@ -53,6 +53,8 @@ enum class Error : uint8_t {
   expectation_failed,
   refused,
   script_error,
+  forbidden,
+  token_expired,
   disconnected,  // Made by a client, about its own connection.
   unknown,       // A code from a newer peer. The message still explains it.
 };

@@ -80,7 +80,7 @@ class BitWriter {
   void copy(const BitWriter& source, BitRange range);
 
   // The bounds are for the reader to check.
-  size_t count(size_t value, int order, size_t /*most*/) {
+  size_t count(uint64_t value, int order, size_t /*most*/) {
     return static_cast<size_t>(number(value, order));
   }
   static int64_t within(int64_t value, int64_t, int64_t, const char*) { return value; }
@@ -128,7 +128,7 @@ class BitReader {
   uint64_t number(uint64_t /*unused*/, int order) { return number(order); }
   int64_t signed_number(int64_t unused, int order);
   size_t index(size_t unused, size_t count);
-  size_t count(size_t /*unused*/, int order, size_t most) { return count(order, most); }
+  size_t count(uint64_t /*unused*/, int order, size_t most) { return count(order, most); }
   uint64_t id(uint64_t unused = 0);
   // Valid UTF-8.
   std::string text(std::string_view unused);

@@ -23,10 +23,14 @@ void Client::on_connected(int64_t now_ms) {
   state_.draft.reset();
   state_.timing.on_new_connection();
   state_.requests.on_new_connection();
-  state_.send(
-      msg::Hello{.guest_secret = state_.options.guest_secret, .token = state_.options.token});
-  if (state_.roster_wanted) state_.send(msg::ListCharacters{});
-  if (!state_.options.name.empty()) state_.send_join();
+  state_.is_relinking = false;
+  const bool links = !state_.link_token.empty();
+  state_.connection->token = links ? state_.link_token : state_.options.token;
+  state_.send(msg::Hello{.guest_secret = state_.options.guest_secret,
+                         .token = state_.connection->token,
+                         .refreshes_token = state_.options.refreshes_token,
+                         .links_guest = links});
+  state_.send_wishes();
 }
 
 void Client::receive(std::span<const uint8_t> bytes, int64_t now_ms) {
@@ -84,13 +88,44 @@ void Client::close() {
 }
 
 void Client::set_token(std::string token) {
-  state_.options.token = std::move(token);
+  (state_.link_token.empty() ? state_.options.token : state_.link_token) = std::move(token);
+  // At once only the first time, in case the game's new tokens are no better.
+  if (std::exchange(state_.needs_token, false) && !std::exchange(state_.has_refreshed, true))
+    state_.retry_at_ms = state_.now_ms;
+}
+
+Result<> Client::delete_character(std::string name) {
+  if (state_.closed) return refuse(Error::disconnected, "The client is closed.");
+  if (!state_.options.name.empty())
+    return refuse(Error::bad_request, "A character is deleted from the lobby.");
+  if (!state_.deleting.empty() || !state_.link_token.empty())
+    return refuse(Error::bad_request, "The last change of the account has no answer yet.");
+  if (name.empty() || name.size() > as::character_name.most)
+    return refuse(Error::name_invalid, "A name has 1 to {} bytes.", as::character_name.most);
+  state_.deleting = std::move(name);
+  state_.send(msg::DeleteCharacter{state_.deleting});
+  return {};
+}
+
+Result<> Client::link(std::string token) {
+  if (state_.closed) return refuse(Error::disconnected, "The client is closed.");
+  if (!state_.options.token.empty() || token.empty())
+    return refuse(Error::bad_request, "Only a guest can be linked, and only to a token.");
+  if (!state_.deleting.empty() || !state_.link_token.empty())
+    return refuse(Error::bad_request, "The last change of the account has no answer yet.");
+  state_.link_token = std::move(token);
+  if (state_.is_live()) state_.log_in_again();
+  return {};
+}
+
+std::vector<AccountAnswer> Client::take_account_answers() {
+  return state_.account_answers.take();
 }
 
 void Client::list_characters() {
   state_.roster.reset();
   state_.roster_wanted = true;
-  state_.send(msg::ListCharacters{});
+  if (state_.link_token.empty()) state_.send(msg::ListCharacters{});
 }
 
 Result<> Client::join(std::string name, std::optional<Creation> create) {
@@ -103,7 +138,7 @@ Result<> Client::join(std::string name, std::optional<Creation> create) {
   state_.options.create = std::move(create);
   state_.join_refusal.reset();
   state_.created = false;
-  state_.send_join();
+  if (state_.link_token.empty()) state_.send_join();
   return {};
 }
 

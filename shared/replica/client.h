@@ -44,6 +44,10 @@ class Client {
   void close();
   // For the next connection, since tokens expire.
   void set_token(std::string token);
+  // With `refreshes_token`: true from when the server finds the token expired, until `set_token`.
+  bool needs_token() const { return state_.needs_token; }
+  // Whether the connection has ended only so that it can log in with another token.
+  bool is_changing_login() const { return state_.needs_token || state_.is_relinking; }
 
   // The lobby.
   const std::string& account() const { return state_.account; }
@@ -56,6 +60,14 @@ class Client {
   const std::optional<Refusal>& join_refusal() const { return state_.join_refusal; }
   // Whether joining created the character.
   bool created() const { return state_.created; }
+
+  // Each of these two gets one AccountAnswer, however often the connection drops meanwhile, and
+  // gives `bad_request` while the last has not. The first is for the lobby, and lists anew.
+  Result<> delete_character(std::string name);
+  // Gives a guest's characters to the token's account, and logs in with the token from then on. It
+  // reconnects to do so, and one who is playing resumes.
+  Result<> link(std::string token);
+  std::vector<AccountAnswer> take_account_answers();
 
   // Gives the seq that its one Reply will carry. While not playing it is held until then.
   // Refuses with `rate_limited` past max_open_requests, and `disconnected` once closed.

@@ -14,6 +14,8 @@ struct ClientOptions {
   // One of the two.
   std::string guest_secret;
   std::string token;
+  // The game answers `needs_token` with `set_token`. Otherwise an expired token closes the client.
+  bool refreshes_token = false;
 
   std::string name;                // empty waits in the lobby for `join`
   std::optional<Creation> create;  // used if the name is free
@@ -36,6 +38,14 @@ enum class ClientStatus : uint8_t {
   joining,   // waiting for the content, the sheet and the first snapshot
   playing,
   closed,  // for good
+};
+
+// How `delete_character` or `link` ended.
+struct AccountAnswer {
+  enum class Kind : uint8_t { deleted, linked };
+  Kind kind = Kind::deleted;
+  std::string name;  // of the character that was to be deleted
+  std::optional<Refusal> refusal;
 };
 
 // Requests that wait for a reply, and replies that wait to be taken, together.

@@ -32,6 +32,14 @@ void ClientState::send(const ClientMessage& message) {
       true);
 }
 
+// During a link they wait, since a server that knows no links would take them for the token's.
+void ClientState::send_wishes() {
+  if (!link_token.empty()) return;
+  if (!deleting.empty()) send(msg::DeleteCharacter{deleting});
+  if (roster_wanted) send(msg::ListCharacters{});
+  if (!options.name.empty()) send_join();
+}
+
 void ClientState::send_join() {
   send(msg::Join{.name = options.name,
                  .create = options.create,
@@ -52,22 +60,47 @@ uint64_t ClientState::send_ping() {
   return stamp;
 }
 
-void ClientState::end(std::optional<Refusal> why, bool retry) {
+void ClientState::hang_up() {
   if (connection) {
     connection->ended = true;
     connection->outgoing.clear();
   }
   trade = {};  // disconnecting cancels it, and closes the chest
   if (!std::exchange(chest, {}).chest.empty()) ++chest_revision;
+}
+
+void ClientState::log_in_again() {
+  if (requests.has_quit()) return end(std::nullopt, true);
+  hang_up();
+  is_relinking = true;
+  retry_at_ms = now_ms;
+}
+
+void ClientState::answer(AccountAnswer::Kind kind, std::optional<Refusal> refusal) {
+  const bool is_link = kind == AccountAnswer::Kind::linked;
+  const std::string subject = std::exchange(is_link ? link_token : deleting, {});
+  if (subject.empty()) return;
+  // It has changed, so one that was asked for is asked for again.
+  if (!refusal && roster) roster_wanted = true;
+  if (!refusal) roster.reset();
+  account_answers.push({kind, is_link ? "" : subject, std::move(refusal)},
+                       counters.notices_dropped);
+}
+
+void ClientState::end(std::optional<Refusal> why, bool retry) {
+  hang_up();
   // The server closes the connection after a quit, and to reconnect then would join again.
   const bool quit = requests.has_quit();
   close_refusal = quit && retry ? std::nullopt : std::move(why);
   retry_at_ms = retry && !quit ? back_off.on_failure(options, now_ms) : std::nullopt;
   if (retry_at_ms) return;
   closed = true;
+  needs_token = false;
   raise(verbs.on_forgotten());
-  requests.fail_all(std::max<Tick>(view.tick(), 0),
-                    close_refusal.value_or(Refusal{Error::disconnected, "The client has left."}));
+  const Refusal left = close_refusal.value_or(Refusal{Error::disconnected, "The client has left."});
+  requests.fail_all(std::max<Tick>(view.tick(), 0), left);
+  answer(AccountAnswer::Kind::deleted, left);
+  answer(AccountAnswer::Kind::linked, left);
 }
 
 Result<> ClientState::on_packet(const Packet& packet) {
@@ -128,7 +161,23 @@ Result<> ClientState::on(msg::Admitted& message) {
         false);
     return {};
   }
+  if (message.version < 2) {
+    const Refusal too_old{Error::version_mismatch, "The server is too old to change an account."};
+    answer(AccountAnswer::Kind::deleted, too_old);
+    if (!link_token.empty()) {
+      answer(AccountAnswer::Kind::linked, too_old);
+      log_in_again();
+      return {};
+    }
+  }
+  if (!link_token.empty()) {
+    options.token = link_token;
+    options.guest_secret.clear();
+    answer(AccountAnswer::Kind::linked, std::nullopt);
+    send_wishes();
+  }
   connection->admitted = true;
+  needs_token = has_refreshed = false;
   timing.on_admitted(now_ms - connection->opened_ms);
   account = std::move(message.account);
   if (options.name.empty()) back_off.on_success();
@@ -138,6 +187,13 @@ Result<> ClientState::on(msg::Admitted& message) {
 Result<> ClientState::on(msg::Roster& message) {
   roster = std::move(message.characters);
   roster_wanted = false;
+  return {};
+}
+
+Result<> ClientState::on(msg::DeleteAnswer& message) {
+  if (message.name != deleting) return {};
+  answer(AccountAnswer::Kind::deleted, std::move(message.refusal));
+  if (roster_wanted) send(msg::ListCharacters{});
   return {};
 }
 
@@ -197,6 +253,8 @@ Result<> ClientState::on(const SheetUpdate& message) {
     return refuse(Error::too_large, "A sheet has more than {} items.", max_sheet_items);
   }
   apply_sheet_update(message, sheet);
+  // It may have been renamed.
+  if (message.whole && !sheet.name.empty()) options.name = sheet.name;
   sheet_tick = std::max<Tick>(message.tick, 0);
   ++sheet_revision;
   connection->has_sheet = true;
@@ -249,6 +307,15 @@ Result<> ClientState::on(const msg::Pong& message) {
 }
 
 Result<> ClientState::on(msg::Closed& message) {
+  const bool links = !link_token.empty();
+  if (links && !message.retry) {
+    answer(AccountAnswer::Kind::linked,
+           message.refusal.value_or(Refusal{Error::disconnected, "The server hung up."}));
+    log_in_again();
+    return {};
+  }
+  needs_token = message.refusal && message.refusal->code == Error::token_expired &&
+                connection->token == (links ? link_token : options.token);
   end(std::move(message.refusal), message.retry);
   return {};
 }

@@ -29,6 +29,7 @@ struct ClientState {
     PacketReader reader{max_server_packet_bytes};
     ContentDownload download;
     Bytes outgoing;
+    std::string token;  // that it logged in with
     int64_t opened_ms = 0;
     int64_t heard_ms = 0;
     int64_t pinged_ms = 0;
@@ -46,11 +47,15 @@ struct ClientState {
   bool is_live() const { return connection && !connection->ended; }
   ClientStatus status() const;
   void send(const ClientMessage& message);
+  void send_wishes();
   void send_join();
   void send_requests();
   uint64_t send_ping();
   // Ends the connection, if there is one, and either plans the next or closes for good.
   void end(std::optional<Refusal> why, bool retry);
+  void hang_up();
+  void log_in_again();
+  void answer(AccountAnswer::Kind kind, std::optional<Refusal> refusal);
 
   // A refusal means that the server has broken the protocol.
   Result<> on_packet(const Packet& packet);
@@ -58,6 +63,7 @@ struct ClientState {
   Result<> on(const msg::Unknown& message);
   Result<> on(msg::Admitted& message);
   Result<> on(msg::Roster& message);
+  Result<> on(msg::DeleteAnswer& message);
   Result<> on(msg::JoinRefused& message);
   Result<> on(const msg::ContentChunk& message);
   Result<> on(const msg::Welcome& message);
@@ -83,6 +89,12 @@ struct ClientState {
   uint64_t answered_ping = 0;
 
   std::string account;
+  bool needs_token = false;
+  bool has_refreshed = false;  // since it was last admitted
+  std::string link_token;      // until the link has its answer
+  bool is_relinking = false;
+  std::string deleting;
+  BoundedQueue<AccountAnswer> account_answers{max_queued_notices};
   bool roster_wanted = false;
   std::optional<std::vector<msg::RosterEntry>> roster;
   std::optional<Refusal> join_refusal;

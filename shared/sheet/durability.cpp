@@ -19,7 +19,7 @@ void set_durability(const Rules& rules, const ItemDef& def, int32_t points, Item
   const int64_t index = std::min(lost * conditions / def.durability, conditions - 1);
   // Full points and the default condition have one spelling each, so that like stacks are equal.
   item.durability = lost > 0 ? std::optional<int32_t>(def.durability - lost) : std::nullopt;
-  item.condition = index > 0 ? rules.conditions[index] : std::string();
+  item.condition = index > 0 ? rules.conditions[static_cast<size_t>(index)] : std::string();
 }
 
 void match_durability_to_condition(const Rules& rules, const ItemDef& def, Item& item) {

@@ -114,12 +114,14 @@ auto union_of(const std::variant<Commands...>& /*command*/, const proto::Request
              std::remove_const_t<std::remove_pointer_t<decltype(Commands::table_in(request))>>...>;
 
 using Commands = decltype(union_of(Command(), std::declval<proto::Request>()));
-using ClientKinds = Union<proto::ClientKindTraits, void, proto::Hello, proto::ListCharacters,
-                          proto::Join, proto::Request, proto::Input, proto::Ping, proto::Resync>;
+using ClientKinds =
+    Union<proto::ClientKindTraits, void, proto::Hello, proto::ListCharacters, proto::Join,
+          proto::Request, proto::Input, proto::Ping, proto::Resync, proto::DeleteCharacter>;
 using ServerKinds =
     Union<proto::ServerKindTraits, void, proto::Admitted, proto::Roster, proto::JoinRefused,
           proto::ContentChunk, proto::Welcome, proto::SheetUpdate, proto::Reply, proto::Notice,
-          proto::TradeView, proto::Pong, proto::Closed, proto::ChestUpdate, proto::ZoneView>;
+          proto::TradeView, proto::Pong, proto::Closed, proto::ChestUpdate, proto::ZoneView,
+          proto::DeleteAnswer>;
 
 static Offset<proto::Request> write(Writer& out, As<proto::Request> /*type*/,
                                     const msg::Request& request) {

@@ -36,14 +36,23 @@ struct Hello {
   // program's help is opted in to.
   bool follows_redirects = false;
   bool refreshes_token = false;
+  bool links_guest = false;  // it has both, and the guest's characters go to the token's account
   TROUPE_FIELDS(self.oldest_version, self.version, field(self.guest_secret, as::at_most(256)),
-                field(self.token, as::text), self.follows_redirects, self.refreshes_token);
+                field(self.token, as::text), self.follows_redirects, self.refreshes_token,
+                self.links_guest);
   bool operator==(const Hello&) const = default;
 };
 
 struct ListCharacters {
   TROUPE_FIELDS();
   bool operator==(const ListCharacters&) const = default;
+};
+
+// From the lobby. It gets a DeleteAnswer.
+struct DeleteCharacter {
+  std::string name;
+  TROUPE_FIELDS(field(self.name, as::character_name));
+  bool operator==(const DeleteCharacter&) const = default;
 };
 
 struct Join {
@@ -97,6 +106,13 @@ struct Roster {
   bool operator==(const Roster&) const = default;
 };
 
+struct DeleteAnswer {
+  std::string name;
+  std::optional<Refusal> refusal;
+  TROUPE_FIELDS(field(self.name, as::character_name), self.refusal);
+  bool operator==(const DeleteAnswer&) const = default;
+};
+
 // The connection stays open for another Join.
 struct JoinRefused {
   Refusal refusal;
@@ -143,11 +159,13 @@ struct Closed {
 
 }  // namespace msg
 
-using ClientMessage = std::variant<msg::Unknown, msg::Hello, msg::ListCharacters, msg::Join,
-                                   msg::Request, Input, msg::Ping, msg::Resync>;
+using ClientMessage =
+    std::variant<msg::Unknown, msg::Hello, msg::ListCharacters, msg::Join, msg::Request, Input,
+                 msg::Ping, msg::Resync, msg::DeleteCharacter>;
 
-using ServerMessage = std::variant<msg::Unknown, msg::Admitted, msg::Roster, msg::JoinRefused,
-                                   msg::ContentChunk, msg::Welcome, SheetUpdate, Reply, Notice,
-                                   TradeView, msg::Pong, msg::Closed, ChestUpdate, ZoneView>;
+using ServerMessage =
+    std::variant<msg::Unknown, msg::Admitted, msg::Roster, msg::JoinRefused, msg::ContentChunk,
+                 msg::Welcome, SheetUpdate, Reply, Notice, TradeView, msg::Pong, msg::Closed,
+                 ChestUpdate, ZoneView, msg::DeleteAnswer>;
 
 }  // namespace troupe

@@ -25,8 +25,8 @@ Result<std::string> verify(std::string_view token, const TokenPolicy& policy, in
   Result<std::string> account = verify_token(token, policy, now_ms);
   if (account) return account;
   const auto& [code, message] = account.error();
-  TROUPE_ASSERT(code == Error::unauthorized && is_valid_utf8(message) &&
-                message.find_first_of("\r\n") == std::string::npos);
+  TROUPE_ASSERT((code == Error::unauthorized || code == Error::token_expired) &&
+                is_valid_utf8(message) && message.find_first_of("\r\n") == std::string::npos);
   return account;
 }
 

@@ -179,6 +179,9 @@ class Packs(ReleaseTest):
             with self.subTest(pack.name):
                 old, new = (json.loads(run(side.BIN / "troupe", "check", pack, "--json"))
                             for side in (released, today))
+                # The one warning that the release lacked.
+                new["warnings"] = [warning for warning in new["warnings"]
+                                   if "sets no creation budget" not in warning["message"]]
                 self.assert_as_released(new, old)
                 server = self.serve("--content", pack)
                 self.assertEqual(server.get("/v1/content").must()["hash"], old["hash"])

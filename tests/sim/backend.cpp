@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tests/sim/errands.h"
+#include "tests/sim/server.h"
 
 namespace troupe::sim {
 namespace {
@@ -44,6 +45,7 @@ void Backend::send_due(api::Api* api) {
     if (api == nullptr || call.done || run_.now_ms < call.due_ms) continue;
     call.due_ms = run_.now_ms + run_.random.between(1, backend_patience_ms);
     http::Request request = call.request;
+    request.authorization = admin_authorization;
     if (!request.idempotency_key.empty() && run_.random.one_in(2))
       request.idempotency_key = '"' + request.idempotency_key + '"';
     run_.trace("backend: sends {} {}", call.kind, request.idempotency_key);

@@ -63,6 +63,21 @@ Written<NameClaim> Disk::claim_name(const Name& name, std::string_view account, 
   return call_directory([&] { return writer_->claim_name(name, account, limit); });
 }
 
+Result<bool> Disk::sweep() {
+  Result<bool> swept = writer_->sweep();
+  if (!swept) run_.fail("store", "a sound disk refused a sweep: {}", swept.error().message);
+  return swept;
+}
+
+Written<NameClaim> Disk::claim_new_name(const Name& name, std::string_view folded_now) {
+  return call_directory([&] { return writer_->claim_new_name(name, folded_now); });
+}
+
+Written<NameClaim> Disk::claim_places(std::span<const std::string> names, std::string_view account,
+                                      size_t limit) {
+  return call_directory([&] { return writer_->claim_places(names, account, limit); });
+}
+
 Written<Claimed<CharacterRecord>> Disk::claim_character(std::string_view folded_name) {
   auto claimed = call_directory([&] { return writer_->claim_character(folded_name); });
   if (claimed && claimed->stored)

@@ -13,9 +13,17 @@ class ForwardingWriter : public Writer {
 
   Written<> commit(std::span<const Batch> batches) override { return inner_.commit(batches); }
   Result<uint64_t> maintain(int64_t now_ms) override { return inner_.maintain(now_ms); }
+  Result<bool> sweep() override { return inner_.sweep(); }
   Written<uint64_t> reserve_ids(uint64_t count) override { return inner_.reserve_ids(count); }
   Written<NameClaim> claim_name(const Name& name, std::string_view account, size_t limit) override {
     return inner_.claim_name(name, account, limit);
+  }
+  Written<NameClaim> claim_new_name(const Name& name, std::string_view folded_now) override {
+    return inner_.claim_new_name(name, folded_now);
+  }
+  Written<NameClaim> claim_places(std::span<const std::string> names, std::string_view account,
+                                  size_t limit) override {
+    return inner_.claim_places(names, account, limit);
   }
   Written<Claimed<CharacterRecord>> claim_character(std::string_view folded_name) override {
     return inner_.claim_character(folded_name);
@@ -53,8 +61,12 @@ class Disk final : public Writer {
 
   Written<> commit(std::span<const Batch> batches) override;
   Result<uint64_t> maintain(int64_t now_ms) override { return writer_->maintain(now_ms); }
+  Result<bool> sweep() override;
   Written<uint64_t> reserve_ids(uint64_t count) override;
   Written<NameClaim> claim_name(const Name& name, std::string_view account, size_t limit) override;
+  Written<NameClaim> claim_new_name(const Name& name, std::string_view folded_now) override;
+  Written<NameClaim> claim_places(std::span<const std::string> names, std::string_view account,
+                                  size_t limit) override;
   Written<Claimed<CharacterRecord>> claim_character(std::string_view folded_name) override;
   Written<Claimed<KeptAnswer>> claim_key(std::string_view key, std::string_view digest,
                                          int64_t now_ms) override;

@@ -90,6 +90,9 @@ Errand fact_errand(Run& run, const std::string& player) {
     const auto& [op, fields] = run.pick(ops);
     errand.ops += ", " + op_on(player, op, fields);
   }
+  // One more than it can stack.
+  for (int32_t left = run.random.one_in(4) ? 4 : 0; left > 0; --left)
+    errand.ops += ", " + op_on(player, "apply_effect", R"("effect": "rage")");
   return errand;
 }
 

@@ -90,8 +90,8 @@ void Model::on_answer(const KeptAnswer& answer) {
   const std::string key = answer.key.substr(0, answer.key.find('\n'));
   if (!answers_.emplace(key, answer.body).second)
     run_.fail("once", "the backend's {} ran twice", key);
-  // A kick has no deed, and nor has a command that moves a single log to where it is.
-  if (answer.status >= 300 || answer.key.find("/kick") != std::string::npos) return;
+  // Kicking one who is away has no deed, and nor has moving a single log to where it is.
+  if (answer.status >= 300 || answer.body.starts_with(R"({"kicked":false)")) return;
   if (const auto unkept = promises_.find(key);
       unkept != promises_.end() && unkept->second.may_change_nothing) {
     return;

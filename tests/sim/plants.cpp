@@ -126,6 +126,18 @@ class LostCooldown final : public ForwardingWriter {
   }
 };
 
+// Does not store which rows a rollback has brought back.
+class ForgetfulRollback final : public ForwardingWriter {
+ public:
+  using ForwardingWriter::ForwardingWriter;
+
+  Written<> commit(std::span<const Batch> batches) override {
+    std::vector<Batch> changed(batches.begin(), batches.end());
+    for (Batch& batch : changed) batch.restorations.clear();
+    return ForwardingWriter::commit(changed);
+  }
+};
+
 }  // namespace
 
 std::unique_ptr<Writer> planted_writer(Plant plant, Writer& disk) {
@@ -134,6 +146,7 @@ std::unique_ptr<Writer> planted_writer(Plant plant, Writer& disk) {
   if (plant == Plant::free_payment) return std::make_unique<FreePayment>(disk);
   if (plant == Plant::lost_cooldown) return std::make_unique<LostCooldown>(disk);
   if (plant == Plant::undying_timer) return std::make_unique<UndyingTimer>(disk);
+  if (plant == Plant::forgetful_rollback) return std::make_unique<ForgetfulRollback>(disk);
   return std::make_unique<ForwardingWriter>(disk);
 }
 

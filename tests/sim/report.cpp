@@ -29,7 +29,11 @@ std::string describe(const RunOptions& options, const Failure& failure) {
           : fmt::format(" --plant {}", plant_names.at(static_cast<size_t>(options.plant)));
   return fmt::format(
       "seed {0} failed `{1}`: {2}\n  replay: troupe_sim --seeds {0}{3}{4} --verbose\n",
-      options.seed, failure.check, failure.detail, options.saltmarsh ? " --saltmarsh" : "", plant);
+      options.seed, failure.check, failure.detail,
+      options.staff       ? " --staff"
+      : options.saltmarsh ? " --saltmarsh"
+                          : "",
+      plant);
 }
 
 void name_on_crash(const RunOptions& options) {

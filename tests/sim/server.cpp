@@ -3,15 +3,6 @@
 #include "tests/sim/plants.h"
 
 namespace troupe::sim {
-namespace {
-
-const Authenticator& guests() {
-  static const std::unique_ptr<Authenticator> authenticator =
-      make_authenticator({.guests = true}).value();
-  return *authenticator;
-}
-
-}  // namespace
 
 Server::Server(Run& run, Machine& machine, const StartingState& start)
     : run_(run),
@@ -22,7 +13,7 @@ Server::Server(Run& run, Machine& machine, const StartingState& start)
       engine_(
           machine.pack,
           {.limits = machine.limits, .seed = run.random.next(), .script_log = machine.script_log},
-          start, now(), *this, queue_, guests()) {}
+          start, now(), *this, queue_, door_) {}
 
 Clocks Server::now() const {
   const int64_t error_ms = run_.now_ms < machine_.wall_wrong_until_ms ? machine_.wall_error_ms : 0;

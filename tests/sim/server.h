@@ -25,6 +25,27 @@ struct Machine {
   int64_t wall_wrong_until_ms = 0;
 };
 
+inline constexpr const char* admin_authorization = "Bearer simulated";
+
+// Admits any guest, and takes a token's text for its account.
+class OpenDoor final : public Authenticator {
+ public:
+  Result<std::string> guest_account(std::string_view secret) const override {
+    return account_of_guest(secret);
+  }
+  void check_token(std::string token, int64_t /*now_ms*/, Checked checked) override {
+    waiting_.emplace_back(std::move(token), std::move(checked));
+  }
+  void poll() override {
+    for (const auto& [token, checked] : std::exchange(waiting_, {})) checked(token);
+  }
+  void start_threads() override {}
+  Result<> read_keys_again() override { return {}; }
+
+ private:
+  std::vector<std::pair<std::string, Checked>> waiting_;
+};
+
 // One life of the server's process. Destroying it is kill -9.
 class Server final : private Transport {
  public:
@@ -54,9 +75,10 @@ class Server final : private Transport {
   Network network_;
   std::unique_ptr<Writer> writer_;
   StoreQueue queue_;
+  OpenDoor door_;
   Engine engine_;
   api::Reloader reloader_{nullptr};  // content is reloaded without HTTP, since that needs a thread
-  api::Api api_{engine_, reloader_};
+  api::Api api_{engine_, reloader_, "simulated", {}};
   World& world_ = engine_.world();
   std::shared_ptr<Chronicle> chronicle_ = std::make_shared<Chronicle>();
 };

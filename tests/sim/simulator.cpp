@@ -11,6 +11,7 @@
 #include "tests/sim/plants.h"
 #include "tests/sim/player.h"
 #include "tests/sim/server.h"
+#include "tests/sim/staff.h"
 
 namespace troupe::sim {
 namespace {
@@ -327,6 +328,7 @@ class Simulation {
 }  // namespace
 
 RunReport simulate(const RunOptions& options) {
+  if (options.staff) return staff::simulate(options);
   return options.saltmarsh ? marsh::simulate(options) : Simulation(options).play();
 }
 

@@ -21,17 +21,19 @@ enum class Plant : uint8_t {
   loose_binding,
   extra_stack,
   open_secret,
-  undying_timer
+  undying_timer,
+  forgetful_rollback
 };
 inline constexpr auto plant_names = std::to_array<std::string_view>(
     {"none", "early-ack", "split-trade", "lost-event", "free-payment", "lost-cooldown",
-     "loose-binding", "extra-stack", "open-secret", "undying-timer"});
+     "loose-binding", "extra-stack", "open-secret", "undying-timer", "forgetful-rollback"});
 
 struct RunOptions {
   uint64_t seed = 0;
   Plant plant = Plant::none;
   bool verbose = false;    // prints the trace
   bool saltmarsh = false;  // plays that game, with its scripts, in place of the village
+  bool staff = false;      // renames, deletes, rolls back and erases the players instead
 };
 
 struct Failure {

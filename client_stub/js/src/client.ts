@@ -35,11 +35,12 @@ export interface Reply {
   result?: unknown;
 }
 
-type Answer = Reply & { request: number } & (
-    { ok: true } | { ok: false; error: ErrorCode; message: string }
-  );
+type Outcome = { ok: true } | { ok: false; error: ErrorCode; message: string };
 type Message =
-  | ({ type: "reply" } & Answer)
+  | ({ type: "reply"; request: number } & Reply & Outcome)
+  | ({ type: "deleted" } & Outcome)
+  | ({ type: "linked" } & Outcome)
+  | { type: "token_expired" }
   | { [Type in keyof ClientEvents]: { type: Type } & ClientEvents[Type] }[keyof ClientEvents];
 
 interface Pending<Value> {
@@ -65,16 +66,20 @@ export class Client {
   #session: Session | undefined;
   #closedBy: TroupeError | null = null;
   #placedAnew = false;
+  #accountChange: Pending<void> | undefined;
+  #refreshing = false;
+  readonly #refreshToken: ConnectOptions["refreshToken"];
   readonly #timer: ReturnType<typeof setInterval>;
   readonly #listeners = new Listeners();
   readonly #requests = new Map<number, Pending<Reply>>();
   readonly #waits = new Set<Wait>();
 
   private constructor(library: Library, dial: Dial, options: ConnectOptions) {
-    const { guestSecret, token, name, create, retryForMs } = options;
+    const { guestSecret, token, name, create, retryForMs, refreshToken } = options;
+    this.#refreshToken = refreshToken;
     this.#session = new Session(
       library,
-      { guest_secret: guestSecret, token, name, create, retry_for_ms: retryForMs },
+      { guest_secret: guestSecret, token, name, create, retry_for_ms: retryForMs, refreshes_token: refreshToken !== undefined },
       socketUrl(options.url),
       dial,
       (work) => this.#pump(work),
@@ -96,7 +101,7 @@ export class Client {
     try {
       const admitted = client.#until((status) => {
         const refusal = refusalOf(status);
-        if (refusal) throw refusal;
+        if (refusal && refusal.code !== "token_expired") throw refusal;
         return name ? status.status === "playing" : status.characters !== null;
       });
       client.#pump();
@@ -134,6 +139,20 @@ export class Client {
     library.withText(token, (text) =>
       library.check(library.c.troupe_client_set_token(handle, text)),
     );
+  }
+
+  /** From the lobby. When it resolves, `status().characters` is without it. */
+  async deleteCharacter(name: string): Promise<void> {
+    await this.#changeAccount("troupe_client_delete_character", name);
+    await this.#until((status) => status.status !== "lobby" || status.characters !== null);
+  }
+
+  /**
+   * Gives a guest's characters to the token's account, and logs in with the token from then on. It
+   * reconnects to do so, and a character that is playing resumes. After a refusal it is a guest.
+   */
+  link(token: string): Promise<void> {
+    return this.#changeAccount("troupe_client_link", token);
   }
 
   /**
@@ -297,6 +316,29 @@ export class Client {
     throw this.#closedBy ?? new TroupeError("disconnected", "The client is closed.");
   }
 
+  #changeAccount(call: "troupe_client_delete_character" | "troupe_client_link", argument: string): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const session = this.#live();
+      const { library, handle } = session;
+      library.withText(argument, (text) => library.check(library.c[call](handle, text)));
+      this.#accountChange = { resolve, reject };
+      session.flush();
+    });
+  }
+
+  // A failure is left for the next attempt, until the client gives up with `token_expired`.
+  async #refresh(): Promise<void> {
+    if (this.#refreshing || !this.#refreshToken) return;
+    this.#refreshing = true;
+    try {
+      this.setToken(await this.#refreshToken());
+    } catch {
+      return;
+    } finally {
+      this.#refreshing = false;
+    }
+  }
+
   #until(over: Wait["over"]): Promise<void> {
     return new Promise((resolve, reject) => {
       if (over(this.status())) resolve();
@@ -324,6 +366,12 @@ export class Client {
   }
 
   #deliver(message: Message): void {
+    if (message.type === "token_expired") return void this.#refresh();
+    if (message.type === "deleted" || message.type === "linked") {
+      if (message.ok) this.#accountChange?.resolve();
+      else this.#accountChange?.reject(new TroupeError(message.error, message.message));
+      return;
+    }
     if (message.type !== "reply") {
       const { type, ...detail } = message;
       this.#listeners.emit(type, detail);
@@ -362,6 +410,7 @@ export class Client {
       "The client closed; the command may have run.",
     );
     for (const request of this.#requests.values()) request.reject(unanswered);
+    this.#accountChange?.reject(unanswered);
     for (const wait of this.#waits)
       wait.reject(error ?? new TroupeError("disconnected", "The client is closed."));
     this.#requests.clear();

@@ -33,6 +33,7 @@ export type ErrorCode =
   | "slot_full"
   | "storage_unavailable"
   | "timed_out"
+  | "token_expired"
   | "too_heavy"
   | "too_large"
   | "too_slow"

@@ -16,6 +16,8 @@ interface Exports {
   troupe_client_destroy(client: Handle): number;
   troupe_client_join(client: Handle, name: Pointer, create: Pointer): number;
   troupe_client_set_token(client: Handle, token: Pointer): number;
+  troupe_client_delete_character(client: Handle, name: Pointer): number;
+  troupe_client_link(client: Handle, token: Pointer): number;
   troupe_client_update(client: Handle, nowMs: number): number;
   troupe_client_connected(client: Handle, nowMs: number): number;
   troupe_client_disconnected(client: Handle, why: Pointer, nowMs: number): number;

@@ -24,6 +24,11 @@ export type ConnectOptions = Login & {
   name?: string;
   /** Without it, a name that is free gives `not_found`. */
   create?: Creation;
+  /**
+   * Gets a new token when the server finds the last one expired, as after a restart. The client
+   * then goes on by itself. If this fails, it is called again with each attempt to reconnect.
+   */
+  refreshToken?: () => string | Promise<string>;
   /** How long to try to get back after a drop. 5 minutes by default; 0 never tries. */
   retryForMs?: number;
   /** Gives up on `connect`. It has no effect once that has resolved. */

@@ -11,7 +11,7 @@
 
 ---@alias troupe.OpName "grant"|"take"|"transfer"|"equip"|"unequip"|"edit_item"|"set_base"|"add_base"
 ---| "apply_effect"|"remove_effect"|"add_tag"|"remove_tag"|"damage"|"restore"|"restyle"|"teleport"|"pay"
----| "set"|"add"|"expect"|"message"|"schedule"|"spawn"|"despawn"|"command"|"hide"|"call"
+---| "set"|"add"|"expect"|"message"|"schedule"|"spawn"|"despawn"|"command"|"hide"|"call"|"emit"
 
 ---@class troupe.Op
 ---@field op troupe.OpName

@@ -33,7 +33,7 @@ troupe.test("each party has its own crypt, which closes behind it", function()
   for _, player in ipairs { ann, bob, cat } do
     player:does("goto gate; enter gate; goto barrow; enter barrow")
   end
-  troupe.same(troupe.character("Bob").instance, "Ann")
+  troupe.same(troupe.character("Bob").instance, troupe.character("Ann").instance)
   troupe.same(ann:sees("Bob").name, "Bob")
   troupe.same(cat:sees("Ann"), nil)
   troupe.same(#troupe.zone("crypt", "Cat").characters, 2)

@@ -90,7 +90,9 @@ Checks ledger_checks(Format format) {
            WHERE skipped_from > last AND resumed_at <= id))",
 
       R"(SELECT printf('ledger row %d records no change', id) FROM ledger
-         WHERE iif(item IS NULL, coalesce(character, to_zone) IS NULL, from_key IS NULL AND to_key IS NULL))",
+         WHERE iif(item IS NULL,
+           coalesce(character, to_zone) IS NULL AND coalesce(field, '') NOT IN ('staff', 'custom'),
+           from_key IS NULL AND to_key IS NULL))",
 
       fmt::format(
           R"(SELECT printf('ledger row %d does not follow from what came before for item %d: %s',
@@ -199,12 +201,27 @@ Checks chest_checks() {
            AND CAST(chest_owner AS INTEGER) NOT IN (SELECT id FROM characters))"};
 }
 
+Checks staff_checks() {
+  return {
+      R"(SELECT printf('rollbacks have brought back %d units of ledger row %d, which lost %d',
+                       units, entry, coalesce(from_count, 0) - coalesce(to_count, 0))
+         FROM restored LEFT JOIN ledger ON id = entry
+         WHERE units > coalesce(from_count, 0) - coalesce(to_count, 0))",
+
+      R"(SELECT printf('character %d is erased, but still has items or money', id) FROM characters c
+         WHERE name GLOB '(*' AND (EXISTS (SELECT 1 FROM balances WHERE character = c.id)
+           OR EXISTS (SELECT 1 FROM items WHERE character = c.id)
+           OR EXISTS (SELECT 1 FROM items WHERE character IS NULL AND chest_owner = c.id || '')))"};
+}
+
 std::vector<Checks> checks_for(Format format) {
   std::vector<Checks> all = {file_checks(),         place_checks(),
                              ledger_checks(format), item_checks(format),
                              character_checks(),    {number_check(audited_numbers[0])}};
   if (format.number >= 2)
-    all.insert(all.end(), {{number_check(audited_numbers[1])}, money_checks(), chest_checks()});
+    all.insert(
+        all.end(),
+        {{number_check(audited_numbers[1])}, money_checks(), chest_checks(), staff_checks()});
   return all;
 }
 
@@ -226,7 +243,7 @@ AuditReport audit_database(Database& db) {
   AuditReport report;
   const Result<> finished = guarded("the audit could not finish", [&] {
     report.items = db.integer("SELECT count(*) FROM items");
-    report.characters = db.integer("SELECT count(*) FROM characters");
+    report.characters = db.integer("SELECT count(*) FROM characters WHERE name NOT GLOB '(*'");
     report.ledger_rows = db.integer("SELECT count(*) FROM ledger");
     read_progress(db);
     for (const Checks& checks : checks_for({format_of(db)})) {

@@ -186,7 +186,8 @@ std::vector<Outcome> read_outcomes(Database& db, CharacterId id) {
 bool has_same_row(const CharacterRecord& a, const CharacterRecord& b) {
   return a.name == b.name && a.account == b.account && a.npc == b.npc &&
          a.created_ms == b.created_ms && a.sheet.looks == b.sheet.looks &&
-         a.whereabouts == b.whereabouts && a.timers_ms == b.timers_ms && a.hidden == b.hidden;
+         a.whereabouts == b.whereabouts && a.timers_ms == b.timers_ms && a.hidden == b.hidden &&
+         a.deleted_ms == b.deleted_ms;
 }
 
 void write_row(Database& db, const CharacterRecord& record) {
@@ -194,9 +195,9 @@ void write_row(Database& db, const CharacterRecord& record) {
   const Looks& looks = record.sheet.looks;
   db.run(
       "INSERT INTO characters (id, name, folded, skeleton, account, npc, created_ms,"
-      " body, state, scale, zone, x, y, z, yaw, timers_ms, hidden)"
-      " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)"
-      " ON CONFLICT (id) DO UPDATE SET name = ?2, created_ms = ?7, body = ?8, state = ?9,"
+      " body, state, scale, zone, x, y, z, yaw, timers_ms, hidden, seen_ms)"
+      " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?7)"
+      " ON CONFLICT (id) DO UPDATE SET created_ms = ?7, body = ?8, state = ?9,"
       " scale = ?10, zone = ?11, x = ?12, y = ?13, z = ?14, yaw = ?15, timers_ms = ?16,"
       " hidden = ?17",
       record.id, record.name.text, record.name.folded, record.name.skeleton, record.account,
@@ -204,9 +205,12 @@ void write_row(Database& db, const CharacterRecord& record) {
       position.y, position.z, yaw, record.timers_ms, record.hidden);
   // Apart, because setting an indexed column rewrites its index even when the value is the same.
   db.run(
-      "UPDATE characters SET folded = ?2, skeleton = ?3, account = ?4, npc = ?5"
-      " WHERE id = ?1 AND (folded, skeleton, account, npc) <> (?2, ?3, ?4, ?5)",
-      record.id, record.name.folded, record.name.skeleton, record.account, record.npc);
+      "UPDATE characters SET name = ?2, folded = ?3, skeleton = ?4, account = ?5, npc = ?6,"
+      " deleted_ms = nullif(?7, 0) WHERE id = ?1"
+      " AND (name, folded, skeleton, account, npc, coalesce(deleted_ms, 0))"
+      " <> (?2, ?3, ?4, ?5, ?6, ?7)",
+      record.id, record.name.text, record.name.folded, record.name.skeleton, record.account,
+      record.npc, record.deleted_ms);
 }
 
 }  // namespace
@@ -214,6 +218,14 @@ void write_row(Database& db, const CharacterRecord& record) {
 void write_character(Database& db, const CharacterRecord& record, const CharacterRecord* stored) {
   const bool known = stored != nullptr;
   if (!known || !has_same_row(record, *stored)) write_row(db, record);
+  // From here on the row holds the name and the place, and gives them up when it changes.
+  if (!known || record.name != stored->name || record.account != stored->account ||
+      record.deleted_ms != stored->deleted_ms) {
+    db.run(
+        "UPDATE claims SET name = nullif(name, ?2), skeleton = nullif(skeleton, ?3),"
+        " account = nullif(account, ?4) WHERE kind = 'character' AND key = ?1",
+        record.name.folded, record.name.text, record.name.skeleton, record.account);
+  }
   write_sheet(db, record.id, record.sheet, known ? &stored->sheet : nullptr);
   write_marks(db, record.id, record.marks, known ? stored->marks : read_marks(db, record.id));
 }
@@ -236,7 +248,7 @@ void write_outcomes(Database& db, const CharacterRecord& record) {
 std::optional<CharacterRecord> read_character(Database& db, std::string_view folded_name) {
   Query row = db.query(
       "SELECT id, name, folded, skeleton, account, npc, created_ms, body, state, scale,"
-      " zone, x, y, z, yaw, timers_ms, hidden FROM characters WHERE folded = ?",
+      " zone, x, y, z, yaw, timers_ms, hidden, deleted_ms FROM characters WHERE folded = ?",
       folded_name);
   if (!row.next_row()) return std::nullopt;
   CharacterRecord record{
@@ -248,7 +260,8 @@ std::optional<CharacterRecord> read_character(Database& db, std::string_view fol
       .sheet = {.looks = {.body = row.text(), .state = row.text(), .scale = row.integer()}},
       .whereabouts = {row.text(), read_position(row), clamp_to<Angle>(row.integer())},
       .timers_ms = std::max<int64_t>(row.integer(), 0),
-      .hidden = row.integer() != 0};
+      .hidden = row.integer() != 0,
+      .deleted_ms = row.integer()};
   if (!record.id) fail("character {} is damaged: its id is 0", printable(record.name.text));
   record.sheet.name = record.name.text;
   read_sheet(db, record.id, record.sheet);

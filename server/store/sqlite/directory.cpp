@@ -1,5 +1,7 @@
 // Each claim is one INSERT whose condition is the rule. The reads after it only say what happened.
 
+#include <set>
+
 #include "server/store/sqlite/writer.h"
 #include "shared/core/utf8.h"
 
@@ -7,7 +9,7 @@ namespace troupe::sqlite {
 namespace {
 
 std::string_view kind_of(const Claim& claim) {
-  return claim.kind == Claim::Kind::character ? "character" : "idempotency key";
+  return claim.kind == Claim::Kind::idempotency_key ? "idempotency key" : "character";
 }
 
 // The parameters are the folded name, the skeleton, the writer and the account. A new character is
@@ -18,7 +20,7 @@ constexpr std::string_view name_rules = R"(
     UNION ALL SELECT name, key FROM claims WHERE (kind = 'character' AND key = ?1 OR skeleton = ?2)
       AND name IS NOT NULL AND (key, writer) <> (?1, ?3)),
   on_account (folded) AS (
-    SELECT folded FROM characters WHERE account = ?4
+    SELECT folded FROM characters WHERE account = ?4 AND deleted_ms IS NULL
     UNION SELECT key FROM claims WHERE account = ?4))";
 
 }  // namespace
@@ -54,6 +56,47 @@ Written<NameClaim> SqliteWriter::claim_name(const Name& name, std::string_view a
     result.granted = held && !result.clash;
     if (result.granted && !account.empty())
       result.chest_items = read_items_of(db_, {}, chest_owner(std::string(account)));
+  };
+  return write(Flush::with_next_commit, claim).map([&] { return result; });
+}
+
+Written<NameClaim> SqliteWriter::claim_new_name(const Name& name, std::string_view folded_now) {
+  static const std::string insert = std::string(name_rules) + R"(
+    INSERT INTO claims (kind, key, skeleton, writer, name)
+    SELECT 'character', ?1, ?2, ?3, ?6 WHERE NOT EXISTS (SELECT 1 FROM clashes WHERE folded <> ?5)
+    ON CONFLICT DO UPDATE SET skeleton = ?2, name = ?6 WHERE writer = ?3)";
+  static const std::string explain =
+      std::string(name_rules) +
+      " SELECT name FROM clashes WHERE folded <> ?5 ORDER BY folded <> ?1";
+  constexpr std::optional<std::string_view> no_account;
+  NameClaim result;
+  const auto claim = [&] {
+    db_.run(insert, name.folded, name.skeleton, name_, no_account, folded_now, name.text);
+    Query row = db_.query(explain, name.folded, name.skeleton, name_, no_account, folded_now);
+    result.granted = !row.next_row();
+    if (!result.granted) result.clash = row.text();
+  };
+  return write(Flush::with_next_commit, claim).map([&] { return result; });
+}
+
+// The write lock makes the count and the claims one step.
+Written<NameClaim> SqliteWriter::claim_places(std::span<const std::string> folded_names,
+                                              std::string_view account, size_t account_limit) {
+  static const std::string list = std::string(name_rules) + " SELECT folded FROM on_account";
+  NameClaim result;
+  const auto claim = [&] {
+    std::set<std::string> placed;
+    for (Query row = db_.query(list, "", "", name_, account); row.next_row();)
+      placed.insert(row.text());
+    result.on_account = placed.size();
+    placed.insert(folded_names.begin(), folded_names.end());
+    result.granted = placed.size() <= std::max(account_limit, result.on_account);
+    if (!result.granted) return;
+    for (const std::string& folded : folded_names) {
+      db_.run("UPDATE claims SET account = ? WHERE kind = 'character' AND key = ? AND writer = ?",
+              account, folded, name_);
+    }
+    result.chest_items = read_items_of(db_, {}, chest_owner(std::string(account)));
   };
   return write(Flush::with_next_commit, claim).map([&] { return result; });
 }
@@ -114,8 +157,10 @@ Written<> SqliteWriter::release(std::span<const Claim> claims) {
 }
 
 void SqliteWriter::drop(const Claim& claim) {
-  db_.run("DELETE FROM claims WHERE kind = ? AND key = ? AND writer = ?", kind_of(claim), claim.key,
-          name_);
+  db_.run(claim.kind == Claim::Kind::account_place
+              ? "UPDATE claims SET account = NULL WHERE kind = ? AND key = ? AND writer = ?"
+              : "DELETE FROM claims WHERE kind = ? AND key = ? AND writer = ?",
+          kind_of(claim), claim.key, name_);
 }
 
 std::optional<std::string> SqliteWriter::rival_for(const Claim& claim) {

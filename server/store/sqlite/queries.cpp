@@ -29,6 +29,11 @@ class SqliteQueries final : public Queries {
     return read([&] {
       StartingState state = read_starting_state(db_);
       state.saved_ms = db_.integer("SELECT saved_ms FROM progress");
+      state.needs_sweep = db_.integer("SELECT 1 FROM erasures") != 0;
+      for (Query row =
+               db_.query("SELECT name, digest, scopes, created_ms, made_by FROM staff_tokens");
+           row.next_row();)
+        state.tokens.push_back({row.text(), row.text(), row.text(), row.integer(), row.text()});
       return state;
     });
   }
@@ -41,20 +46,60 @@ class SqliteQueries final : public Queries {
     return summaries("account = ? ORDER BY id", account);
   }
 
+  Result<std::vector<HeldItem>> chest_items_of(std::string_view account) override {
+    return read([&] { return read_items_of(db_, {}, chest_owner(std::string(account))); });
+  }
+
+  Result<std::vector<std::string>> former_names_of(CharacterId character) override {
+    return texts("SELECT name FROM former_names WHERE character = ? ORDER BY name", character);
+  }
+
+  Result<std::optional<CharacterSummary>> renamed_from(std::string_view account,
+                                                       std::string_view folded_name,
+                                                       uint64_t nonce) override {
+    return first_of(
+        summaries("account = ?1 AND folded <> ?2 AND id IN (SELECT character FROM former_names "
+                  "WHERE folded = ?2)"
+                  " AND EXISTS (SELECT 1 FROM nonces WHERE character = id AND nonce = ?3)",
+                  account, folded_name, nonce));
+  }
+
+  // Here and below, the first condition is that of a partial index, word for word.
+  Result<Summaries> deleted_before(int64_t at_ms, size_t limit) override {
+    return summaries(
+        "deleted_ms AND name NOT GLOB '(*' AND deleted_ms < ? ORDER BY deleted_ms LIMIT ?", at_ms,
+        sql_limit(limit));
+  }
+
+  Result<std::vector<std::string>> guests_away_since(int64_t at_ms, size_t limit) override {
+    return texts(
+        "SELECT DISTINCT account FROM characters c INDEXED BY guests"
+        " WHERE account GLOB 'guest:*' AND seen_ms < ?1 AND NOT EXISTS (SELECT 1 FROM characters"
+        " WHERE account = c.account AND (online OR seen_ms >= ?1)) LIMIT ?2",
+        at_ms, sql_limit(limit));
+  }
+
   // No UTF-8 text has the byte 0xff, so the prefix is a range of the index.
   Result<Summaries> search_characters(std::string_view prefix, std::string_view after,
                                       size_t limit) override {
-    return summaries("folded >= ? AND folded < ? AND folded <> ? ORDER BY folded LIMIT ?",
-                     std::max(prefix, after), std::string(prefix) + '\xff', after,
-                     sql_limit(limit));
+    return summaries(
+        "deleted_ms IS NULL AND folded >= ? AND folded < ? AND folded <> ? ORDER BY folded LIMIT ?",
+        std::max(prefix, after), std::string(prefix) + '\xff', after, sql_limit(limit));
+  }
+
+  Result<Summaries> search_deleted(std::string_view prefix, std::string_view after,
+                                   size_t limit) override {
+    return summaries(
+        "id IN (SELECT id FROM characters INDEXED BY deleted WHERE deleted_ms AND name NOT GLOB "
+        "'(*')"
+        " AND +folded >= ? AND +folded < ? AND folded <> ? ORDER BY +folded LIMIT ?",
+        std::max(prefix, after), std::string(prefix) + '\xff', after, sql_limit(limit));
   }
 
   Result<std::optional<CharacterSummary>> owner_of(ItemId item) override {
-    const auto found = summaries(
+    return first_of(summaries(
         "id = (SELECT coalesce(character, CAST(chest_owner AS INTEGER)) FROM items WHERE id = ?)",
-        item);
-    TROUPE_TRY(found);
-    return found->empty() ? std::nullopt : std::optional(found->front());
+        item));
   }
 
   Result<std::optional<HeldItem>> load_item(ItemId item) override {
@@ -94,7 +139,109 @@ class SqliteQueries final : public Queries {
     return read(page).and_then([](Result<Entries> found) { return found; });
   }
 
+  // Times rise with ids, but for a clock that was wrong, so a binary search spares an index.
+  Result<uint64_t> cursor_at(int64_t at_ms) override {
+    const auto search = [&]() -> Result<uint64_t> {
+      uint64_t low = read_progress(db_).pruned_through;
+      if (at_ms < db_.integer("SELECT pruned_ms FROM progress") && low > 0)
+        return refuse(Error::not_found, "the ledger has been pruned past that time");
+      for (uint64_t high = db_.integer("SELECT max(id) FROM ledger"); low < high;) {
+        const uint64_t middle = low + (high - low + 1) / 2;
+        Query row = db_.query("SELECT at_ms, id FROM ledger WHERE id >= ? ORDER BY id", middle);
+        row.next_row();
+        if (row.integer() <= at_ms) {
+          low = row.natural();
+        } else {
+          high = middle - 1;
+        }
+      }
+      return low;
+    };
+    return read(search).and_then([](Result<uint64_t> found) { return found; });
+  }
+
+  // A deed's rows are consecutive, and it has the id of the first.
+  Result<Entries> entries_of_deed(uint64_t deed, size_t limit) override {
+    return entries(
+        "id >= ?1 AND id < ?1 + ?2 AND id < coalesce((SELECT id FROM ledger WHERE id > ?1"
+        " AND id < ?1 + ?2 AND deed <> ?1 ORDER BY id LIMIT 1), ?1 + ?2) ORDER BY id",
+        deed, limit);
+  }
+
+  Result<Entries> staff_deeds(std::string_view actor, uint64_t before, size_t limit) override {
+    return entries(actor.empty()
+                       ? "id IN (SELECT id FROM ledger INDEXED BY ledger_of_staff"
+                         " WHERE staff AND id = deed AND staff = 1 AND ?1 = '' AND id < ?2"
+                         " ORDER BY id DESC LIMIT ?3) ORDER BY id DESC"
+                       : "id IN (SELECT id FROM ledger INDEXED BY ledger_by_staff"
+                         " WHERE staff AND id = deed AND actor = ?1 AND id < ?2"
+                         " ORDER BY id DESC LIMIT ?3) ORDER BY id DESC",
+                   actor, before == 0 ? INT64_MAX : sql_limit(before), sql_limit(limit));
+  }
+
+  Result<LedgerStretch> entries_about(std::string_view account, uint64_t after) override {
+    constexpr size_t scanned_rows = 20'000;
+    constexpr size_t most = 1000;
+    return read([&] {
+      const uint64_t last = db_.integer(
+          "SELECT id FROM ledger WHERE id > ? ORDER BY id LIMIT 1 OFFSET ?", after, scanned_rows);
+      LedgerStretch stretch{read_entries(db_.query(
+          "WITH own AS (SELECT id FROM characters WHERE account = ?1) " + select_entries() +
+              "id > ?2 AND id <= ?3 AND (character IN own OR from_character IN own"
+              " OR to_character IN own OR CAST(from_chest_owner AS INTEGER) IN own"
+              " OR CAST(to_chest_owner AS INTEGER) IN own OR ?4 IN (from_chest_owner, "
+              "to_chest_owner)"
+              " OR field = 'staff' AND ?1 IN (data ->> 'account', data ->> 'former_account'))"
+              " ORDER BY id LIMIT ?5",
+          account, after, last == 0 ? INT64_MAX : last, chest_owner(std::string(account)), most))};
+      if (last != 0) stretch.more_after = last;
+      if (stretch.entries.size() == most) stretch.more_after = stretch.entries.back().id;
+      return stretch;
+    });
+  }
+
+  Result<Entries> first_base_changes(CharacterId character, uint64_t after) override {
+    return entries(
+        "id IN (SELECT min(id) FROM ledger INDEXED BY ledger_by_base"
+        " WHERE field = 'base' AND character = ? AND id > ? GROUP BY key) ORDER BY id",
+        character, after);
+  }
+
+  Result<std::vector<ItemId>> items_lost_since(CharacterId character, uint64_t after,
+                                               size_t limit) override {
+    return read([&] {
+      std::vector<ItemId> items;
+      for (Query row = db_.query(
+               "SELECT item FROM ledger WHERE from_character = ?1"
+               " AND (to_character IS NOT from_character OR to_count < from_count) AND id > ?3"
+               " UNION SELECT item FROM ledger WHERE from_chest_owner = ?2 AND id > ?3 LIMIT ?4",
+               character, chest_owner(character), after, sql_limit(limit));
+           row.next_row();) {
+        items.push_back({row.natural()});
+      }
+      return items;
+    });
+  }
+
+  Result<bool> was_restored(uint64_t entry) override {
+    return read([&] { return db_.integer("SELECT 1 FROM restored WHERE entry = ?", entry) != 0; });
+  }
+
  private:
+  static Result<std::optional<CharacterSummary>> first_of(const Result<Summaries>& found) {
+    TROUPE_TRY(found);
+    return found->empty() ? std::nullopt : std::optional(found->front());
+  }
+
+  template <class... Values>
+  Result<std::vector<std::string>> texts(const char* select, const Values&... values) {
+    return read([&] {
+      std::vector<std::string> found;
+      for (Query row = db_.query(select, values...); row.next_row();) found.push_back(row.text());
+      return found;
+    });
+  }
+
   template <class... Values>
   Result<Entries> entries(const char* where, const Values&... values) {
     return read([&] { return read_entries(db_.query(select_entries() + where, values...)); });
@@ -103,7 +250,8 @@ class SqliteQueries final : public Queries {
   template <class... Values>
   Result<Summaries> summaries(const char* where, const Values&... values) {
     const std::string select =
-        "SELECT id, name, folded, skeleton, account, npc, body, zone FROM characters WHERE ";
+        "SELECT id, name, folded, skeleton, account, npc, body, zone, deleted_ms, seen_ms"
+        " FROM characters WHERE ";
     return read([&] {
       Summaries found;
       for (Query row = db_.query(select + where, values...); row.next_row();) {
@@ -112,7 +260,9 @@ class SqliteQueries final : public Queries {
                          .account = row.text(),
                          .npc = row.integer() != 0,
                          .body = row.text(),
-                         .zone = row.text()});
+                         .zone = row.text(),
+                         .deleted_ms = row.integer(),
+                         .seen_ms = row.integer()});
       }
       return found;
     });
@@ -145,7 +295,8 @@ StartingState read_starting_state(Database& db) {
   while (ban.next_row()) {
     state.bans.push_back({ban.text(), ban.text(), ban.integer(), ban.optional_integer()});
   }
-  Query npc = db.query("SELECT folded FROM characters WHERE npc ORDER BY folded");
+  Query npc =
+      db.query("SELECT folded FROM characters WHERE npc AND deleted_ms IS NULL ORDER BY folded");
   while (npc.next_row()) state.npcs.push_back(npc.text());
   return state;
 }

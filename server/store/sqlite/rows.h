@@ -43,6 +43,8 @@ inline constexpr auto audited_numbers =
 
 // Writes the items and their ledger rows, and advances the ids in `progress`.
 void write_deed(Database& db, const Deed& deed, Progress& progress);
+// Writes a `left` for each player who was in the world of a writer that has ended.
+void record_lost_players(Database& db, std::string_view writer);
 // The query for ledger entries, up to its condition, and what reads its rows.
 std::string select_entries();
 std::vector<LedgerEntry> read_entries(Query row);

@@ -307,11 +307,71 @@ CREATE TABLE timers (
   args TEXT  -- JSON
 ) STRICT;
 CREATE INDEX timers_by_owner ON timers (character, zone);
+
+ALTER TABLE progress ADD COLUMN pruned_ms INTEGER NOT NULL DEFAULT 0 /* of the last pruned row */;
+UPDATE progress SET pruned_ms = coalesce((SELECT at_ms FROM ledger ORDER BY id LIMIT 1),
+  unixepoch() * 1000) WHERE pruned_through > 0;
+
+ALTER TABLE ledger ADD COLUMN verb TEXT;
+ALTER TABLE ledger ADD COLUMN fixture TEXT;
+ALTER TABLE ledger ADD COLUMN staff INTEGER /* 1 if the actor is a staff token */;
+ALTER TABLE ledger ADD COLUMN data TEXT /* JSON, of an event */;
+CREATE INDEX ledger_of_staff ON ledger (staff) WHERE staff AND id = deed;
+CREATE INDEX ledger_by_staff ON ledger (actor) WHERE staff AND id = deed;
+CREATE INDEX ledger_by_base ON ledger (character) WHERE field = 'base';
+CREATE INDEX ledger_from_chests ON ledger (from_chest_owner) WHERE from_chest_owner IS NOT NULL;
+CREATE INDEX ledger_to_chests ON ledger (to_chest_owner) WHERE to_chest_owner IS NOT NULL;
+CREATE INDEX checkpoint_chests ON checkpoint_items (chest_owner) WHERE chest_owner IS NOT NULL;
+
+ALTER TABLE characters ADD COLUMN deleted_ms INTEGER /* NULL unless it is deleted or erased */;
+ALTER TABLE characters ADD COLUMN online INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE characters ADD COLUMN seen_ms INTEGER NOT NULL DEFAULT 0 /* made, joined or left */;
+UPDATE characters SET seen_ms = unixepoch() * 1000;
+CREATE INDEX deleted ON characters (deleted_ms) WHERE deleted_ms AND name NOT GLOB '(*';
+CREATE INDEX guests ON characters (seen_ms) WHERE account GLOB 'guest:*';
+
+CREATE TABLE former_names (
+  character INTEGER NOT NULL REFERENCES characters,
+  name TEXT NOT NULL,
+  folded TEXT NOT NULL,
+  PRIMARY KEY (character, name)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX former_names_by_name ON former_names (folded);
+
+CREATE TABLE restored (
+  entry INTEGER PRIMARY KEY,  -- a row of the ledger that destroyed units
+  units INTEGER NOT NULL  -- of those, how many rollbacks have brought back
+) STRICT;
+
+CREATE TABLE erasures (
+  -- What is still to be swept out of the database.
+  id INTEGER PRIMARY KEY,
+  word TEXT,  -- a name or an account; NULL once no row has it
+  through_entry INTEGER NOT NULL  -- in later rows of the ledger, it is somebody else's
+) STRICT;
+
+CREATE TABLE staff_tokens (
+  name TEXT NOT NULL PRIMARY KEY,
+  digest TEXT NOT NULL,  -- SHA-256 of the token
+  scopes TEXT NOT NULL,
+  created_ms INTEGER NOT NULL,
+  made_by TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
 )sql";
 
 // Script N takes a database from format N to N + 1. A released script never changes.
 constexpr std::array scripts = {format_1, format_2};
 static_assert(scripts.size() == current_format);
+
+// Format 1 left what it had deleted in the free pages, where an erasure could not reach it. Using
+// them all and freeing them again has SQLite zero them.
+void zero_free_pages(Database& db) {
+  db.run_script("CREATE TABLE filler (bytes BLOB)");
+  const int64_t page_bytes = db.integer("PRAGMA page_size");
+  while (const int64_t pages = db.integer("PRAGMA freelist_count"))
+    db.run("INSERT INTO filler VALUES (zeroblob(?))", std::min<int64_t>(pages, 1024) * page_bytes);
+  db.run_script("DROP TABLE filler");
+}
 
 }  // namespace
 
@@ -331,9 +391,11 @@ size_t format_of(Database& db) {
 void migrate(Database& db) {
   const size_t format = format_of(db);
   if (format == current_format) return;
+  db.run_script("PRAGMA secure_delete = ON");
   Transaction transaction(db, Database::Access::write);
   for (const std::string_view script : std::span(scripts).subspan(format))
     db.run_script(std::string(script));
+  if (format == 1) zero_free_pages(db);
   db.run_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id,
                             current_format));
   transaction.commit();

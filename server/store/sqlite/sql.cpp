@@ -127,6 +127,34 @@ void Database::run_script(const std::string& sql) {
   }
 }
 
+void Database::define(const char* name, std::function<std::string(std::string_view)> function) {
+  using Function = decltype(function);
+  const auto call = [](sqlite3_context* context, int /*count*/, sqlite3_value** values) {
+    const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(*values));
+    if (text == nullptr) return;
+    const std::string result = (*static_cast<Function*>(sqlite3_user_data(context)))(text);
+    sqlite3_result_text64(context, result.data(), result.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+  };
+  const auto destroy = [](void* kept) { delete static_cast<Function*>(kept); };
+  if (sqlite3_create_function_v2(connection_.get(), name, 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                 new Function(std::move(function)), call, nullptr, nullptr,
+                                 destroy) != SQLITE_OK) {
+    fail_with_cause(connection_.get());
+  }
+}
+
+sqlite3_file& Database::file() {
+  sqlite3_file* file = nullptr;
+  sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_FILE_POINTER,
+                       static_cast<void*>(&file));
+  TROUPE_ASSERT(file != nullptr);
+  return *file;
+}
+
+void Database::forget_cached_pages() {
+  sqlite3_db_release_memory(connection_.get());
+}
+
 void Database::wait_for_locks(int32_t timeout_ms) {
   sqlite3_busy_timeout(connection_.get(), timeout_ms);
 }

@@ -17,6 +17,7 @@
 #include "server/store/log.h"
 
 struct sqlite3;
+struct sqlite3_file;
 struct sqlite3_stmt;
 
 // A thin layer over SQLite, private to the store.
@@ -142,6 +143,12 @@ class Database {
   }
   // Any number of statements, which are not cached.
   void run_script(const std::string& sql);
+
+  // An SQL function of one text. NULL gives NULL.
+  void define(const char* name, std::function<std::string(std::string_view)> function);
+  // The main file, as SQLite has it open.
+  sqlite3_file& file();
+  void forget_cached_pages();
 
   void wait_for_locks(int32_t timeout_ms);
   // Once the flag is set, from any thread, the running statement fails. Null does nothing.

@@ -24,6 +24,12 @@ void write_ban(Database& db, const Ban& ban) {
   }
 }
 
+void write_token(Database& db, const StaffToken& token) {
+  if (token.digest.empty()) return db.run("DELETE FROM staff_tokens WHERE name = ?", token.name);
+  db.run("REPLACE INTO staff_tokens VALUES (?, ?, ?, ?, ?)", token.name, token.digest, token.scopes,
+         token.created_ms, token.made_by);
+}
+
 }  // namespace
 
 SqliteWriter::SqliteWriter(const std::filesystem::path& file, std::string name,
@@ -39,7 +45,7 @@ SqliteWriter::SqliteWriter(const std::filesystem::path& file, std::string name,
       "PRAGMA cache_size = -65536;"         // KiB
       "PRAGMA wal_autocheckpoint = 16384;"  // pages
       "PRAGMA journal_size_limit = 134217728;"
-      "PRAGMA secure_delete = FAST;"  // Debian builds SQLite to zero what is deleted
+      "PRAGMA secure_delete = ON;"    // see sweep.h
       "PRAGMA temp_store = MEMORY");  // a container may have no folder for temporary files
   // Not a count: two writers that opened at once would pick the same next number. 0 is for none.
   incarnation_ = db_.integer("SELECT random() | 1");
@@ -98,6 +104,7 @@ void SqliteWriter::pass_fence() {
   }
   db_.run("REPLACE INTO writers (name, incarnation, last_batch) VALUES (?, ?, 0)", name_,
           incarnation_);
+  record_lost_players(db_, name_);
   db_.run("DELETE FROM claims WHERE writer = ?", name_);
 }
 
@@ -154,6 +161,17 @@ void SqliteWriter::write_batch(const Batch& batch, Progress& progress) {
         null_if_empty(answer.location));
   }
   for (const Ban& ban : batch.bans) write_ban(db_, ban);
+  for (const StaffToken& token : batch.tokens) write_token(db_, token);
+  for (const auto& [character, name] : batch.former_names)
+    db_.run("REPLACE INTO former_names VALUES (?, ?, ?)", character, name.text, name.folded);
+  for (const auto& [entry, units] : batch.restorations) {
+    // The row may have been pruned since the rollback read it.
+    db_.run(
+        "INSERT INTO restored SELECT id, ?2 FROM ledger WHERE id = ?1"
+        " ON CONFLICT (entry) DO UPDATE SET units = units + ?2",
+        entry, units);
+  }
+  for (const Erasure& erasure : batch.erasures) write_erasure(db_, erasure, progress);
 }
 
 Written<> SqliteWriter::commit(std::span<const Batch> batches) {
@@ -212,6 +230,17 @@ void SqliteWriter::checkpoint() {
   } else if ((idle || wal_is_overgrown_) && db_.checkpoint(Database::Checkpoint::truncate_wal)) {
     wal_is_overgrown_ = false;
   }
+}
+
+// It needs no fence, since a step is right whoever does it.
+Result<bool> SqliteWriter::sweep() {
+  return guarded("cannot sweep the database", [&] {
+    db_.roll_back();
+    check_files();
+    db_.run_script("PRAGMA synchronous = NORMAL");
+    last_saved_.clear();
+    return sweep_.step();
+  });
 }
 
 // Neither step needs the fence or a flush: each is right whoever does it, and can be done again.

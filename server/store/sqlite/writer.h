@@ -16,6 +16,7 @@
 #include "server/store/sqlite/file_watch.h"
 #include "server/store/sqlite/rows.h"
 #include "server/store/sqlite/sqlite_store.h"
+#include "server/store/sqlite/sweep.h"
 
 namespace troupe::sqlite {
 
@@ -25,10 +26,14 @@ class SqliteWriter final : public Writer {
 
   Written<> commit(std::span<const Batch> batches) override;
   Result<uint64_t> maintain(int64_t now_ms) override;
+  Result<bool> sweep() override;
 
   Written<uint64_t> reserve_ids(uint64_t count) override;
   Written<NameClaim> claim_name(const Name& name, std::string_view account,
                                 size_t account_limit) override;
+  Written<NameClaim> claim_new_name(const Name& name, std::string_view folded_now) override;
+  Written<NameClaim> claim_places(std::span<const std::string> folded_names,
+                                  std::string_view account, size_t account_limit) override;
   Written<Claimed<CharacterRecord>> claim_character(std::string_view folded_name) override;
   Written<Claimed<KeptAnswer>> claim_key(std::string_view key, std::string_view digest,
                                          int64_t now_ms) override;
@@ -67,6 +72,7 @@ class SqliteWriter final : public Writer {
   Database db_;
   CommitCount commit_count_;
   FileWatch watch_;
+  Sweep sweep_{db_, file_};
   std::optional<std::string> rescue_;  // what came of it, while a file is lost
   uint64_t incarnation_ = 0;
   Row predecessor_;

@@ -7,6 +7,7 @@ namespace {
 
 constexpr uint64_t quick_seeds = 108;
 constexpr uint64_t quick_marsh_seeds = 24;
+constexpr uint64_t quick_staff_seeds = 40;
 
 RunReport run(const RunOptions& options) {
   name_on_crash(options);
@@ -135,6 +136,30 @@ TEST(Simulator, SaltmarshPassesTheQuickSeedsAndReachesItsRules) {
 TEST(Simulator, CatchesATimerThatFiresTwiceAndAMessageThatComesEarly) {
   EXPECT_EQ(first_failure(Plant::undying_timer, true).check, "timer");
   EXPECT_EQ(first_failure(Plant::early_ack, true).check, "no trace");
+}
+
+TEST(Simulator, StaffPassTheQuickSeedsAndDoEachOfTheirJobs) {
+  Tally tally;
+  for (uint64_t seed = 1; seed <= quick_staff_seeds; ++seed) {
+    const RunOptions options{.seed = seed, .staff = true};
+    const RunReport report = run(options);
+    if (report.failure) ADD_FAILURE() << describe(options, *report.failure);
+    for (const auto& [what, times] : report.tally) tally[what] += times;
+  }
+  for (const char* what : {"stored: rename", "stored: move", "stored: delete", "stored: undelete",
+                           "stored: rollback", "stored: units brought back", "stored: erase",
+                           "stored: link", "done: link", "done: delete", "seen: its own new name",
+                           "fault: crash", "fault: crash before the disk", "fault: cut stream"}) {
+    EXPECT_GE(tally[what], 3U) << what;
+  }
+  EXPECT_EQ(run({.seed = 5, .staff = true}).trace_hash, run({.seed = 5, .staff = true}).trace_hash);
+}
+
+TEST(Simulator, CatchesARollbackThatBringsBackTheSameTwice) {
+  std::optional<Failure> failure;
+  for (uint64_t seed = 1; seed <= quick_seeds && !failure; ++seed)
+    failure = run({.seed = seed, .plant = Plant::forgetful_rollback, .staff = true}).failure;
+  EXPECT_EQ(failure.value_or(Failure{}).check, "doubled");
 }
 
 TEST(Simulator, AFailureSaysHowToReplayIt) {

@@ -21,6 +21,14 @@ auto is_unauthorized(const std::string& words) {
   return IsRefused(Error::unauthorized, words);
 }
 
+Result<std::string> check(Authenticator& authenticator, std::string_view token, int64_t at_ms) {
+  Result<std::string> verdict = refuse(Error::timed_out, "It gave none.");
+  authenticator.check_token(std::string(token), at_ms,
+                            [&](const auto& account) { verdict = account; });
+  authenticator.poll();
+  return verdict;
+}
+
 // Any text at all, properly signed.
 std::string signed_token(std::string_view payload, const JwtKey& key, std::string header = "") {
   if (header.empty()) header = fmt::format(R"({{"alg":"{}"}})", name_of(key.algorithm));
@@ -56,7 +64,7 @@ TEST(Guest, TheSecretHas16To256Bytes) {
 TEST(Authenticator, AdmitsNobodyUnlessTold) {
   const auto closed = must(make_authenticator({}));
   EXPECT_THAT(closed->guest_account(std::string(32, 's')), is_unauthorized("--guests"));
-  EXPECT_THAT(closed->token_account(node::hs256, now_ms), is_unauthorized("--jwt-secret-file"));
+  EXPECT_THAT(check(*closed, node::hs256, now_ms), is_unauthorized("--jwt-secret-file"));
 }
 
 class Token : public testing::Test {
@@ -67,7 +75,7 @@ class Token : public testing::Test {
   }
 
   Result<std::string> account_of(std::string_view token) const {
-    Result<std::string> account = must(make_authenticator(options))->token_account(token, now_ms);
+    Result<std::string> account = check(*must(make_authenticator(options)), token, now_ms);
     if (!account && token.size() > 20) {
       EXPECT_THAT(account.error().message,
                   testing::Not(HasSubstr(token.substr(token.size() - 20))));
@@ -94,7 +102,7 @@ TEST_F(Token, AnotherLibrarysTokensVerify) {
 }
 
 TEST_F(Token, OldAndNewKeysWorkTogetherUntilTheOldIsRemoved) {
-  for (const KeyKind kind : {KeyKind::p256, KeyKind::rsa2048}) {
+  for (const KeyKind kind : {KeyKind::p256, KeyKind::rsa2048, KeyKind::ed25519}) {
     const KeyFiles old_key = write_key_pair(folder / "old", kind);
     const KeyFiles new_key = write_key_pair(folder / "new", kind);
     const auto token_from = [](const KeyFiles& key) {
@@ -139,11 +147,11 @@ TEST_F(Token, AnyChangeOrCutIsRefused) {
        .jwt_public_key_files = {file("rs", node::rsa_key), file("es", node::p256_key)}}));
   for (const std::string_view good : {node::hs256, node::rs256, node::es256}) {
     for (size_t at = 0; at < good.size(); ++at) {
-      ASSERT_THAT(checker->token_account(good.substr(0, at), now_ms), is_unauthorized("token"));
+      ASSERT_THAT(check(*checker, good.substr(0, at), now_ms), is_unauthorized("token"));
       for (const int flip : {0x01, 0x80}) {
         std::string changed(good);
         changed[at] = static_cast<char>(changed[at] ^ flip);
-        ASSERT_THAT(checker->token_account(changed, now_ms), is_unauthorized("token")) << at;
+        ASSERT_THAT(check(*checker, changed, now_ms), is_unauthorized("token")) << at;
       }
     }
   }
@@ -162,10 +170,18 @@ TEST_F(Token, MalformedOnesSayWhatIsWrong) {
   }
 }
 
+TEST_F(Token, IsCalledExpiredOnlyIfANewOneWouldDo) {
+  options.jwt_audience = "game";
+  EXPECT_THAT(account_with(R"({"sub":"ann","exp":1,"aud":"other"})"), is_unauthorized("audience"));
+  EXPECT_THAT(account_with(R"({"exp":1,"aud":"game"})"), is_unauthorized("`sub`"));
+}
+
 TEST_F(Token, IsValidOnlyBetweenItsTimes) {
   EXPECT_THAT(account_with(R"({"sub":"ann"})"), is_unauthorized("no `exp`"));
-  EXPECT_THAT(account_with(R"({"sub":"ann","exp":940})"), is_unauthorized("expired 60 s ago"));
-  EXPECT_THAT(account_with(R"({"sub":"ann","exp":1000})"), is_unauthorized("expired"));
+  EXPECT_THAT(account_with(R"({"sub":"ann","exp":940})"),
+              IsRefused(Error::token_expired, "expired 60 s ago"));
+  EXPECT_THAT(account_with(R"({"sub":"ann","exp":1000})"),
+              IsRefused(Error::token_expired, "expired"));
   EXPECT_THAT(account_with(R"({"sub":"ann","exp":1000.5})"), IsOk());
   EXPECT_THAT(account_with(R"({"sub":"ann","exp":2000,"nbf":1005})"), IsOk());
   EXPECT_THAT(account_with(R"({"sub":"ann","exp":2000,"nbf":1006})"),
@@ -239,8 +255,7 @@ TEST_F(Token, UnfitKeysAreRefusedAtTheStart) {
   EXPECT_THAT(with_key(file("empty", "")), says("no PEM public key"));
   EXPECT_THAT(with_key(pair(KeyKind::p256).private_key), says("holds a private key"));
   EXPECT_THAT(with_key(pair(KeyKind::rsa1024).public_key), says("1024 bits"));
-  EXPECT_THAT(with_key(pair(KeyKind::p384).public_key), says("neither RSA"));
-  EXPECT_THAT(with_key(pair(KeyKind::ed25519).public_key), says("neither RSA"));
+  EXPECT_THAT(with_key(pair(KeyKind::p384).public_key), says("not RSA"));
 }
 
 TEST_F(Token, TheToolPrintsOneThatLastsAsAsked) {
@@ -261,8 +276,9 @@ TEST_F(Token, TheToolPrintsOneThatLastsAsAsked) {
   ASSERT_TRUE(token.ends_with('\n'));
   token.pop_back();
   const auto checker = must(make_authenticator(options));
-  EXPECT_EQ(must(checker->token_account(token, before_ms + 59'000)), "ann");
-  EXPECT_THAT(checker->token_account(token, clock_ms() + 60'000), is_unauthorized("expired"));
+  EXPECT_EQ(must(check(*checker, token, before_ms + 59'000)), "ann");
+  EXPECT_THAT(check(*checker, token, clock_ms() + 60'000),
+              IsRefused(Error::token_expired, "expired"));
 }
 
 TEST_F(Token, TheToolExplainsWhatItCannotSign) {

@@ -12,9 +12,9 @@ class WrongClock : public Rig {
 
   void ban(const std::string& account, int64_t length_ms) {
     const int64_t at_ms = engine->world().now.wall_ms;
-    engine->logins().ban({account, "", at_ms, at_ms + length_ms});
+    engine->bans().impose({account, "", at_ms, at_ms + length_ms});
   }
-  size_t bans() { return engine->logins().bans_in_force().size(); }
+  size_t bans() { return engine->bans().in_force().size(); }
 
   Player& ann = join("Ann");
 };
@@ -23,7 +23,7 @@ TEST_F(WrongClock, ForAFewSecondsDestroysNothingAndAgesNothing) {
   for (const bool at_start_up : {false, true}) {
     for (const int64_t error_ms : {year_ms, -year_ms}) {
       const ItemId before = drop_a_log();
-      engine->logins().ban({"eve", "", now.wall_ms, now.wall_ms + 3'600'000});
+      engine->bans().impose({"eve", "", now.wall_ms, now.wall_ms + 3'600'000});
       wait(1);
       now.wall_ms += error_ms;
       if (at_start_up) start();
@@ -32,7 +32,7 @@ TEST_F(WrongClock, ForAFewSecondsDestroysNothingAndAgesNothing) {
       now.wall_ms -= error_ms;
       wait(seconds(32));
       EXPECT_TRUE(lies_there(before) && lies_there(during)) << at_start_up << error_ms;
-      EXPECT_EQ(engine->logins().bans_in_force().size(), 1U);
+      EXPECT_EQ(engine->bans().in_force().size(), 1U);
       EXPECT_EQ(engine->world().now.wall_ms, now.wall_ms);
     }
   }

@@ -107,6 +107,32 @@ TEST_P(TwoWriters, OneThatWasSupersededIsFencedInEveryCall) {
   must(commit(*successor, grant(1, 103)));
 }
 
+TEST_P(TwoWriters, ANewNameClashesWithEveryCharacterButItsOwn) {
+  must(a->claim_character("ann"));
+  must(b->claim_character("bob"));
+  EXPECT_EQ(must(a->claim_new_name(sample_bob().name, "ann")).clash, "Bob");
+  EXPECT_TRUE(must(a->claim_new_name(sample_ann().name, "ann")).granted);
+  for (int retry = 0; retry < 2; ++retry)
+    EXPECT_TRUE(must(a->claim_new_name(name("cy"), "ann")).granted);
+  EXPECT_FALSE(must(b->claim_new_name(name("cy"), "bob")).granted);
+  EXPECT_FALSE(claim_name(*b, name("cy")).granted);
+  release(*a, Claim::Kind::character, "cy");
+  EXPECT_TRUE(must(b->claim_new_name(name("cy"), "bob")).granted);
+}
+
+TEST_P(TwoWriters, APlaceOnAnAccountGoesToOneUntilItIsGivenBack) {
+  must(a->claim_character("ann"));
+  must(b->claim_character("bob"));
+  const auto places = [](Writer& writer, const std::string& folded) {
+    return must(writer.claim_places({&folded, 1}, "small", 1)).granted;
+  };
+  for (int retry = 0; retry < 2; ++retry) EXPECT_TRUE(places(*a, "ann"));
+  EXPECT_FALSE(places(*b, "bob"));
+  release(*a, Claim::Kind::account_place, "ann");
+  EXPECT_TRUE(places(*b, "bob"));
+  EXPECT_EQ(must(b->claim_character("ann")).rival, "a");
+}
+
 TEST_P(TwoWriters, ASuccessorNeverBuildsOnAWorldThatHasChangedSinceItOpened) {
   must(commit(*a, grant(1, 101)));
   const auto successor = open("a");

@@ -125,7 +125,8 @@ TEST_F(Records, CharactersAreFoundByAccountPrefixAndItem) {
   EXPECT_EQ(names_of(store->queries().search_characters("a%", "", 10)), Names{"a%"});
   EXPECT_EQ(names_of(store->queries().search_characters("", "ann", 2)), (Names{"anné", "ao"}));
   EXPECT_EQ(must(store->queries().owner_of(bob_logs_id)),
-            (CharacterSummary{bob_id, sample_bob().name, "", true, "human", "village"}));
+            (CharacterSummary{bob_id, sample_bob().name, "", true, "human", "village", 0,
+                              sample_bob().created_ms}));
   EXPECT_FALSE(must(store->queries().owner_of(coin_id)));
   EXPECT_EQ(std::get<OnGround>(must(store->queries().load_item(coin_id))->holder).zone, "village");
   EXPECT_FALSE(must(store->queries().load_item(split_id)));

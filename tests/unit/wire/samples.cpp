@@ -119,7 +119,9 @@ std::vector<Sample<ClientMessage>> client_samples() {
   }
   samples.insert(
       samples.end(),
-      {{"hello_2", msg::Hello{1, 2, "sixteen byte key", "", true, true}},
+      {{"hello_link", msg::Hello{1, 2, "sixteen byte key", "a.b.c", false, false, true}},
+       {"delete_character", msg::DeleteCharacter{"Ann"}},
+       {"hello_2", msg::Hello{1, 2, "sixteen byte key", "", true, true}},
        {"request_put_2", msg::Request{7, cmd::Put{.item = {21}, .chest = "bank"}}},
        {"request_take_2", msg::Request{7, cmd::Take{{21}, 4}}},
        {"request_offer_2", msg::Request{7, cmd::Offer{.currency = "gold", .amount = max_exact}}}});
@@ -148,6 +150,7 @@ std::vector<Sample<ServerMessage>> server_samples() {
                                      .their_money = {{"favor", max_exact}}}},
           {"closed_2", msg::Closed{.retry = true, .redirect = "node-2:7400"}},
           {"chest_update", ChestUpdate{"bank", true, {signed_sword()}, {{5}}}},
+          {"delete_answer", msg::DeleteAnswer{"Ann", Refusal{Error::not_yours, "Not yours."}}},
           {"zone_view", ZoneView{"crypt", "party-7", {{"open", {PropertyType::flag, 1}}}}}};
 }
 

@@ -21,7 +21,7 @@ TEST_F(Verbs, ChoppingGivesALogWhenItsTimeIsUp) {
   EXPECT_EQ(doing(ann), "idle");
   EXPECT_EQ(events(ann), Words{"gather chop"});
   EXPECT_EQ(notices(ann), Words{"verb_done"});
-  EXPECT_EQ(deeds.back().cause, (Cause{"Ann", "gather", "request"}));
+  EXPECT_EQ(deeds.back().cause, (Cause{"Ann", "gather", "request", "", "chop", "oak"}));
 }
 
 TEST_F(Verbs, GatheringNeedsANodeInReachAWorkingToolAndRoom) {

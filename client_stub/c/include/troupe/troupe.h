@@ -74,8 +74,14 @@ TROUPE_API int32_t troupe_client_status(troupe_client client);
  * the name is free; NULL never creates. */
 TROUPE_API int32_t troupe_client_join(troupe_client client, const char* name,
                                       const char* create_json);
-/* For the next connection, since tokens expire. */
+/* For the next connection, since tokens expire. With the option "refreshes_token": true, an expired
+ * token does not close the client: a poll says "token_expired", and it goes on after this call. */
 TROUPE_API int32_t troupe_client_set_token(troupe_client client, const char* token);
+/* From the lobby. A poll gives the answer as "deleted", and the characters are then listed anew. */
+TROUPE_API int32_t troupe_client_delete_character(troupe_client client, const char* name);
+/* Gives a guest's characters to the token's account, and logs in with the token from then on. It
+ * reconnects to do so. A poll gives the answer as "linked". */
+TROUPE_API int32_t troupe_client_link(troupe_client client, const char* token);
 
 /* ---- With your own socket ----
  * `now_ms` is any clock that is not negative and never goes back. */
@@ -115,8 +121,8 @@ TROUPE_API int32_t troupe_client_service(troupe_client client, int32_t timeout_m
 TROUPE_API int32_t troupe_client_command(troupe_client client, const char* line);
 
 /* A list of what has happened since the last call, each with a "type": "status", "zone", "sheet",
- * "offers", "chest", "zone_properties", "instance", "speed", "change", "event", "notice" or
- * "reply". Skip a type that you do not know. */
+ * "offers", "chest", "zone_properties", "instance", "speed", "change", "event", "notice", "reply",
+ * "token_expired", "deleted" or "linked". Skip a type that you do not know. */
 TROUPE_API const char* troupe_client_poll(troupe_client client);
 
 /* Reads the client's own copy of the world; nothing is sent. `arguments_json` may be NULL.

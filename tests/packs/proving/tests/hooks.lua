@@ -68,9 +68,11 @@ troupe.test("the other events have their fields", function()
   ann:does("ride Horse; unsit; goto gate; enter gate; goto barrow; enter barrow")
   troupe.same(heard(ann, "ride"),
     { { character = "Ann", actor = "Ann", target = horse, seat = "saddle", zone = "town" } })
+  local own = troupe.character("Ann").instance
+  troupe.same(own:match("^%d+$"), own)
   troupe.same(heard(ann, "enter")[2],
-    { character = "Ann", actor = "Ann", fixture = "barrow", zone = "crypt", instance = "Ann" })
-  troupe.same(heard(ann, "zone_opened"), { { actor = "Ann", zone = "crypt", instance = "Ann" } })
+    { character = "Ann", actor = "Ann", fixture = "barrow", zone = "crypt", instance = own })
+  troupe.same(heard(ann, "zone_opened"), { { actor = "Ann", zone = "crypt", instance = own } })
 end)
 
 local attempts = {
