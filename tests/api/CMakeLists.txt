@@ -8,6 +8,10 @@ target_compile_definitions(hung_disk PRIVATE _GNU_SOURCE)
 target_compile_options(hung_disk PRIVATE -fno-sanitize=all)
 target_link_options(hung_disk PRIVATE -fno-sanitize=all)
 
+add_executable(pilot pilot.c)
+set_target_properties(pilot PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+target_link_libraries(pilot PRIVATE troupe_library)
+
 file(GLOB suites CONFIGURE_DEPENDS *_test.py)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)
@@ -15,5 +19,5 @@ foreach(suite IN LISTS suites)
   add_test(NAME api_${name} COMMAND ${SYSTEM_PYTHON} -B ${suite} --verbose)
   set_tests_properties(api_${name} PROPERTIES TIMEOUT 900
     ENVIRONMENT
-    "TROUPE_TEST_BIN=${PROJECT_BINARY_DIR}/bin;TROUPE_TEST_HUNG_DISK=$<TARGET_FILE:hung_disk>")
+    "TROUPE_TEST_BIN=${PROJECT_BINARY_DIR}/bin;TROUPE_TEST_HUNG_DISK=$<TARGET_FILE:hung_disk>;TROUPE_TEST_PILOT=$<TARGET_FILE:pilot>;TROUPE_TEST_SANITIZED=${TROUPE_SANITIZE}")
 endforeach()

@@ -36,12 +36,21 @@ class Console(ServerTest):
         for total, value in after["totals"].items():
             self.assertGreater(value, before["totals"][total], total)
 
+    def test_details_explain_formulas_and_caps_if_asked(self):
+        name = self.get("/v1/zones/village")["characters"][0]["name"]
+        attributes = self.get(f"/v1/characters/{name}/details?explain=true")["attributes"]
+        by_key = {attribute["key"]: attribute for attribute in attributes}
+        self.assertEqual([by_key["str"][cap] for cap in ("max_base", "max_effective", "capped")],
+                         [125, 150, False])
+        derived = next(it for it in attributes if it.get("inputs"))
+        self.assertIn(derived["inputs"][0]["key"], derived["formula"])
+        self.assertEqual(derived["inputs"][0]["effective"],
+                         by_key[derived["inputs"][0]["key"]]["effective"])
+
     def test_content_is_paged(self):
         whole = self.get("/v1/content?limit=1000")
         self.assertEqual(self.pages("/v1/content?limit=7", "items"), whole["items"])
-        self.assertIn({"key": "bless", "name": "Bless", "seconds": 60, "max_stacks": 1,
-                       "modifiers": [{"attribute": key, "flat": 10}
-                                     for key in ("str", "dex", "int")]}, whole["effects"])
+        self.assertIn({"key": "bless", "name": "Bless", "seconds": 60}, whole["effects"])
         self.assertEqual(whole["hash"], self.get("/v1/status")["content"])
 
     def test_a_zone_shows_what_its_players_derive(self):

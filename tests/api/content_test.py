@@ -88,6 +88,17 @@ class Reload(PackTest):
         self.assertNotIn("resumed", server.log())
         self.assertFalse(server.post("/v1/content/reload").must()["changed"])
 
+    def test_a_dry_run_counts_those_whose_values_change(self):
+        server = self.start()
+        server.create("Ann")
+        was = server.sheet("Ann")["attributes"]["max_hits"]["effective"]
+        file = self.pack / "attributes.toml"
+        file.write_text(file.read_text().replace("base = 50\n", "base = 5\n"))
+        [affected] = self.reload("", "?dry_run=true")["affected"]
+        self.assertEqual(affected["changes"], [{
+            "kind": "changed", "key": "max_hits",
+            "message": f"Max hits goes from {was} to {was - 45}."}])
+
     def test_invalid_content_leaves_the_old_running_and_starts_no_server(self):
         server = self.start(SATCHEL)
         ann = server.join("Ann")

@@ -22,15 +22,9 @@ from programs import (BIN, CLEAN_ENVIRONMENT, PATIENCE, Client, ServerTest, even
 ANY_PORTS = ["--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"]
 
 
-def metrics(server):
-    lines = server.call("GET", "/metrics", headers={"Authorization": None}).text.splitlines()
-    return {name: float(value) for name, value in
-            (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))}
-
-
 class Settings(ServerTest):
     def crowd_of(self, server):
-        return metrics(server)["troupe_characters"]
+        return server.metrics()["troupe_characters"]
 
     def test_a_flag_beats_a_variable_and_a_variable_the_file(self):
         config = self.folder() / "troupe.toml"
@@ -114,7 +108,7 @@ class Metrics(ServerTest):
         ann = server.join("Ann")
         ann.must("equip robe")
         ann.ask("equip plate_helm")
-        seen = metrics(server)
+        seen = server.metrics()
         self.assertEqual(seen["troupe_players"], 1)
         self.assertEqual(seen['troupe_commands_total{result="ok"}'], 1)
         self.assertEqual(seen['troupe_commands_total{result="requirement_unmet"}'], 1)
@@ -122,10 +116,10 @@ class Metrics(ServerTest):
                      "commit_seconds_count"):
             self.assertGreater(seen[f"troupe_{name}"], 0, name)
         ann.quit()
-        eventually(lambda: metrics(server)['troupe_disconnects_total{reason="quit"}'] == 1)
+        eventually(lambda: server.metrics()['troupe_disconnects_total{reason="quit"}'] == 1)
 
     def test_every_one_that_alerts_and_the_dashboard_read_exists(self):
-        served = {name.partition("{")[0] for name in metrics(self.serve())}
+        served = {name.partition("{")[0] for name in self.serve().metrics()}
         for file in ("prometheus/alerts.yml", "grafana/dashboard.json"):
             read = set(re.findall(r"troupe_\w+", (contract.ROOT / "deploy" / file).read_text()))
             self.assertTrue(read)
@@ -139,14 +133,14 @@ class Metrics(ServerTest):
         with closing(sqlite3.connect(server.data / "troupe.db", timeout=PATIENCE)) as other:
             other.execute("BEGIN IMMEDIATE")
             print("equip robe", file=ann.popen.stdin, flush=True)
-            eventually(lambda: metrics(server)["troupe_store_failing"] == 1)
+            eventually(lambda: server.metrics()["troupe_store_failing"] == 1)
             unready = troupe(*health)
             self.assertEqual(unready.returncode, 1)
             self.assertIn("storage_unavailable", unready.stderr)
             for for_the_console in ("status", "content", "zones", "zones/village"):
                 self.assertEqual(server.get(f"/v1/{for_the_console}").status, 200)
             self.assertEqual(server.get("/v1/characters/Ann").status, 503)
-        eventually(lambda: metrics(server)["troupe_store_failing"] == 0)
+        eventually(lambda: server.metrics()["troupe_store_failing"] == 0)
 
     def test_one_shows_the_wal_grow_under_a_reader_and_shrink_after(self):
         server = self.serve()
@@ -156,8 +150,8 @@ class Metrics(ServerTest):
             reader.execute("SELECT count(*) FROM items").fetchall()
             churn = [grant("Ann"), {"op": "take", "character": "Ann", "item": "log", "count": 1}]
             eventually(lambda: server.do(*churn * 400)
-                       and metrics(server)["troupe_wal_bytes"] > 2_000_000)
-        eventually(lambda: metrics(server)["troupe_wal_bytes"] < 1_000_000)
+                       and server.metrics()["troupe_wal_bytes"] > 2_000_000)
+        eventually(lambda: server.metrics()["troupe_wal_bytes"] < 1_000_000)
 
 
 class Backups(ServerTest):
@@ -175,7 +169,7 @@ class Backups(ServerTest):
         backups = sorted(folder.glob("troupe-*.db"))
         self.assertEqual(len(backups), 2)
         self.assertTrue((folder / "notes.txt").exists())
-        eventually(lambda: metrics(server)["troupe_backup_timestamp_seconds"] > 0)
+        eventually(lambda: server.metrics()["troupe_backup_timestamp_seconds"] > 0)
         self.assertEqual(sorted(folder.glob("troupe-*.db")), backups)
         server.stop()
         restored = troupe("restore", "--force", "--data", server.data, backups[-1])
@@ -197,7 +191,7 @@ class Backups(ServerTest):
         blocker = self.folder() / "file"
         blocker.write_text("")
         server = self.serve("--backup-every", "1h", "--backup-dir", blocker / "backups")
-        eventually(lambda: metrics(server)["troupe_backup_failures_total"] == 1)
+        eventually(lambda: server.metrics()["troupe_backup_failures_total"] == 1)
         eventually(lambda: str(blocker) in server.log())
         self.assertTrue(server.join("Ann").joined["ok"])
 

@@ -6,12 +6,14 @@ import os
 import queue
 import re
 import signal
+import sqlite3
 import subprocess
 import tempfile
 import threading
 import time
 import unittest
 import uuid
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import quote
 
@@ -82,7 +84,8 @@ class Process:
 class Client(Process):
     def __init__(self, server, name, *flags):
         super().__init__(
-            [BIN / "troupe-client", "--server", server.game, "--json", "--character", name, *flags],
+            [BIN / "troupe-client", *([] if "--server" in flags else ["--server", server.game]),
+             "--json", "--character", name, *flags],
             server.home / "clients.log", {**CLEAN_ENVIRONMENT, "XDG_STATE_HOME": str(server.home)})
         self.notices = []
         self.joined = self.read()
@@ -138,6 +141,38 @@ class Reply:
         return self.json
 
 
+class Events:
+    """Gives each entry of /v1/events, until the server ends the stream."""
+
+    def __init__(self, server, query, headers):
+        self.connection = server.connect()
+        self.connection.request("GET", f"/v1/events?{query}",
+                                headers={"Authorization": f"Bearer {server.token}", **headers})
+        self.response = self.connection.getresponse()
+        self.cursor = None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.response.close()
+        self.connection.close()
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        fields = {}
+        while (line := self.response.readline().decode()).endswith("\n"):
+            if line != "\n":
+                fields.update([line[:-1].partition(": ")[::2]])
+                continue
+            self.cursor = fields["id"]
+            if "data" in fields:
+                return json.loads(fields["data"])
+        raise StopIteration
+
+
 class Server:
     def __init__(self, home, flags, environment):
         self.home = home
@@ -145,12 +180,13 @@ class Server:
         self.flags = flags
         self.environment = {**CLEAN_ENVIRONMENT, **environment}
         self.prepare = None  # runs in the server's process, before the program
+        self.listen = "127.0.0.1:0"
         self.process = None
         self.clients = []
 
     def start(self):
         self.process = Process(
-            [BIN / "troupe", "serve", "--data", self.data, "--listen", "127.0.0.1:0",
+            [BIN / "troupe", "serve", "--data", self.data, "--listen", self.listen,
              "--admin", "127.0.0.1:0", *self.flags], self.home / "server.log", self.environment,
             self.prepare)
         self.banner = self.process.read_line() + self.process.read_line()
@@ -164,6 +200,11 @@ class Server:
         while self.clients:
             self.clients.pop().end()
         return self.process.end(how)
+
+    def restart_under_players(self, how=signal.SIGKILL):
+        self.process.end(how)
+        self.listen = self.game
+        self.start()
 
     def restart(self, how=signal.SIGKILL):
         """Afterwards no player's character is in memory."""
@@ -221,9 +262,28 @@ class Server:
     def sheet(self, name):
         return self.character(name)["sheet"]
 
-    def ledger(self, after="0"):
-        page = self.get(f"/v1/ledger?after={after}&limit=1000").must()
-        return page["entries"] + (self.ledger(page["next"]) if page["more"] else [])
+    def ledger(self, after="0", kinds=""):
+        page = self.get(f"/v1/ledger?after={after}&limit=1000{kinds and '&kinds='}{kinds}").must()
+        return page["entries"] + (self.ledger(page["next"], kinds) if page["more"] else [])
+
+    def metrics(self):
+        lines = self.call("GET", "/metrics", headers={"Authorization": None}).text.splitlines()
+        return {name: float(value) for name, value in
+                (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))}
+
+    def make_token(self, name, *scopes):
+        """Gives the headers that bear it."""
+        made = self.post("/v1/tokens", {"name": name, "scopes": list(scopes)}).must(201)
+        return {"Authorization": f"Bearer {made['token']}"}
+
+    def follow(self, query="", headers=None):
+        return Events(self, query, headers or {})
+
+    def edit_stopped(self, statement):
+        assert self.stop() == 0
+        with closing(sqlite3.connect(self.data / "troupe.db")) as database, database:
+            database.execute(statement)
+        self.start()
 
 
 class ServerTest(unittest.TestCase):

@@ -616,7 +616,7 @@ class Lasting(RulesTest):
         self.refuses("not_found", pay(here, None, 1, "favor"), op("expect", here, tag="knight"),
                      op("add", here, property="kills", amount=1))
         self.assertFalse(client.ask("open bank")["ok"])
-        self.assertEqual(self.feed(after=cursor)[0], [])
+        self.assertEqual([entry["change"] for entry in self.feed(after=cursor)[0]], ["reload"])
 
         def assert_kept(inert):
             for name in (away, here):

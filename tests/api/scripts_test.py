@@ -161,7 +161,7 @@ class BackendTest(ScriptedTest):
         self.assertEqual(server.get("/v1/zones").must()["zones"][0]["instances"], ["x y"])
         self.assertEqual(len(server.get("/v1/zones/crypt?instance=x%20y").must()["things"]), 1)
         entries = server.get("/v1/ledger?kinds=all").must()["entries"]
-        self.assertEqual({e.get("script") for e in entries if e["key"] == "pelt"},
+        self.assertEqual({e.get("script") for e in entries if e.get("key") == "pelt"},
                          {"scripts/listeners.lua"})
 
         server.restart()

@@ -109,6 +109,8 @@ def report(series: Series) -> str:
         series_table(series, {"hook_us": "µs a hook", "command_us": "µs a command without",
                               "share": "Share"}),
         series_table(series, {"resident_mib": "MiB", "most_open": "Instances that were open"}),
+        series_table(series, {"event_p99_ms": "An event's p99, ms", "event_p50_ms": "Median, ms",
+                              "events": "Events"}),
         series_table(series, {"ns": "ns", "allocations": "Allocations"}),
         table(["Measure", "Target", "Figure", ""], targets(series))]
     return "\n".join(filter(None, tables))
