@@ -179,7 +179,7 @@ class Delete(KeepTest):
         game = Game(server, guest_secret="a secret of 16 bytes")
         server.create("Ann", "Cy", account=game.hear("status", status="lobby")["account"])
         server.create("Bob")
-        for name, error in [("Bob", "not_yours"), ("Zed", "not_found"), ("Ann", None), ("Ann", None)]:
+        for name, error in [("Bob", "not_yours"), ("Zed", "not_found"), *[("Ann", None)] * 2]:
             game.tell(f"delete {name}")
             self.assertEqual(game.hear("deleted", name=name).get("error"), error)
         self.assertEqual([it["name"] for it in eventually(
@@ -323,8 +323,8 @@ class Erase(KeepTest):
         replay = server.transact(*gift, key="gift")
         self.assertEqual(replay.must()["results"][0], {"id": helm, "from": "(erased)"})
         self.assertEqual(units(server.sheet("Bob"), "keep_helm"), 2)
-        self.assertEqual([entry["id"] for entry in server.get(f"/v1/items/{helm}").must()["history"]],
-                         [entry["id"] for entry in history])
+        kept = server.get(f"/v1/items/{helm}").must()["history"]
+        self.assertEqual([entry["id"] for entry in kept], [entry["id"] for entry in history])
         self.assertEqual(server.join("Wilhelmina").joined["error"], "banned")
         [ban] = server.get("/v1/bans").must()["bans"]
         server.call("DELETE", "/v1/bans/" + ban["account"]).must()

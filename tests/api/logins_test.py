@@ -338,7 +338,8 @@ class Proxies(LoginTest):
                                           forwarded="203.0.113.9"), "127.0.0.8")
         server.port = ports[3]
         with server.follow("kinds=joined") as events:
-            for name, address in ("Ann", f"127.0.0.1:{ports[1]}"), ("Bob", f"ws://127.0.0.1:{ports[2]}"):
+            for name, address in [("Ann", f"127.0.0.1:{ports[1]}"),
+                                  ("Bob", f"ws://127.0.0.1:{ports[2]}")]:
                 server.join(name, "--server", address).must("emote dance")
                 self.assertEqual(next(events)["character"], name)
 

@@ -79,7 +79,14 @@ export class Client {
     this.#refreshToken = refreshToken;
     this.#session = new Session(
       library,
-      { guest_secret: guestSecret, token, name, create, retry_for_ms: retryForMs, refreshes_token: refreshToken !== undefined },
+      {
+        guest_secret: guestSecret,
+        token,
+        name,
+        create,
+        retry_for_ms: retryForMs,
+        refreshes_token: refreshToken !== undefined,
+      },
       socketUrl(options.url),
       dial,
       (work) => this.#pump(work),
@@ -316,7 +323,10 @@ export class Client {
     throw this.#closedBy ?? new TroupeError("disconnected", "The client is closed.");
   }
 
-  #changeAccount(call: "troupe_client_delete_character" | "troupe_client_link", argument: string): Promise<void> {
+  #changeAccount(
+    call: "troupe_client_delete_character" | "troupe_client_link",
+    argument: string,
+  ): Promise<void> {
     return new Promise((resolve, reject) => {
       const session = this.#live();
       const { library, handle } = session;
@@ -380,7 +390,11 @@ export class Client {
     const pending = this.#requests.get(message.request);
     this.#requests.delete(message.request);
     const { tick, id, result } = message;
-    const reply = { tick, ...(id !== undefined && { id }), ...(result !== undefined && { result }) };
+    const reply = {
+      tick,
+      ...(id !== undefined && { id }),
+      ...(result !== undefined && { result }),
+    };
     if (message.ok) pending?.resolve(reply);
     else pending?.reject(new TroupeError(message.error, message.message));
   }

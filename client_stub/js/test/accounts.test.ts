@@ -13,7 +13,14 @@ async function serverWithTokens(scene: Scene) {
   const key = ["--jwt-secret-file", keyFile];
   const { url } = await Server.start(scene, key);
   const sign = (seconds = 600) =>
-    execFileSync(programPath("troupe"), ["token", "--account", "ann", "--seconds", `${seconds}`, ...key])
+    execFileSync(programPath("troupe"), [
+      "token",
+      "--account",
+      "ann",
+      "--seconds",
+      `${seconds}`,
+      ...key,
+    ])
       .toString()
       .trim();
   return { url, sign };
