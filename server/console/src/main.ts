@@ -1,48 +1,63 @@
-import { loadCatalog } from "./api/catalog";
+import { Runner } from "./act/runner";
+import { ignoreHeldEnter } from "./act/steady";
 import { asFailure, Client } from "./api/client";
-import { Monitor } from "./api/monitor";
-import type { Status } from "./api/types";
-import { showShell } from "./shell";
-import { showSignIn } from "./sign_in";
-import { followTheme } from "./theme";
+import type { Me, Scope } from "./api/types";
+import { Freshness } from "./live/freshness";
+import { Monitor } from "./live/monitor";
+import { showShell } from "./shell/shell";
+import { showSignIn } from "./shell/sign_in";
+import { followTheme } from "./shell/theme";
+import { fill, h } from "./ui/dom";
+import { empty } from "./ui/parts";
 
 const tokenKey = "troupe.token";
-const wrongToken = "That is not this server's admin token.";
+const wrongToken = "This server does not know that token.";
+const endedToken = "Your token has been ended or changed. Sign in again.";
+
+async function openSession(token: string): Promise<void> {
+  const me = await new Client(token).get<Me>("me");
+  const may = (...scopes: Scope[]) => scopes.every((scope) => me.scopes.includes(scope));
+  const ending = new AbortController();
+  const { signal } = ending;
+  const signOut = (why?: string) => {
+    if (signal.aborted) return;
+    ending.abort();
+    // With the token go the drafts and unanswered requests, which are not the next person's.
+    sessionStorage.clear();
+    showSignIn(signIn, why);
+  };
+  const client = new Client(token, () => signOut(endedToken));
+  const monitor = new Monitor(client);
+  if (may("read")) await monitor.prepare();
+  sessionStorage.setItem(tokenKey, token);
+  const freshness = new Freshness(signal);
+  monitor.start({ freshness, signal });
+  const runner = new Runner(client, freshness);
+  showShell({ client, freshness, monitor, runner, me, may, signal }, signOut);
+}
 
 /** Gives what went wrong, if anything did. */
-async function signIn(token: string): Promise<string | undefined> {
+async function signIn(token: string, ifUnknown = wrongToken): Promise<string | undefined> {
   // No header could carry it.
-  if (!/^[ -~]+$/.test(token)) return wrongToken;
+  if (!/^[ -~]+$/.test(token)) return ifUnknown;
   try {
-    const trial = new Client(token);
-    const status = await trial.get<Status>("status");
-    const catalog = await loadCatalog(trial);
-    sessionStorage.setItem(tokenKey, token);
-
-    const session = new AbortController();
-    const signOut = (why?: string) => {
-      if (session.signal.aborted) return;
-      session.abort();
-      sessionStorage.removeItem(tokenKey);
-      showSignIn(signIn, why);
-    };
-    const client = new Client(token, () => signOut("The admin token has changed. Sign in again."));
-    const monitor = new Monitor(client, status, catalog, session.signal);
-    showShell({ client, monitor, signal: session.signal }, signOut);
+    await openSession(token);
     return undefined;
   } catch (thrown) {
     const failure = asFailure(thrown);
     if (failure.status !== 401) return failure.message;
-    sessionStorage.removeItem(tokenKey);
-    return wrongToken;
+    sessionStorage.clear();
+    return ifUnknown;
   }
 }
 
 async function start(): Promise<void> {
   followTheme();
+  ignoreHeldEnter();
   const kept = sessionStorage.getItem(tokenKey);
   if (kept === null) return showSignIn(signIn);
-  const problem = await signIn(kept);
+  fill(document.body, h("div", {}, empty("Waiting for the server…")));
+  const problem = await signIn(kept, endedToken);
   if (problem) showSignIn(signIn, problem);
 }
 

@@ -6,6 +6,18 @@ export interface Catalog extends Omit<ContentPage, "next"> {
   zones: Zone[];
 }
 
+/** What a token that may not read has. */
+export const emptyCatalog: Catalog = {
+  hash: "",
+  items: [],
+  effects: [],
+  vitals: [],
+  tags: [],
+  currencies: [],
+  properties: [],
+  zones: [],
+};
+
 export async function loadCatalog(client: Client): Promise<Catalog> {
   const first = await client.get<ContentPage>("content?limit=1000");
   const items = [...first.items];

@@ -2,6 +2,9 @@ import type { Diagnostic } from "./types";
 
 // The server gives up on a request after 10 s, and says so.
 const patienceMs = 12_000;
+const longPatienceMs = 120_000;
+
+export const noAnswer = "The server did not answer.";
 
 interface ErrorBody {
   error: string;
@@ -34,6 +37,21 @@ export function path(parts: TemplateStringsArray, ...values: string[]): string {
   return String.raw(parts, ...values.map(encodeURIComponent));
 }
 
+export interface Call {
+  method: "GET" | "POST" | "PATCH" | "DELETE";
+  /** Under /v1. */
+  route: string;
+  body?: object;
+  /** The server may rightly take minutes over it. */
+  slow?: boolean;
+}
+
+export interface Answer<T> {
+  value: T;
+  /** An earlier request with this key did the work. */
+  replayed: boolean;
+}
+
 export class Client {
   constructor(
     private readonly token: string,
@@ -41,36 +59,45 @@ export class Client {
   ) {}
 
   get<T>(route: string): Promise<T> {
-    return this.send(route, "GET", {}, null);
+    return this.exchange({ method: "GET", route }, {}, (response) => response.json() as Promise<T>);
   }
 
-  post<T>(route: string, body: object, headers: Record<string, string> = {}): Promise<T> {
-    const typed = { ...headers, "Content-Type": "application/json" };
-    return this.send(route, "POST", typed, JSON.stringify(body));
+  /** The answer's own bytes. */
+  download(route: string): Promise<Blob> {
+    return this.exchange({ method: "GET", route, slow: true }, {}, (response) => response.blob());
   }
 
-  private async send<T>(
-    route: string,
-    method: string,
+  send<T>(call: Call, key?: string): Promise<Answer<T>> {
+    return this.exchange(call, key ? { "Idempotency-Key": key } : {}, async (response) => ({
+      value: (await response.json()) as T,
+      replayed: response.headers.has("Idempotent-Replayed"),
+    }));
+  }
+
+  private async exchange<T>(
+    { method, route, body, slow }: Call,
     headers: Record<string, string>,
-    body: string | null,
+    read: (response: Response) => Promise<T>,
   ): Promise<T> {
-    let response: Response;
-    let answer: unknown;
+    let failure: Failure;
     try {
       // Relative, so that a proxy may serve the console under a prefix.
-      response = await fetch(`v1/${route}`, {
+      const response = await fetch(`v1/${route}`, {
         method,
-        headers: { ...headers, Authorization: `Bearer ${this.token}` },
-        body,
-        signal: AbortSignal.timeout(patienceMs),
+        headers: {
+          ...headers,
+          ...(body && { "Content-Type": "application/json" }),
+          Authorization: `Bearer ${this.token}`,
+        },
+        body: body && JSON.stringify(body),
+        signal: AbortSignal.timeout(slow ? longPatienceMs : patienceMs),
       });
-      answer = await response.json();
+      if (response.ok) return await read(response);
+      failure = new Failure(response.status, (await response.json()) as ErrorBody);
     } catch {
-      throw new Failure(0, { error: "no_answer", message: "The server did not answer." });
+      failure = new Failure(0, { error: "no_answer", message: noAnswer });
     }
-    if (response.status === 401) this.onUnauthorized();
-    if (!response.ok) throw new Failure(response.status, answer as ErrorBody);
-    return answer as T;
+    if (failure.status === 401) this.onUnauthorized();
+    throw failure;
   }
 }

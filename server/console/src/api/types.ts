@@ -2,9 +2,22 @@
 
 export type Position = [x: number, y: number, z: number];
 
+export type Scope = "read" | "moderate" | "transact" | "content" | "admin";
+
+export interface Me {
+  name: string;
+  scopes: Scope[];
+}
+
+export interface Token extends Me {
+  created: string;
+  by: string;
+}
+
 export interface Status {
   version: string;
   content: string;
+  reloads?: number;
   tick: number;
   clock_ms: number;
   players: number;
@@ -36,7 +49,15 @@ export interface Named {
   name: string;
 }
 
-export type Properties = Record<string, number | string | boolean>;
+export type PropertyValue = number | string | boolean;
+export type Properties = Record<string, PropertyValue>;
+
+export interface Property extends Named {
+  on: "character" | "item" | "zone";
+  type: "int" | "text" | "bool";
+  audience: "server" | "owner" | "public";
+}
+
 export type ChestOwner = "zone" | "character" | "account";
 
 export interface ContentPage {
@@ -46,7 +67,7 @@ export interface ContentPage {
   vitals: Named[];
   tags: Named[];
   currencies: Named[];
-  properties: { key: string; audience: "server" | "owner" | "public" }[];
+  properties: Property[];
   next: string | null;
 }
 
@@ -101,15 +122,40 @@ export interface Summary {
   zone: string;
 }
 
+export interface Deletion {
+  deleted: string;
+  kept_until: string;
+}
+
+/** A character in a list, which may have deleted ones. */
+export type Listed = Summary & Partial<Deletion>;
+
+export interface Ban {
+  account: string;
+  reason: string;
+  at: string;
+  until: string | null;
+}
+
+export interface Account {
+  account: string;
+  characters: Listed[];
+  bans: Ban[];
+}
+
 export interface Amount {
   flat?: number;
   percent?: number;
 }
 
+export type Modifier = Amount & { attribute: string };
+
 export interface Item extends Named {
   id: string;
   count: number;
-  modifiers?: (Amount & { attribute: string })[];
+  modifiers?: Modifier[];
+  /** Percent of red, green and blue. */
+  dye?: number[];
   condition?: string;
   inert?: boolean;
   bound?: boolean;
@@ -202,6 +248,10 @@ export interface Attribute extends Named {
   kind: "stat" | "skill" | "derived";
   base: number;
   effective: number;
+  capped: boolean;
+  max_base?: number;
+  formula?: string;
+  inputs?: (Named & { effective: number })[];
   modifiers: (Amount & { origin: Origin; name: string; id: string | null })[];
 }
 
@@ -226,6 +276,7 @@ export interface Place {
 }
 
 export interface ItemEntry {
+  kind: "item";
   id: string;
   at: string;
   actor: string;
@@ -239,6 +290,52 @@ export interface ItemEntry {
   split_from?: string;
   merged_into?: string;
   summary: string;
+}
+
+export interface OtherEntry {
+  kind:
+    | "sheet"
+    | "currency"
+    | "tag"
+    | "property"
+    | "looks"
+    | "hidden"
+    | "joined"
+    | "left"
+    | "teleported"
+    | "custom"
+    | "staff";
+  change?: string;
+  character?: string;
+  zone?: string;
+  key?: string;
+  from?: unknown;
+  to?: unknown;
+  summary?: string;
+}
+
+/** What one request did. */
+export interface Deed {
+  deed: string;
+  at: string;
+  actor: string;
+  reason: string;
+  entries: (ItemEntry | OtherEntry)[];
+  more: boolean;
+}
+
+export interface Units {
+  item: string;
+  key: string;
+  count: number;
+}
+
+export interface Rollback {
+  to: string;
+  bases: { key: string; from: number; to: number }[];
+  restored: Units[];
+  exchanged: Units[];
+  elsewhere: (Units & { place: Place | null })[];
 }
 
 export interface ItemPage {

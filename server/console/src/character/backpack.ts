@@ -3,19 +3,13 @@ import type { Container, PackedItem } from "../api/types";
 import { type Child, h } from "../ui/dom";
 import { number } from "../ui/format";
 import { branch, itemLabel } from "../ui/items";
-import { button, muted, row, table } from "../ui/parts";
-import type { Operator } from "./operator";
+import { muted, row, table } from "../ui/parts";
+import type { ItemOffers } from "./item_offers";
 
 function load({ items, max_items, weight, max_weight }: Container): HTMLElement {
   return muted(
     `${number(items)} of ${number(max_items)} items · weight ${number(weight)} of ${number(max_weight)}`,
   );
-}
-
-function wear(operator: Operator, { id, name }: PackedItem): HTMLElement {
-  const act = () =>
-    operator.transact({ op: "equip", id }, () => [`${operator.name} now wears ${name}.`]);
-  return button("Wear", act, { class: "small", "aria-label": `Wear ${name} #${id}` });
 }
 
 function fullness(catalog: Catalog, key: string, container: Container): HTMLElement {
@@ -29,17 +23,17 @@ export function backpack(
   catalog: Catalog,
   worn: PackedItem[],
   root: Container,
-  operator: Operator | undefined,
+  offers: ItemOffers,
 ): Child[] {
   const treeRows = (item: PackedItem, depth: number): HTMLElement[] => {
     const { key, container } = item;
     const wearable = depth > 0 && item.slots.length > 0;
-    const label = itemLabel(catalog, item, operator !== undefined);
+    const label = itemLabel(catalog, item, offers.stored);
     const own = row(
       branch(depth, label, container && fullness(catalog, key, container)),
       number(item.count),
       number(item.weight),
-      operator && wearable && wear(operator, item),
+      offers.carried(item, wearable),
     );
     return [own, ...(container?.contents ?? []).flatMap((inner) => treeRows(inner, depth + 1))];
   };

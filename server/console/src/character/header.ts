@@ -2,7 +2,7 @@ import { type Catalog, nameOf } from "../api/catalog";
 import type { Character, Effect, Item } from "../api/types";
 import { type Child, h } from "../ui/dom";
 import { number, position, words } from "../ui/format";
-import { address } from "../ui/links";
+import { accountLink, address } from "../ui/links";
 import { badge, gauge } from "../ui/parts";
 import { propertyLabels } from "../ui/properties";
 
@@ -31,8 +31,9 @@ function facts(catalog: Catalog, character: Character): HTMLElement {
     character.online && fact("Activity", activity.state, activity.clip && ` (${activity.clip})`),
     fact(
       "Account",
-      character.account ??
-        `None: ${character.npc ? "an NPC" : character.creature ? "a creature" : "a resident"}`,
+      character.account !== null
+        ? accountLink(character.account)
+        : `None: ${character.npc ? "an NPC" : character.creature ? "a creature" : "a resident"}`,
     ),
   );
 }

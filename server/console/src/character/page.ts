@@ -1,119 +1,105 @@
-import { path } from "../api/client";
-import { poll } from "../api/poll";
-import type { Appearance, Character, Chest, Details, WornItem } from "../api/types";
-import { losses } from "../ledger/losses";
+import { ledgerNote, type Transact, transaction } from "../act/transaction";
+import { asFailure, type Client, path } from "../api/client";
+import type { Character, Details, Listed, Summary } from "../api/types";
+import { liveView } from "../live/poll";
+import { redrawn } from "../live/redraw";
 import type { Context, Page } from "../page";
-import { chestTable } from "../ui/chests";
-import { fill, h, setText } from "../ui/dom";
-import { address } from "../ui/links";
-import { redrawn } from "../ui/live";
-import { card, empty, failureNotice, heading } from "../ui/parts";
-import { tabs } from "../ui/tabs";
+import { h, setText } from "../ui/dom";
+import { heading, muted, titleBar } from "../ui/parts";
 import { actions } from "./actions";
-import { backpack } from "./backpack";
+import { findDeleted, tombstone } from "./deleted";
 import { overview } from "./header";
-import { Operator } from "./operator";
-import { paperdoll } from "./paperdoll";
-import { status } from "./status";
+import { itemOffers, noOffers } from "./item_offers";
+import { manageButtons } from "./manage";
+import { sheetTabs, type View } from "./sheet";
 
-interface View {
-  element: HTMLElement;
-  show: (character: Character, details: Details) => void;
+type Found = { character: Character; details: Details } | { deleted: Listed };
+
+function isStored({ resident, creature }: Character): boolean {
+  return !resident && !creature;
 }
 
-function sheetTabs(context: Context, name: string, firstTab: string, operator?: Operator): View {
-  const [doll, pack, attributes, gone] = [h("div"), h("div"), h("div"), h("div")];
-  const stored = h("div");
-  const showDoll = redrawn(doll, ([worn, appearance]: [WornItem[], Appearance]) =>
-    paperdoll(context.monitor.catalog, worn, appearance, operator),
-  );
-  const showPack = redrawn(pack, (carried: Pick<Details, "worn_containers" | "root">) =>
-    backpack(context.monitor.catalog, carried.worn_containers, carried.root, operator),
-  );
-  const showChests = redrawn(stored, (chests: Chest[]) => [
-    chests.length > 0
-      ? chestTable(context.monitor.catalog, chests)
-      : empty(`${name} keeps nothing in a chest.`),
-  ]);
-  const showAttributes = redrawn(attributes, status);
-  const all = [
-    { name: "Paperdoll", panel: doll },
-    { name: "Backpack", panel: pack },
-    ...(operator ? [{ name: "Chests", panel: stored }] : []),
-    { name: "Status", panel: attributes },
-    ...(operator ? [{ name: "Items gone", panel: gone }] : []),
-  ];
-  const element = tabs("Sheet", all, firstTab, (tab) => {
-    history.replaceState(null, "", address.character(name) + path`/${tab}`);
-    if (!gone.hidden && operator) fill(gone, losses(context, name));
-  });
-  const show = (character: Character, details: Details) => {
-    showDoll([details.paperdoll, character.look.appearance]);
-    showPack({ worn_containers: details.worn_containers, root: details.root });
-    showChests(character.chests ?? []);
-    showAttributes(details.attributes);
-  };
-  return { element, show };
+async function find(client: Client, name: string): Promise<Found> {
+  try {
+    const [character, details] = await Promise.all([
+      client.get<Character>(path`characters/${name}`),
+      client.get<Details>(path`characters/${name}/details`),
+    ]);
+    return { character, details };
+  } catch (thrown) {
+    const deleted = asFailure(thrown).status === 404 && (await findDeleted(client, name));
+    if (deleted) return { deleted };
+    throw thrown;
+  }
 }
 
-function characterView(
-  context: Context,
-  first: Character,
-  firstTab: string,
-  refresh: () => Promise<void>,
-): View {
-  const { monitor } = context;
-  const isStored = !first.resident && !first.creature;
-  const operator = isStored ? new Operator(context, first.name, refresh) : undefined;
-  const noActions = first.creature
+function characterView(context: Context, first: Character, firstTab: string): View {
+  const { may, monitor, runner } = context;
+  const note = ledgerNote();
+  const transact: Transact = (op, tell) => runner.run(transaction(note, op, tell, first.name));
+  const forms =
+    isStored(first) && may("transact") ? actions(context, first, note, transact) : undefined;
+  const offers = forms ? itemOffers(context, first.name, transact) : noOffers(isStored(first));
+  const whyNoActions = first.creature
     ? "A creature belongs to the game's scripts, and takes no actions here."
     : "A resident follows its routine in the content, and takes no actions.";
   const summary = h("section", { class: "card stack", "aria-label": "Overview" });
-  const controls = h("div", { class: "stack" });
-  const showSummary = redrawn(summary, (character: Character) =>
-    overview(monitor.catalog, character),
+  const showSummary = redrawn(
+    summary,
+    (character: Character) => [
+      ...overview(monitor.catalog, character),
+      !isStored(first) && muted(whyNoActions),
+    ],
+    monitor,
   );
-  const showControls = redrawn<string>(controls, () =>
-    operator ? actions(operator, monitor.catalog, first) : [empty(noActions)],
-  );
-  const sheet = sheetTabs(context, first.handle ?? first.name, firstTab, operator);
+  const sheet = sheetTabs(context, first.handle ?? first.name, firstTab, offers);
   const element = h(
     "div",
     { class: "character" },
     h("div", { class: "stack" }, summary, sheet.element),
-    h("aside", {}, card("Actions", controls)),
-    operator?.outcome,
+    forms && h("aside", {}, forms.element),
   );
   const show = (character: Character, details: Details) => {
     showSummary(character);
-    showControls(monitor.catalog.hash);
+    forms?.offer(monitor.catalog, details.attributes);
     sheet.show(character, details);
   };
   return { element, show };
 }
 
 export function characterPage(context: Context, name: string, firstTab: string): Page {
-  const { client, signal } = context;
   const title = heading(name);
-  const body = h("div", {}, empty("Loading…"));
+  const buttons = h("div", { class: "run", tabindex: -1 });
+  const grave = h("section", { class: "card stack", "aria-label": "Deleted", tabindex: -1 });
+  const body = h("div", {}, grave);
+  const showButtons = redrawn(buttons, (whose: Pick<Summary, "name" | "account"> | null) =>
+    whose ? manageButtons(context, whose) : [],
+  );
+  const showGrave = redrawn(grave, (deleted: Listed) => tombstone(context, deleted));
   let view: View | undefined;
-  const refresh = poll(signal, {
-    load: async () =>
-      [
-        await client.get<Character>(path`characters/${name}`),
-        await client.get<Details>(path`characters/${name}/details`),
-      ] as const,
-    show: ([character, details]) => {
-      view ??= characterView(context, character, firstTab, refresh);
-      view.show(character, details);
-      setText(title, character.name);
-      if (!view.element.parentNode) fill(body, view.element);
-    },
-    fail: (failure) => {
-      // The shell reports a lost connection, and what was shown is still of use.
-      if (!view || !failure.transient) fill(body, failureNotice(failure));
-    },
-    pauseMs: () => 1000,
+
+  function show(found: Found): void {
+    grave.hidden = !("deleted" in found);
+    if (view) view.element.hidden = !grave.hidden;
+    if ("deleted" in found) {
+      showButtons(null);
+      return showGrave(found.deleted);
+    }
+    const { character, details } = found;
+    view ??= characterView(context, character, firstTab);
+    if (!view.element.parentNode) body.append(view.element);
+    view.show(character, details);
+    setText(title, character.name);
+    showButtons(isStored(character) ? { name: character.name, account: character.account } : null);
+  }
+
+  const live = liveView(context, body, {
+    load: () => find(context.client, name),
+    show,
+    refused: () => showButtons(null),
   });
-  return { title: name, element: h("div", { class: "stack" }, title, body) };
+  return {
+    title: name,
+    element: h("div", { class: "stack" }, titleBar(title, buttons), live.element),
+  };
 }

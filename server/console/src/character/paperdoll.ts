@@ -2,24 +2,18 @@ import { type Catalog, nameOf } from "../api/catalog";
 import type { Appearance, WornItem } from "../api/types";
 import { type Child, h } from "../ui/dom";
 import { itemLabel } from "../ui/items";
-import { badge, button, empty, muted, row, table } from "../ui/parts";
-import type { Operator } from "./operator";
+import { badge, empty, muted, row, table } from "../ui/parts";
+import type { ItemOffers } from "./item_offers";
 
-function takeOff(operator: Operator, { id, name }: WornItem): HTMLElement {
-  const act = () =>
-    operator.transact({ op: "unequip", id }, () => [`${operator.name} took off ${name}.`]);
-  return button("Take off", act, { class: "small", "aria-label": `Take off ${name} #${id}` });
-}
-
-function wornRow(catalog: Catalog, item: WornItem, operator: Operator | undefined): HTMLElement {
+function wornRow(catalog: Catalog, item: WornItem, offers: ItemOffers): HTMLElement {
   const dormancy =
     item.why && h("div", { class: "run" }, badge("Dormant", "warn"), muted(item.why.message));
   const undrawn = muted(item.hidden ? "covered" : "not drawn");
   return row(
     muted(item.slot),
-    h("div", {}, itemLabel(catalog, item, operator !== undefined), dormancy),
+    h("div", {}, itemLabel(catalog, item, offers.stored), dormancy),
     item.drawn.length > 0 ? item.drawn.join(", ") : undrawn,
-    operator && takeOff(operator, item),
+    offers.worn(item),
   );
 }
 
@@ -64,19 +58,18 @@ function textureRows({ textures }: Appearance): HTMLElement[] {
   );
 }
 
-/** There is no operator for a resident. */
 export function paperdoll(
   catalog: Catalog,
   worn: WornItem[],
   appearance: Appearance,
-  operator: Operator | undefined,
+  offers: ItemOffers,
 ): Child[] {
   const drawn = [
     ...regionRows(catalog, appearance),
     ...socketRows(catalog, appearance),
     ...textureRows(appearance),
   ];
-  const wornRows = worn.map((item) => wornRow(catalog, item, operator));
+  const wornRows = worn.map((item) => wornRow(catalog, item, offers));
   return [
     worn.length > 0
       ? table("Worn items", ["Slot", "Item", "Drawn on", "(Action)"], wornRows)

@@ -1,10 +1,11 @@
-import { asFailure } from "../api/client";
+import { actButton } from "../act/steady";
+import type { Call } from "../api/client";
 import type { Diagnostic, Reload } from "../api/types";
 import type { Context, Page } from "../page";
 import { type Child, fill, h, setText } from "../ui/dom";
 import { plural } from "../ui/format";
 import { characterLink } from "../ui/links";
-import { button, card, failureNotice, heading, muted, notice, row, table } from "../ui/parts";
+import { card, heading, muted, row, table, time } from "../ui/parts";
 
 function diagnostics(title: string, list: Diagnostic[] = []): Child {
   const rows = list.map(({ file, line, message }) =>
@@ -40,12 +41,8 @@ function verdict({ changed, dry_run, hash, affected, complete }: Reload): string
     : `Content ${hash} is in force, and affected ${count}.`;
 }
 
-export function contentPage({ client, monitor, signal }: Context): Page {
-  const inForce = h("p", { class: "lead" });
-  const outcome = h("div", { role: "status" });
-  const findings = h("div", { class: "stack" });
-  let busy = false;
-
+function inForce({ monitor, signal }: Context): HTMLElement {
+  const element = h("p", { class: "lead" });
   monitor.watch(signal, () => {
     const { hash, items, effects, zones } = monitor.catalog;
     const counts = [
@@ -53,25 +50,41 @@ export function contentPage({ client, monitor, signal }: Context): Page {
       plural(effects.length, "effect"),
       plural(zones.length, "zone"),
     ];
-    setText(inForce, `${hash}: ${counts.join(", ")}`);
+    setText(element, `${hash}: ${counts.join(", ")}`);
   });
+  return element;
+}
 
-  async function reload(dryRun: boolean): Promise<void> {
-    if (busy) return;
-    busy = true;
-    fill(outcome, notice("plain", "Reading the content…"));
+export function contentPage(context: Context): Page {
+  const { client, runner, may } = context;
+  const findings = h("div", { class: "stack" });
+  // A report is of one moment, unlike the rest of the console.
+  const showFindings = (what: string, ...cards: Child[]) =>
+    fill(
+      findings,
+      cards.some(Boolean) && muted(`Found by the ${what} of `, time(new Date().toISOString())),
+      ...cards,
+    );
+
+  function reload(dryRun: boolean): Promise<boolean> {
+    const what = dryRun ? "dry run" : "reload";
+    const call: Call = {
+      method: "POST",
+      route: `content/reload?dry_run=${String(dryRun)}`,
+      slow: true,
+    };
     fill(findings);
-    try {
-      const report = await client.post<Reload>(`content/reload?dry_run=${String(dryRun)}`, {});
-      await monitor.refresh();
-      fill(outcome, notice("good", verdict(report)));
-      fill(findings, ...affected(report), diagnostics("Warnings", report.warnings));
-    } catch (thrown) {
-      const failure = asFailure(thrown);
-      fill(outcome, failureNotice(failure));
-      fill(findings, diagnostics("Errors", failure.body.errors));
-    }
-    busy = false;
+    return runner.run<Reload>({
+      request: dryRun ? async () => (await client.send<Reload>(call)).value : call,
+      done: (report) => {
+        showFindings(what, ...affected(report), diagnostics("Warnings", report.warnings));
+        return [verdict(report)];
+      },
+      explain: ({ body }) => {
+        showFindings(what, diagnostics("Errors", body.errors));
+        return body.message;
+      },
+    });
   }
 
   const help = muted(
@@ -81,10 +94,13 @@ export function contentPage({ client, monitor, signal }: Context): Page {
   const buttons = h(
     "div",
     { class: "run" },
-    button("Dry run", () => reload(true), { class: "primary" }),
-    button("Reload", () => reload(false)),
+    actButton("Dry run", () => reload(true), { class: "primary" }),
+    actButton("Reload", () => reload(false)),
   );
-  const panel = card("In force", h("div", { class: "stack" }, inForce, help, buttons));
-  const element = h("div", { class: "stack" }, heading("Content"), panel, outcome, findings);
-  return { title: "Content", element };
+  const parts = [may("read") && inForce(context), ...(may("content") ? [help, buttons] : [])];
+  const panel = card("In force", h("div", { class: "stack" }, ...parts));
+  return {
+    title: "Content",
+    element: h("div", { class: "stack" }, heading("Content"), panel, findings),
+  };
 }

@@ -2,7 +2,7 @@ import { type Catalog, nameOf } from "../api/catalog";
 import type { ItemEntry, Place } from "../api/types";
 import { type Child, h } from "../ui/dom";
 import { number, position, words } from "../ui/format";
-import { address, characterLink, itemLink } from "../ui/links";
+import { accountLink, address, characterLink, itemLink } from "../ui/links";
 import { badge, muted, type Tone } from "../ui/parts";
 
 const tones: Record<string, Tone> = { made: "good", destroyed: "bad", merged: "warn" };
@@ -17,7 +17,9 @@ function holderOf({ zones }: Catalog, place: Place): Child[] {
   // Only the content says whether the owner is a character or an account.
   const fixtures = zones.find(({ key }) => key === zone)?.fixtures;
   const kind = fixtures?.find(({ key }) => key === chest)?.owner;
-  const whose = kind === "character" ? characterLink(owner) : h("bdi", {}, owner);
+  const whose = kind
+    ? (kind === "character" ? characterLink : accountLink)(owner)
+    : h("bdi", {}, owner);
   return [kind === "account" && "the account ", whose, `'s ${words(chest)} in `, zoneLink];
 }
 
@@ -31,11 +33,6 @@ export function placeLabel(catalog: Catalog, place: Place): HTMLElement {
     slot && muted(` (worn on ${slot})`),
     inside && muted(" (in container ", itemLink(inside, `#${inside}`), ")"),
   );
-}
-
-export function when({ at }: ItemEntry): HTMLElement {
-  const style = { dateStyle: "medium", timeStyle: "medium" } as const;
-  return h("time", { datetime: at, title: at }, new Date(at).toLocaleString(undefined, style));
 }
 
 export function why({ reason, actor, script }: ItemEntry): HTMLElement {

@@ -3,20 +3,14 @@ import { path } from "../api/client";
 import type { ItemEntry } from "../api/types";
 import type { Context } from "../page";
 import { itemLink } from "../ui/links";
-import { pagedTable } from "../ui/paged";
-import { row } from "../ui/parts";
-import { whatHappened, when, why } from "./entries";
+import { pagedTable } from "../live/paged";
+import { row, time } from "../ui/parts";
+import { whatHappened, why } from "./entries";
 
 /** What has left a character, newest first. */
-export function losses({ client, monitor }: Context, name: string): HTMLElement {
-  const rowOf = (entry: ItemEntry) =>
-    row(
-      itemLink(entry.item, nameOf(monitor.catalog.items, entry.key)),
-      whatHappened(monitor.catalog, entry),
-      why(entry),
-      when(entry),
-    );
-  return pagedTable({
+export function losses(context: Context, name: string): HTMLElement {
+  const { client, monitor } = context;
+  return pagedTable(context, {
     label: "Items gone",
     columns: ["Item", "What happened", "Why", "When"],
     whenEmpty: `The ledger shows nothing leaving ${name}.`,
@@ -24,7 +18,14 @@ export function losses({ client, monitor }: Context, name: string): HTMLElement 
       const page = await client.get<{ entries: ItemEntry[]; next: string | null }>(
         path`characters/${name}/losses?after=${after || "0"}`,
       );
-      return { rows: page.entries.map(rowOf), next: page.next };
+      return { rows: page.entries, next: page.next };
     },
+    rowOf: (entry) =>
+      row(
+        itemLink(entry.item, nameOf(monitor.catalog.items, entry.key)),
+        whatHappened(monitor.catalog, entry),
+        why(entry),
+        time(entry.at),
+      ),
   });
 }

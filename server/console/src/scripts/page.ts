@@ -1,10 +1,10 @@
-import { poll } from "../api/poll";
+import { liveView } from "../live/poll";
 import type { Scripts } from "../api/types";
 import type { Context, Page } from "../page";
 import { type Child, h } from "../ui/dom";
 import { number, plural } from "../ui/format";
-import { redrawn } from "../ui/live";
-import { badge, card, empty, heading, muted, row, table } from "../ui/parts";
+import { redrawn } from "../live/redraw";
+import { badge, card, empty, heading, muted, row, table, time } from "../ui/parts";
 
 function place({ file, line }: { file: string; line: number }): HTMLElement {
   return h("code", {}, `${file}:${line}`);
@@ -18,7 +18,7 @@ function errorsCard({ errors }: Scripts): Child {
         place(error),
         h("div", {}, h("div", {}, error.message), muted(`in ${error.during}`)),
         number(error.count),
-        h("time", { datetime: error.at }, new Date(error.at).toLocaleString()),
+        time(error.at),
       ),
     );
   const columns = ["Where", "The last one", "Count", "When"];
@@ -50,19 +50,19 @@ function summary({ totals }: Scripts): Child {
   return h("p", { class: "lead" }, parts.join(", "));
 }
 
-export function scriptsPage({ client, signal }: Context): Page {
-  const body = h("div", { class: "stack" }, empty("Loading…"));
+export function scriptsPage(context: Context): Page {
+  const body = h("div", { class: "stack" });
   const show = redrawn(body, (scripts: Scripts) =>
     scripts.handlers.length === 0 && scripts.errors.length === 0
       ? [empty("This pack has no scripts.")]
       : [summary(scripts), errorsCard(scripts), handlersCard(scripts)],
   );
-  poll(signal, {
-    load: () => client.get<Scripts>("scripts"),
+  const view = liveView(context, body, {
+    load: () => context.client.get<Scripts>("scripts"),
     show,
-    // The shell reports a lost connection.
-    fail: () => undefined,
-    pauseMs: () => 1000,
   });
-  return { title: "Scripts", element: h("div", { class: "stack" }, heading("Scripts"), body) };
+  return {
+    title: "Scripts",
+    element: h("div", { class: "stack" }, heading("Scripts"), view.element),
+  };
 }

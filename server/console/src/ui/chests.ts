@@ -1,6 +1,6 @@
 import { type Catalog, nameOf } from "../api/catalog";
-import type { Chest, ChestOwner } from "../api/types";
-import { h } from "./dom";
+import type { Chest, ChestOwner, Item } from "../api/types";
+import { type Child, h } from "./dom";
 import { number, words } from "./format";
 import { branch, itemLabel } from "./items";
 import { badge, muted, row, table } from "./parts";
@@ -11,12 +11,15 @@ export const chestSharing: Record<ChestOwner, string> = {
   account: "one for each account",
 };
 
-function chestRows(catalog: Catalog, { zone, key, owner, items, inert }: Chest): HTMLElement[] {
+type Offer = (item: Item) => Child;
+
+function chestRows(catalog: Catalog, chest: Chest, offer?: Offer): HTMLElement[] {
+  const { zone, key, owner, items, inert } = chest;
   const rowsIn = (container: string | undefined, depth: number): HTMLElement[] =>
     items
       .filter((item) => item.in === container)
       .flatMap((item) => [
-        row(branch(depth, itemLabel(catalog, item, true)), number(item.count)),
+        row(branch(depth, itemLabel(catalog, item, true)), number(item.count), offer?.(item)),
         ...rowsIn(item.id, depth + 1),
       ]);
   const title = h(
@@ -25,10 +28,10 @@ function chestRows(catalog: Catalog, { zone, key, owner, items, inert }: Chest):
     `${words(key)} in ${nameOf(catalog.zones, zone)}`,
     inert && badge("Inert: not in the content", "warn"),
   );
-  return [row(branch(0, title, muted(chestSharing[owner])), null), ...rowsIn(undefined, 1)];
+  return [row(branch(0, title, muted(chestSharing[owner])), null, null), ...rowsIn(undefined, 1)];
 }
 
-export function chestTable(catalog: Catalog, chests: Chest[]): HTMLElement {
-  const rows = chests.flatMap((chest) => chestRows(catalog, chest));
-  return table("Items in chests", ["Item", "Count"], rows);
+export function chestTable(catalog: Catalog, chests: Chest[], offer?: Offer): HTMLElement {
+  const rows = chests.flatMap((chest) => chestRows(catalog, chest, offer));
+  return table("Items in chests", ["Item", "Count", "(Action)"], rows);
 }

@@ -26,6 +26,11 @@ export function position(axes: Position): string {
   return axes.map((axis) => String(Number(axis.toFixed(1)))).join(", ");
 }
 
+/** In the operator's own time zone. */
+export function moment(at: string): string {
+  return new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+}
+
 export function words(key: string): string {
   return key.replaceAll("_", " ");
 }

@@ -17,6 +17,7 @@ export function itemBadges(catalog: Catalog, item: Item): HTMLElement[] {
     const bonuses = item.modifiers.map((each) => `${amount(each)} ${each.attribute}`);
     badges.push(badge(`Magic: ${bonuses.join(", ")}`, "magic"));
   }
+  if (item.dye) badges.push(badge(`Dye ${item.dye.join(", ")}`));
   if (item.bound) badges.push(badge("Bound"));
   if (item.durability !== undefined)
     badges.push(durabilityBadge(catalog, item.key, item.durability));

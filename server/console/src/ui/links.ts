@@ -6,11 +6,18 @@ export const address = {
   instance: (key: string, name: string) => path`#/world/${key}/${name}`,
   search: (text: string) => path`#/search/${text}`,
   character: (name: string) => path`#/character/${name}`,
+  deleted: (text: string) => path`#/search/${text}/deleted`,
+  account: (account: string) => path`#/account/${account}`,
+  activity: (actor: string) => path`#/activity/${actor}`,
   item: (id: string) => path`#/item/${id}`,
 };
 
 export function characterLink(name: string, handle = name): HTMLElement {
   return h("a", { href: address.character(handle) }, name);
+}
+
+export function accountLink(account: string): HTMLElement {
+  return h("a", { href: address.account(account) }, h("bdi", {}, account));
 }
 
 export function itemLink(id: string, text: string): HTMLElement {

@@ -1,5 +1,6 @@
 import type { Failure } from "../api/client";
-import { type Child, h } from "./dom";
+import { type Child, h, set } from "./dom";
+import { moment } from "./format";
 
 export type Tone = "plain" | "good" | "warn" | "bad" | "magic";
 
@@ -54,6 +55,19 @@ export function heading(title: string): HTMLElement {
   return h("h1", { tabindex: -1 }, title);
 }
 
+/** A page's heading, and beside it the buttons that act on its subject. */
+export function titleBar(title: HTMLElement, ...beside: Child[]): HTMLElement {
+  return h("div", { class: "title-bar" }, title, ...beside);
+}
+
+export function paragraph(...children: Child[]): HTMLElement {
+  return h("p", {}, ...children);
+}
+
+export function time(at: string): HTMLElement {
+  return h("time", { datetime: at, title: at }, moment(at));
+}
+
 export function row(...cells: Child[]): HTMLElement {
   return h("tr", {}, ...cells.map((cell) => h("td", {}, cell)));
 }
@@ -66,6 +80,11 @@ export function table(label: string, columns: string[], rows: HTMLElement[]): HT
       { scope: "col" },
       name.startsWith("(") ? h("span", { class: "unseen" }, name.slice(1, -1)) : name,
     );
+  // A phone shows no header, and a bare number says nothing without one.
+  for (const { children } of rows)
+    [...children].forEach((cell, index) => {
+      if (/^[\d,.]+$/.test(cell.textContent)) set(cell, { "data-label": columns[index] });
+    });
   return h(
     "table",
     { "aria-label": label },

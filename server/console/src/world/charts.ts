@@ -1,4 +1,5 @@
-import { historyMs, type Sample } from "../api/monitor";
+import { staleMs } from "../live/freshness";
+import { historyMs, type Sample } from "../live/monitor";
 import type { Context } from "../page";
 import { fill, h, setText, svg } from "../ui/dom";
 import { byteRate, number } from "../ui/format";
@@ -16,15 +17,37 @@ interface Measure {
 
 type Series = (sample: Sample) => number;
 
-function plot(samples: Sample[], series: Series, top: number, spanMs: number): string {
-  const endMs = samples.at(-1)?.atMs ?? 0;
-  const x = (sample: Sample) => width * (1 - (endMs - sample.atMs) / spanMs);
-  const y = (sample: Sample) => height - 1 - (height - 6) * (series(sample) / (top || 1));
-  return samples.map((sample) => `${x(sample).toFixed(1)},${y(sample).toFixed(1)}`).join(" ");
+/** The samples, split wherever the server was not seen. */
+function runsOf(samples: Sample[]): Sample[][] {
+  const runs: Sample[][] = [];
+  for (const sample of samples) {
+    if (sample.afterGap || runs.length === 0) runs.push([]);
+    runs.at(-1)?.push(sample);
+  }
+  return runs;
+}
+
+function shapes(
+  samples: Sample[],
+  all: Series[],
+  top: number,
+  endMs: number,
+  spanMs: number,
+): SVGElement[] {
+  const x = ({ atMs }: Sample) => (width * (1 - (endMs - atMs) / spanMs)).toFixed(1);
+  const y = (value: number) => (height - 1 - (height - 6) * (value / (top || 1))).toFixed(1);
+  return runsOf(samples).flatMap((run) => {
+    const lines = all.map((series) => run.map((each) => `${x(each)},${y(series(each))}`).join(" "));
+    const [left, right] = [run[0], run.at(-1)].map((each) => each && `${x(each)},${height}`);
+    return [
+      svg("polygon", { points: [left, lines[0], right].join(" ") }),
+      ...lines.map((points) => svg("polyline", { points })),
+    ];
+  });
 }
 
 function chart(
-  { monitor, signal }: Context,
+  { freshness, monitor, signal }: Context,
   { title, series, format, note }: Measure,
 ): HTMLElement {
   const value = h("strong", {}, "–");
@@ -33,22 +56,22 @@ function chart(
   const viewBox = `0 0 ${width} ${height}`;
   const drawing = svg("svg", { viewBox, preserveAspectRatio: "none", "aria-hidden": "true" });
 
-  monitor.watch(signal, () => {
+  let drawnToMs = 0;
+  freshness.watch(signal, () => {
     const { samples } = monitor;
     const [oldest, latest] = [samples[0], samples.at(-1)];
     if (!oldest || !latest) return;
-    const spanMs = Math.min(Math.max(latest.atMs - oldest.atMs, shortestSpanMs), historyMs);
+    // In an outage time goes on, and the line does not.
+    const known = performance.now() - latest.atMs <= staleMs;
+    const endMs = known ? latest.atMs : performance.now();
+    if (endMs === drawnToMs) return;
+    drawnToMs = endMs;
+    const spanMs = Math.min(Math.max(endMs - oldest.atMs, shortestSpanMs), historyMs);
     const top = Math.max(...series.flatMap((each) => samples.map(each)));
-    const lines = series.map((each) => plot(samples, each, top, spanMs));
-    const left = width * (1 - (latest.atMs - oldest.atMs) / spanMs);
-    setText(value, format(series[0](latest)));
-    setText(aside, note(latest));
+    setText(value, known ? format(series[0](latest)) : "–");
+    setText(aside, known ? note(latest) : "not known");
     setText(scale, `peak ${format(top)} in ${Math.round(spanMs / 1000)} s`);
-    fill(
-      drawing,
-      svg("polygon", { points: `${left},${height} ${lines[0] ?? ""} ${width},${height}` }),
-      ...lines.map((points) => svg("polyline", { points })),
-    );
+    fill(drawing, ...shapes(samples, series, top, endMs, spanMs));
   });
 
   return h(
@@ -72,7 +95,7 @@ export function charts(context: Context): HTMLElement {
       title: "Players",
       series: [(sample) => sample.players],
       format: number,
-      note: () => `of ${number(context.monitor.status.characters)} in the world`,
+      note: () => `of ${number(context.monitor.status?.characters ?? 0)} in the world`,
     },
     {
       title: "Bandwidth",

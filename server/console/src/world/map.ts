@@ -1,6 +1,6 @@
-import type { Area, Position, Scene, Zone } from "../api/types";
+import type { Area, Figure, Position, Scene, Zone } from "../api/types";
 import { h, svg } from "../ui/dom";
-import { keyed } from "../ui/live";
+import { keyed } from "../live/redraw";
 import { button } from "../ui/parts";
 import { Camera } from "./camera";
 import { declutter } from "./labels";
@@ -33,8 +33,9 @@ export function zoneMap(
   zone: Zone,
   signal: AbortSignal,
 ): { element: HTMLElement; show: (scene: Scene) => void } {
-  const [things, figures] = [svg("g"), svg("g")];
-  const world = svg("g", {}, ...terrain(zone), things, figures);
+  const [things, others, players] = [svg("g"), svg("g"), svg("g")];
+  // What is drawn last lies on top, and gets the click.
+  const world = svg("g", {}, ...terrain(zone), things, others, players);
   const label = `Map of ${zone.name}, north up. Arrow keys pan; plus and minus zoom.`;
   const frame = h(
     "div",
@@ -44,7 +45,9 @@ export function zoneMap(
   frame.addEventListener("dragstart", (event) => event.preventDefault());
   const camera = new Camera(frame, world, signal);
   const showThings = keyed(things, (thing) => thing.id ?? `prop ${thing.key}`, thingMark);
-  const showFigures = keyed(figures, (figure) => `${figure.entity} ${figure.name}`, figureMark);
+  const keyOf = ({ entity, name }: Figure) => `${entity} ${name}`;
+  const showOthers = keyed(others, keyOf, figureMark);
+  const showPlayers = keyed(players, keyOf, figureMark);
   let latest: Scene | undefined;
 
   function fitCharacters(): void {
@@ -56,7 +59,8 @@ export function zoneMap(
     const first = !latest;
     latest = scene;
     showThings(scene.things);
-    showFigures(scene.characters);
+    showOthers(scene.characters.filter(({ kind }) => kind !== "player"));
+    showPlayers(scene.characters.filter(({ kind }) => kind === "player"));
     if (first) fitCharacters();
     declutter(world);
   }

@@ -5,7 +5,7 @@ import { chestSharing } from "../ui/chests";
 import { type Child, set, setText, svg } from "../ui/dom";
 import { words } from "../ui/format";
 import { address } from "../ui/links";
-import type { Row } from "../ui/live";
+import type { Row } from "../live/redraw";
 
 // Each faces down, which is yaw 0.
 export const outlines = {

@@ -2,7 +2,7 @@ import type { Figure, Scene } from "../api/types";
 import { h, setText } from "../ui/dom";
 import { number, plural, position, words } from "../ui/format";
 import { characterLink } from "../ui/links";
-import { keyed, type Row } from "../ui/live";
+import { keyed, type Row } from "../live/redraw";
 import { empty, muted } from "../ui/parts";
 import { postureOf } from "./marks";
 

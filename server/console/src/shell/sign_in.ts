@@ -1,6 +1,6 @@
 import { themeToggle } from "./theme";
-import { fill, h } from "./ui/dom";
-import { field, form, notice } from "./ui/parts";
+import { fill, h } from "../ui/dom";
+import { field, form, notice } from "../ui/parts";
 
 export function showSignIn(
   signIn: (token: string) => Promise<string | undefined>,
@@ -25,7 +25,7 @@ export function showSignIn(
   const help = h(
     "p",
     { class: "muted" },
-    "It is in ",
+    "Use your staff token, or the admin token. That is in ",
     h("code", {}, "admin.token"),
     " in the data folder, unless the server was given ",
     h("code", {}, "TROUPE_ADMIN_TOKEN"),
@@ -35,7 +35,7 @@ export function showSignIn(
     submit,
     h("img", { src: "console/icon.svg", alt: "", width: 44, height: 44 }),
     h("h1", {}, "Troupe console"),
-    field("Admin token", token),
+    field("Token", token),
     alert,
     h("button", { class: "primary" }, "Sign in"),
     help,

@@ -1,6 +1,6 @@
 // Ways to keep a part of the page current without taking the keyboard's place in it.
 
-import { type Child, fill } from "./dom";
+import { type Child, fill } from "../ui/dom";
 
 const controls = "a, button, input, select";
 
@@ -8,11 +8,18 @@ function labelOf(control: Element): string | null {
   return control.getAttribute("aria-label") ?? control.getAttribute("href");
 }
 
-/** Gives a function that rebuilds the element's contents when the data differs from the last. */
-export function redrawn<T>(element: HTMLElement, build: (data: T) => Child[]): (data: T) => void {
+/**
+ * Gives a function that rebuilds the element's contents when the data differs from the last. What
+ * shows names from the content passes the monitor, since a reload can change those alone.
+ */
+export function redrawn<T>(
+  element: HTMLElement,
+  build: (data: T) => Child[],
+  content?: { revision: string },
+): (data: T) => void {
   let shown = "";
   return (data) => {
-    const text = JSON.stringify(data);
+    const text = JSON.stringify([data, content?.revision]);
     if (text === shown) return;
     shown = text;
     const before = [...element.querySelectorAll(controls)];

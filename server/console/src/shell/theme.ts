@@ -1,5 +1,5 @@
-import { set, setText } from "./ui/dom";
-import { button } from "./ui/parts";
+import { set, setText } from "../ui/dom";
+import { button } from "../ui/parts";
 
 const storageKey = "troupe.theme";
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
