@@ -12,6 +12,7 @@ export default defineConfig(
         document: "readonly",
         fetch: "readonly",
         getComputedStyle: "readonly",
+        NodeFilter: "readonly",
         URL: "readonly",
       },
     },

@@ -42,6 +42,15 @@ class Player extends Program {
     return reply;
   }
 
+  /** All that it prints once the server has put it out. */
+  async lastWords() {
+    this.child.stdin.on("error", () => undefined).end("wait 100\n");
+    let words = "";
+    for await (const line of this.lines) words += line;
+    await this.exit;
+    return words + this.log;
+  }
+
   async sheet() {
     return (await this.must("sheet")).sheet;
   }
@@ -58,7 +67,8 @@ export class Server {
   admin = "127.0.0.1:0";
   players = [];
 
-  constructor() {
+  constructor(flags = []) {
+    this.flags = flags;
     execFileSync(join(buildDir, "bin", "troupe"), ["init", this.content]);
   }
 
@@ -70,7 +80,7 @@ export class Server {
   async start() {
     const folders = ["--content", this.content, "--data", join(this.home, "data")];
     const ports = ["--listen", "127.0.0.1:0", "--admin", this.admin];
-    this.program = new Program("troupe", ["serve", ...folders, ...ports], {
+    this.program = new Program("troupe", ["serve", ...folders, ...ports, ...this.flags], {
       TROUPE_ADMIN_TOKEN: this.token,
     });
     for (this.game = undefined; !this.game;) {
@@ -82,7 +92,24 @@ export class Server {
 
   async stop() {
     await Promise.all(this.players.splice(0).map((player) => player.stop()));
-    assert.equal(await this.program.stop(), 0, this.program.log);
+    if (this.program) assert.equal(await this.program.stop(), 0, this.program.log);
+  }
+
+  /** For a server that cannot save, and so could not stop cleanly. */
+  async kill() {
+    this.program.child.kill("SIGKILL");
+    await this.program.exit;
+    this.program = undefined;
+  }
+
+  /** The process stays, and its port takes connections, but nothing answers. */
+  async hungDuring(work) {
+    this.program.child.kill("SIGSTOP");
+    try {
+      await work();
+    } finally {
+      this.program.child.kill("SIGCONT");
+    }
   }
 
   remove() {
@@ -98,20 +125,59 @@ export class Server {
     return player;
   }
 
-  async post(route, body) {
-    const response = await fetch(`${this.origin}/v1/${route}`, {
-      method: "POST",
-      headers: { Authorization: `Bearer ${this.token}`, "Idempotency-Key": randomUUID() },
-      body: JSON.stringify(body),
+  request(method, route, body, token = this.token) {
+    const key = method === "GET" ? {} : { "Idempotency-Key": randomUUID() };
+    return fetch(`${this.origin}/v1/${route}`, {
+      method,
+      headers: { Authorization: `Bearer ${token}`, ...key },
+      body: body && JSON.stringify(body),
     });
+  }
+
+  async must(...request) {
+    const response = await this.request(...request);
     assert.ok(response.ok, await response.clone().text());
     return response.json();
+  }
+
+  get(route) {
+    return this.must("GET", route);
+  }
+
+  post(route, body) {
+    return this.must("POST", route, body);
+  }
+
+  async transact(...ops) {
+    return (await this.post("transactions", { reason: "a test", ops })).results;
+  }
+
+  /** A stored character that nobody is playing. */
+  create(name, account = `account of ${name}`, template = undefined) {
+    return this.post("characters", { name, account, template });
+  }
+
+  async items(name, key) {
+    return (await this.get(`characters/${name}`)).sheet.items.filter((item) => item.key === key);
+  }
+
+  async units(name, key) {
+    return (await this.items(name, key)).reduce((sum, { count }) => sum + count, 0);
+  }
+
+  async makeToken(name, ...scopes) {
+    return (await this.post("tokens", { name, scopes })).token;
   }
 
   /** Lays the pack that uses every rule over the built-in one. */
   async addKeep() {
     const keep = new URL("../support/village/keep.toml", import.meta.url);
     copyFileSync(keep, join(this.content, "keep.toml"));
+    await this.post("content/reload", {});
+  }
+
+  async addContent(file, text) {
+    writeFileSync(join(this.content, file), text);
     await this.post("content/reload", {});
   }
 

@@ -66,7 +66,7 @@ export function banRow(context: Context, { account, reason, at, until }: Ban): H
   // An erased account is known only by a hash, and has no page.
   const erased = account.startsWith("erased:");
   return row(
-    erased ? h("bdi", {}, account) : accountLink(account),
+    erased ? h("span", { class: "account", title: account }, account) : accountLink(account),
     reason ? h("bdi", {}, reason) : muted("no reason given"),
     time(at),
     until

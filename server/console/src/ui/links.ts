@@ -17,7 +17,11 @@ export function characterLink(name: string, handle = name): HTMLElement {
 }
 
 export function accountLink(account: string): HTMLElement {
-  return h("a", { href: address.account(account) }, h("bdi", {}, account));
+  return h(
+    "a",
+    { href: address.account(account), class: "account", title: account },
+    h("bdi", {}, account),
+  );
 }
 
 export function itemLink(id: string, text: string): HTMLElement {
