@@ -11,7 +11,9 @@ function flaws() {
   for (const element of root.querySelectorAll("a, button, input, select, textarea, td")) {
     if (!element.checkVisibility() || element.closest(".map, .skip")) continue;
     const box = element.getBoundingClientRect();
-    const frame = (element.closest(".card, dialog") ?? document.body).getBoundingClientRect();
+    const frame = (
+      element.closest(".field, .card, dialog") ?? document.body
+    ).getBoundingClientRect();
     const outside = box.left < Math.max(frame.left, 0) || box.right > Math.min(frame.right, width);
     const clipped = element.matches("button") && element.scrollWidth > element.clientWidth;
     if (outside || clipped) found.push(`Cut off: ${element.outerHTML.slice(0, 100)}`);

@@ -86,7 +86,7 @@ export function overview(catalog: Catalog, character: Character): Child[] {
     ...Object.entries(vitals).map(([key, { now, max }]) =>
       outOf(nameOf(catalog.vitals, key), now, max),
     ),
-    capacity !== null && outOf("Weight carried", weight, capacity),
+    capacity !== null && outOf("Weight", weight, capacity),
   );
   return [badges, facts(catalog, character), holdings(catalog, character), gauges];
 }

@@ -23,7 +23,7 @@ async function find(client: Client, name: string): Promise<Found> {
   try {
     const [character, details] = await Promise.all([
       client.get<Character>(path`characters/${name}`),
-      client.get<Details>(path`characters/${name}/details`),
+      client.get<Details>(path`characters/${name}/details?explain=true`),
     ]);
     return { character, details };
   } catch (thrown) {

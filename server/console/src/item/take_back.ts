@@ -50,7 +50,9 @@ export function askTakeBack(context: Context, item: Item, holder?: string): void
     confirm.classList.toggle("danger", destroy);
     setText(
       warning,
-      destroy ? "Its history stays in the ledger." : "Anything inside it goes along.",
+      destroy
+        ? "Its history stays in the ledger. A container must be empty."
+        : "Anything inside it goes along.",
     );
   };
   fate.addEventListener("input", follow);
