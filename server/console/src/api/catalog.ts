@@ -28,7 +28,8 @@ export async function loadCatalog(client: Client): Promise<Catalog> {
   }
   const { zones } = await client.get<{ zones: Zone[] }>("zones");
   zones.sort((a, b) => Number(b.default) - Number(a.default));
-  return { ...first, items, zones };
+  // Content of protocol version 1 comes without tags, currencies and properties.
+  return { ...emptyCatalog, ...first, items, zones };
 }
 
 /** The key stands in for what has left the content. */

@@ -17,6 +17,7 @@ export interface Token extends Me {
 export interface Status {
   version: string;
   content: string;
+  /** Only for content that can change without its hash. */
   reloads?: number;
   tick: number;
   clock_ms: number;
@@ -356,6 +357,6 @@ export interface Reload {
   hash: string;
   warnings: Diagnostic[];
   affected: { name: string; changes: { message: string }[] }[];
-  affected_zones: { key: string; changes: { message: string }[] }[];
+  affected_zones?: { key: string; changes: { message: string }[] }[];
   complete: boolean;
 }

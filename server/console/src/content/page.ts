@@ -14,7 +14,7 @@ function diagnostics(title: string, list: Diagnostic[] = []): Child {
   return rows.length > 0 && card(title, table(title, ["Where", "What"], rows));
 }
 
-function affected({ affected: characters, affected_zones: zones }: Reload): Child[] {
+function affected({ affected: characters, affected_zones: zones = [] }: Reload): Child[] {
   const line = (who: Child, changes: { message: string }[]) =>
     row(who, h("div", {}, ...changes.map(({ message }) => h("div", {}, message))));
   const listed = (noun: string, rows: HTMLElement[]) => {
