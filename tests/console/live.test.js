@@ -52,6 +52,20 @@ describe("what is shown is current", () => {
     assert.equal(await ui.role("table", "Characters").getByRole("row").count(), 1 + 65);
   });
 
+  it("after a reload that only the server can see", async () => {
+    await server.addKeep();
+    await server.create("Dee");
+    await ui.visit("character/Dee");
+    await ui.shows("definition", "suspect false server");
+    const { content } = await server.get("status");
+    await server.addContent(
+      "more.toml",
+      '[property.watched]\non = "character"\ntype = "bool"\naudience = "server"\ndefault = true\n',
+    );
+    assert.equal((await server.get("status")).content, content);
+    await ui.shows("definition", "watched true server");
+  });
+
   it("or says within 3 s that the server hangs, and the charts show the gap", async () => {
     const chart = ui.role("region", "Tick time");
     await ui.shows("region", /Tick time.*in [6-9] s/);

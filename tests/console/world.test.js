@@ -87,3 +87,15 @@ describe("the World page", () => {
     await ui.page.getByText("Nobody is in this zone.").waitFor();
   });
 });
+
+describe("in a crowd larger than the map shows", () => {
+  const { server, ui } = useConsole({ flags: ["--crowd", "1100"] });
+
+  it("a player who came last is on the map, with a name", async () => {
+    await server.join("Last");
+    await ui.shows("region", /1,000 of 1,1\d\d characters/);
+    await ui.page.locator(".map .player .name:not(.covered)", { hasText: "Last" }).waitFor();
+    assert.equal(await ui.role("list", "Players").getByRole("link").textContent(), "Last");
+    await ui.screenshot("large-crowd");
+  });
+});

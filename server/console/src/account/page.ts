@@ -56,8 +56,10 @@ export function accountPage(context: Context, account: string): Page {
     refused: () => (buttons.hidden = true),
   });
   const title = `Account ${account}`;
+  const top = heading("Account ");
+  top.append(h("bdi", {}, account));
   return {
     title,
-    element: h("div", { class: "stack" }, titleBar(heading(title), buttons), view.element),
+    element: h("div", { class: "stack" }, titleBar(top, buttons), view.element),
   };
 }

@@ -43,9 +43,12 @@ export function askErase(context: Context, { account, characters }: Account): vo
     danger: true,
     action: () => ({
       request: { method: "DELETE", route: path`accounts/${account}`, slow: true },
-      done: (erased: { characters: number }) => {
+      done: (erased: { characters: number }, unfinished) => {
         context.replace(address.search(""));
-        return [`Erased the account, with ${plural(erased.characters, "character")}.`];
+        return [
+          `Erased the account, with ${plural(erased.characters, "character")}.`,
+          unfinished && " The server is still clearing it from the database's files.",
+        ];
       },
     }),
   });

@@ -12,7 +12,7 @@ export interface Action<T> {
   /** A call changes something, and is sent once. A function only reads. */
   request: Call | (() => Promise<T>);
   /** Follows a success up, and says what happened. */
-  done: (answer: T) => Child[];
+  done: (answer: T, unfinished: boolean) => Child[];
   /** The refusal's sentence, if not the server's own. */
   explain?: (failure: Failure) => string;
 }
@@ -53,10 +53,10 @@ export class Runner {
     this.open = true;
     fill(this.outcome, notice("plain", "Working…"));
     try {
-      const { value, replayed } = changes
+      const { value, replayed, unfinished } = changes
         ? await sendOnce<T>(this.client, request)
-        : { value: await request(), replayed: false };
-      const told = action.done(value);
+        : { value: await request(), replayed: false, unfinished: false };
+      const told = action.done(value, unfinished);
       // The page shows the change by the time that it says so.
       if (changes) await Promise.race([this.freshness.refresh(), pause(longestRefreshMs)]);
       const once = replayed && paragraph("The earlier try had done it, so nothing was repeated.");

@@ -50,6 +50,8 @@ export interface Answer<T> {
   value: T;
   /** An earlier request with this key did the work. */
   replayed: boolean;
+  /** It is done, but the server is still tidying up after it. */
+  unfinished: boolean;
 }
 
 export class Client {
@@ -71,6 +73,7 @@ export class Client {
     return this.exchange(call, key ? { "Idempotency-Key": key } : {}, async (response) => ({
       value: (await response.json()) as T,
       replayed: response.headers.has("Idempotent-Replayed"),
+      unfinished: response.status === 202,
     }));
   }
 

@@ -113,6 +113,8 @@ export interface Scene {
   characters: Figure[];
   things: Thing[];
   totals: { characters: number; things: number };
+  /** The `after` of the next page of characters. */
+  next: string | null;
 }
 
 export interface Summary {

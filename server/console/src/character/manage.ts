@@ -91,7 +91,7 @@ function askDelete(context: Context, name: string): void {
     body: [
       paragraph(`${name} leaves the game now, and frees its place on the account.`),
       paragraph(
-        "Its name and items are kept for a time, during which it can be undeleted. Then they are destroyed.",
+        "Its name and items are kept for 30 days, during which it can be undeleted. Then they are destroyed.",
       ),
     ],
     verb: "Delete",

@@ -9,6 +9,8 @@ import { number, words } from "../ui/format";
 import { address, characterLink, itemLink } from "../ui/links";
 import { badge, field, heading, muted, row, time } from "../ui/parts";
 
+const linesShown = 3;
+
 function valueOf(value: unknown): string {
   if (typeof value === "number") return number(value);
   return value === null || value === undefined ? "none" : JSON.stringify(value);
@@ -33,17 +35,34 @@ function line(catalog: Catalog, entry: ItemEntry | OtherEntry): Child[] {
   ];
 }
 
-function deedRow(catalog: Catalog, { at, actor, reason, entries, more }: Deed): HTMLElement {
-  const lines = entries.map((entry) => h("div", { class: "origin" }, ...line(catalog, entry)));
-  return row(
-    time(at),
-    h("a", { href: address.activity(actor) }, actor),
-    h("div", {}, ...lines, more && muted("and more")),
-    h("bdi", {}, reason),
+/** `opened` has the deeds that the operator has unfolded, since a refresh builds the rows anew. */
+function lines(catalog: Catalog, { deed, entries, more }: Deed, opened: Set<string>): HTMLElement {
+  const all = entries.map((entry) => h("div", { class: "origin" }, ...line(catalog, entry)));
+  if (all.length <= linesShown + 1 && !more) return h("div", {}, ...all);
+  const rest = all.splice(linesShown);
+  const folded = h(
+    "details",
+    { open: opened.has(deed) },
+    h("summary", {}, `${more ? "Over " : ""}${number(rest.length)} more`),
+    ...rest,
+    more && muted("The rest is in the ledger."),
   );
+  folded.addEventListener("toggle", () => (folded.open ? opened.add(deed) : opened.delete(deed)));
+  return h("div", {}, ...all, folded);
+}
+
+function deedRow(catalog: Catalog, deed: Deed, opened: Set<string>): HTMLElement {
+  const { at, actor, reason, entries } = deed;
+  // Where nobody gave a reason, the ledger has the action's own name.
+  const given = !entries.some(({ kind, change }) => kind === "staff" && change === reason);
+  const who = h("a", { href: address.activity(actor) }, actor);
+  const element = row(time(at), who, lines(catalog, deed, opened), given && h("bdi", {}, reason));
+  element.className = "deed";
+  return element;
 }
 
 function deeds(context: Context, actor: string): HTMLElement {
+  const opened = new Set<string>();
   return pagedTable(context, {
     label: "Actions",
     columns: ["When", "Who", "What", "Why"],
@@ -61,7 +80,7 @@ function deeds(context: Context, actor: string): HTMLElement {
       );
       return { rows: page.actions, next: page.next };
     },
-    rowOf: (deed) => deedRow(context.monitor.catalog, deed),
+    rowOf: (deed) => deedRow(context.monitor.catalog, deed, opened),
   });
 }
 

@@ -1,5 +1,4 @@
-import { path } from "../api/client";
-import type { Scene, Zone } from "../api/types";
+import type { Zone } from "../api/types";
 import { liveView, poll } from "../live/poll";
 import { redrawn } from "../live/redraw";
 import type { Context, Page } from "../page";
@@ -9,6 +8,7 @@ import { empty, heading, titleBar } from "../ui/parts";
 import { charts } from "./charts";
 import { zoneMap } from "./map";
 import { roster } from "./roster";
+import { loadScene } from "./scene";
 import { zoneStores } from "./stores";
 import { zoneList } from "./zone_list";
 
@@ -27,12 +27,11 @@ function instanceLinks(context: Context, key: string, shown: string): HTMLElemen
 }
 
 function liveZone(context: Context, zone: Zone, instance: string): HTMLElement {
-  const { client, signal } = context;
-  const map = zoneMap(zone, signal);
+  const map = zoneMap(zone, context.signal);
   const list = roster();
   let population = 0;
   return liveView(context, h("div", { class: "zone" }, map.element, list.element), {
-    load: () => client.get<Scene>(path`zones/${zone.key}?limit=1000&instance=${instance}`),
+    load: () => loadScene(context, zone.key, instance),
     show: (scene) => {
       population = scene.characters.length + scene.things.length;
       map.show(scene);

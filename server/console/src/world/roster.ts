@@ -23,7 +23,7 @@ function entry({ name, handle, kind }: Figure): Row<Figure> {
 
 function tally({ characters, things, totals }: Scene): string {
   const part = (shown: number, total: number, noun: string) =>
-    (shown < total ? `first ${number(shown)} of ` : "") + plural(total, noun);
+    (shown < total ? `${number(shown)} of ` : "") + plural(total, noun);
   return `${part(characters.length, totals.characters, "character")}, ${part(things.length, totals.things, "thing")}`;
 }
 
