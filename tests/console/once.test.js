@@ -71,6 +71,8 @@ describe("an action happens once", () => {
     );
     await server.transact({ op: "unequip", character: "Cal", id: first.id });
     await slid;
+    // Less time than a person needs to see it and hold back.
+    await sleep(150);
     await ui.page.mouse.click(...spot);
     await ui.aim(ui.role("button", `Take off ${second.name} #${second.id}`));
     assert.deepEqual(ui.changes, []);
