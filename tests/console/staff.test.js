@@ -123,10 +123,11 @@ describe("staff", () => {
     await ui.showsRow("Actions", "kim", "ban");
     await ui.showsRow("Actions", "api", "make token");
     await ui.screenshot("activity");
-    await ui.page.getByText("Over 17 more").click();
+    const creation = ui.role("cell", /^created Bob/);
+    await creation.getByText("Over 17 more").click();
     await server.post("announcements", { text: "Hello" });
     await ui.showsRow("Actions", "announce");
-    assert.ok(await ui.page.getByText("The rest is in the ledger.").isVisible());
+    assert.ok(await creation.getByText("The rest is in the ledger.").isVisible());
 
     await ui.enter({ "Token's name": "kim" });
     await ui.role("link", "api").first().waitFor({ state: "detached" });
