@@ -153,7 +153,7 @@ Result<Job> export_account(const Call& call) {
   TROUPE_TRY(check_account(call.subject, Error::bad_request));
   return [account = call.subject, &streams = call.streams, staff = call.staff,
           caller = call.caller](Engine& engine, const Respond& respond) {
-    find_account(engine, account, respond, [=, &engine, &streams](const Holdings& /*stored*/) {
+    find_account(engine, account, respond, [=, &engine, &streams](const Holdings& stored) {
       if (const Result<> admitted = admit_change(engine); !admitted)
         return respond(error_response(admitted.error()));
       const auto stream = streams.open(
@@ -166,8 +166,10 @@ Result<Job> export_account(const Call& call) {
           },
           "\n");
       if (!stream) return respond(error_response(stream.error()));
+      // If only a ban is left, the account may have been erased, and must not be written again.
+      const bool is_only_banned = stored.characters.empty() && stored.chest_items.empty();
       record_action(engine.world(), staff_cause(caller.name, "export"), nullptr,
-                    {{"account", account}});
+                    {{"account", is_only_banned ? engine.bans().find(account)->account : account}});
       respond_once_stored(engine, respond, {.stream = *stream});
     });
   };

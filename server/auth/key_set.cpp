@@ -71,7 +71,11 @@ std::shared_ptr<EVP_PKEY> key_of(const Jwk& jwk) {
 
 void add_jwk(const Jwk& jwk, std::vector<JwtKey>& keys) {
   const std::string use = member(jwk, "use");
-  const std::shared_ptr<EVP_PKEY> parsed = use.empty() || use == "sig" ? key_of(jwk) : nullptr;
+  const auto uses = jwk.find("key_ops");
+  const bool verifies =
+      uses == jwk.end() || std::find(uses->begin(), uses->end(), "verify") != uses->end();
+  const bool signs = verifies && (use.empty() || use == "sig");
+  const std::shared_ptr<EVP_PKEY> parsed = signs ? key_of(jwk) : nullptr;
   if (!parsed) return;
   Result<JwtKey> key = with_algorithm(parsed, "");
   const std::string algorithm = member(jwk, "alg");

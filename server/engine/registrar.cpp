@@ -13,6 +13,8 @@ namespace troupe {
 namespace {
 
 constexpr size_t max_waiting_turns = 256;  // in a line, and lines in all
+// Each keeps its name, so without a limit one account could hoard them.
+constexpr ptrdiff_t max_own_deletions = 16;
 
 std::vector<std::string> folded_names_of(const std::vector<CharacterPtr>& characters) {
   std::vector<std::string> names;
@@ -194,15 +196,28 @@ void Registrar::remove(const std::string& name, const std::string& staff,
 
 void Registrar::remove_own(const std::string& name, const std::string& account,
                            const std::string& address, const Done<>& done) {
+  const auto remove_within_limit = [=, this](const Turn& turn, const CharacterPtr& character) {
+    batcher_.store().ask<std::vector<CharacterSummary>>(
+        [account](Queries& store) { return store.characters_of(account); },
+        [this, turn, character, done](const Result<std::vector<CharacterSummary>>& stored) {
+          if (!stored) return done(Refused(stored.error()));
+          if (std::ranges::count_if(*stored, &CharacterSummary::deleted_ms) >= max_own_deletions) {
+            return done(refuse(Error::character_limit,
+                               "The account has the limit of {} deleted characters, each of which "
+                               "is kept for 30 days.",
+                               max_own_deletions));
+          }
+          done(mark_deleted(*character, {character->handle(), "delete"}));
+        });
+  };
   enqueue(address, done, [=, this](const Turn& turn) {
-    registry_.find_even_deleted(name, [this, turn, account,
-                                       done](const Result<CharacterPtr>& found) {
+    registry_.find_even_deleted(name, [=, this](const Result<CharacterPtr>& found) {
       if (!found) return done(Refused(found.error()));
-      Character& character = **found;
+      const Character& character = **found;
       if (character.record.account != account)
         return done(refuse(Error::not_yours, "{} belongs to another account.", character.name()));
-      done(character.is_deleted() ? Result<>()
-                                  : mark_deleted(character, {character.handle(), "delete"}));
+      if (character.is_deleted()) return done({});
+      batcher_.after_commit([=] { remove_within_limit(turn, *found); });
     });
   });
 }
@@ -274,7 +289,7 @@ Result<Rollback> Registrar::apply(Character& character, Rollback rollback, bool 
     TROUPE_TRY(transaction.commit());
   }
   for (const Rollback::Units& units : rollback.destroyed)
-    batcher_.keep(Restoration{units.entry.id, units.count});
+    batcher_.keep(Restoration{units.entry.id, units.count, units.restored_as});
   record_action(world_, cause, &character,
                 {{"bases", std::to_string(rollback.bases.size())},
                  {"items", std::to_string(rollback.destroyed.size())}});

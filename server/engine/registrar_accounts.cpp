@@ -66,11 +66,16 @@ void Registrar::link(const std::string& guest, const std::string& account,
     TROUPE_TRY(admit());
     // Their characters linger, so that the client which asked can resume its own.
     close_sessions(guest, {Error::kicked, "This guest account has been linked to a login."});
-    for (const CharacterPtr& character : household.characters)
-      move(*character, account, chests, {character->handle(), "link"});
+    // First, since an erasure takes the record of the link for the guest's last row.
     transact_muted(world_, "link", [&](Transaction& transaction) {
       hand_over_chests(transaction, *household.chests, *chests);
     });
+    for (const CharacterPtr& character : household.characters)
+      move(*character, account, chests, {character->handle(), "link"});
+    if (household.characters.empty() && !household.chests->by_place.empty()) {
+      record_action(world_, server_cause("link"), nullptr,
+                    {{"former_account", guest}, {"account", account}});
+    }
     keep_until_stored(turn);
     return {};
   };
@@ -136,15 +141,9 @@ void Registrar::erase(const std::string& account, const std::string& staff,
       if (const Result<> admitted = admit(); !admitted) return done(Refused(admitted.error()));
       const bool is_known = !household->characters.empty() ||
                             !household->chests->by_place.empty() || bans_.find(account) != nullptr;
-      if (is_known) {
-        erase(turn, account, *household, staff_cause(staff, "erase"));
-        return done(household->characters.size());
-      }
-      // It is swept all the same, since the record of a move or of a ban that has ended may name
-      // it.
-      bans_.keep_by_hash(account);
-      destroy({}, account, nullptr, staff_cause(staff, "erase"));
-      keep_until_stored(turn);
+      // Even if it is not known, since the record of a move or of an ended ban may name it.
+      erase(turn, account, *household, staff_cause(staff, "erase"));
+      if (is_known) return done(household->characters.size());
       done(refuse(Error::not_found, "This account has no characters, chests or ban."));
     });
   });

@@ -164,9 +164,11 @@ class Tracer {
       return {};
     }
     gained += units;
-    return store_.was_restored(row.id).map([&](bool was) {
-      if (!was) result_.destroyed.push_back({units, row});
-    });
+    const Result<std::optional<Restoration>> earlier = store_.restoration_of(row.id);
+    TROUPE_TRY(earlier);
+    if (*earlier) return pass_on(std::min(units, (*earlier)->units), (*earlier)->item, row);
+    result_.destroyed.push_back({units, row});
+    return {};
   }
 
   Queries& store_;

@@ -264,6 +264,7 @@ struct FormerName {
 struct Restoration {
   uint64_t entry = 0;
   int32_t units = 0;
+  ItemId item;  // what they came back as
 };
 
 // The characters are in the same batch, emptied and under their erased names. This has the store

@@ -13,7 +13,7 @@ using lua::Json;
 using lua::Value;
 
 constexpr auto character_fields = std::to_array<std::string_view>(
-    {"sheet", "look", "name", "handle", "account", "npc", "resident", "creature", "online",
+    {"sheet", "look", "id", "name", "handle", "account", "npc", "resident", "creature", "online",
      "hidden", "zone", "instance", "position", "tick"});
 constexpr auto sheet_fields = std::to_array<std::string_view>(
     {"attributes", "items", "vitals", "properties", "currencies", "tags", "effects", "cooldowns",
@@ -26,7 +26,8 @@ constexpr auto event_fields = std::to_array<std::string_view>({"item"});
 struct Snapshot {
   std::shared_ptr<const Content> content;
   CharacterOutline outline;
-  Sheet sheet;  // without its items, and the base values that the stats have
+  CharacterId id;  // none for a creature
+  Sheet sheet;     // without its items, and the base values that the stats have
   std::shared_ptr<const Stats> stats;
   std::vector<SharedItem> items;
   Motion motion;
@@ -90,6 +91,7 @@ Value look_value(const Snapshot& of) {
 
 Value character_field(const SharedSnapshot& of, std::string_view key) {
   if (key == "look") return look_value(*of);
+  if (key == "id") return {of->id ? Json(std::to_string(of->id.value)) : Json()};
   if (key == "sheet")
     return {{}, sheet_fields, [of](std::string_view part) { return sheet_field(of, part); }};
   if (of->outline_json.is_null()) of->outline_json = of->outline.json();
@@ -118,7 +120,8 @@ Value character_value(Transaction& transaction, const Character& character) {
   const Place place = transaction.place_of(character);
   const Sheet& sheet = character.record.sheet;
   const auto of = std::make_shared<Snapshot>(
-      Snapshot{world.content, CharacterOutline(world, character, place)});
+      Snapshot{world.content, CharacterOutline(world, character, place),
+               character.creature ? CharacterId{} : character.record.id});
   of->sheet = {
       .name = sheet.name, .looks = sheet.looks, .vitals = sheet.vitals, .effects = sheet.effects};
   of->sheet.tags = sheet.tags;

@@ -108,7 +108,7 @@ class Queries {
   // The items that have left it or its own chests since the cursor, wholly or in part.
   virtual Result<std::vector<ItemId>> items_lost_since(CharacterId character, uint64_t after,
                                                        size_t limit) = 0;
-  virtual Result<bool> was_restored(uint64_t entry) = 0;
+  virtual Result<std::optional<Restoration>> restoration_of(uint64_t entry) = 0;
 };
 
 }  // namespace troupe

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -7,22 +9,45 @@
 
 namespace troupe {
 
+// A name or an account, and the stretch of the ledger in which it was the erased player's.
+struct ErasedWord {
+  std::string text;
+  bool is_account = false;
+  uint64_t after_entry = 0;
+  uint64_t through_entry = UINT64_MAX;
+  bool is_taken = false;  // another character has this name now
+};
+
 // Puts `erased_mark` in place of some names and accounts, in the texts that Troupe itself stores.
-// ASCII letters match in either case.
+// An account matches exactly, and a name in either case of its ASCII letters.
 class Scrubber {
  public:
-  explicit Scrubber(const std::vector<std::string>& erased);
+  explicit Scrubber(const std::vector<ErasedWord>& erased);
 
-  // For a text that is one name or account.
+  // For a text of that row of the ledger.
+  std::string actor(std::string_view text, uint64_t entry) const;
+  std::string account(std::string_view text, uint64_t entry) const;
+
+  // The rest are for texts of no certain time, so they leave a name that is taken.
   std::string name(std::string_view text) const;
-  // For a sentence. Only whole words match, so that erasing Ann leaves Anna.
+  // Only whole words match, so that erasing Ann leaves Anna.
   std::string sentence(std::string_view text) const;
-  // For JSON, whose keys stay. So do the values that name content, in case a player is "log".
-  std::string json(std::string_view text) const;
+  // For the JSON of an HTTP answer. Only the fields that hold a character or an account change,
+  // since a player may be called Ruby, and an account 26.
+  std::string answer(std::string_view text) const;
+  // For the JSON that a script gave, in which any text may be a name.
+  std::string result(std::string_view text) const;
 
  private:
-  std::set<std::string, std::less<>> words_;  // in lower case
-  std::vector<std::string> json_words_;       // the same, as JSON escapes them
+  using Stretches = std::multimap<std::string, ErasedWord, std::less<>>;
+
+  std::string any_account(std::string_view text) const;
+  bool may_be_in(std::string_view json) const;
+
+  Stretches names_;  // by their lower case
+  Stretches accounts_;
+  std::set<std::string, std::less<>> free_names_;  // in lower case
+  std::vector<std::string> json_words_;            // in lower case, as JSON escapes them
 };
 
 }  // namespace troupe

@@ -52,7 +52,9 @@ void keep_backlog_out_of_kernel(int fd) {
 
 Transfer transfer_of(size_t size, std::error_code error) {
   if (!error || error == asio::error::would_block) return {.size = size};
-  return {.ended = true, .error = error == asio::error::eof ? std::error_code() : error};
+  // A reset is how a balancer ends its checks.
+  const bool has_left = error == asio::error::eof || error == asio::error::connection_reset;
+  return {.ended = true, .error = has_left ? std::error_code() : error};
 }
 
 asio::ip::address unmapped(const asio::ip::address& address) {

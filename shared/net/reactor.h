@@ -29,7 +29,7 @@ struct Event {
 struct Transfer {
   size_t size = 0;
   bool ended = false;
-  std::error_code error;  // none for the peer's orderly end
+  std::error_code error;  // none if the peer ended it
 };
 
 class Socket {

@@ -10,6 +10,8 @@ from contextlib import closing
 from datetime import datetime, timezone
 from urllib.parse import quote
 
+import jwt
+
 import contract
 from players import Game
 from programs import ServerTest, eventually, grant, items, transfer, units
@@ -189,6 +191,17 @@ class Delete(KeepTest):
         game.tell("delete Cy")
         game.hear("refused")
 
+    def test_a_player_cannot_hoard_names_by_deleting(self):
+        server = self.serve()
+        game = Game(server, guest_secret="a secret of 16 bytes")
+        account = game.hear("status", status="lobby")["account"]
+        for index, letter in enumerate("abcdefghijklmnopq"):
+            server.create(f"Ann{letter}", account=account)
+            game.tell(f"delete Ann{letter}")
+            self.assertEqual(game.hear("deleted").get("error"),
+                             None if index < 16 else "character_limit")
+        self.delete("Annq").must()
+
     def test_guests_who_stay_away_are_erased_if_that_is_set(self):
         server = self.serve("--guest-days", "90")
         server.create("Gone", account="guest:1")
@@ -250,7 +263,13 @@ class Rollback(KeepTest):
         his = now()
         server.do({"op": "take", "id": helm})
         self.assertEqual(self.lists("Ann", hers), {"restored": [("keep_helm", 1)]})
-        self.assertEqual(self.lists("Bob", his), {})
+        self.assertEqual(self.lists("Bob", his), {"elsewhere": [("keep_helm", 1)]})
+        self.assertEqual(self.lists("Ann", hers), {})
+        server.do(take("Ann", "keep_helm"))
+        self.assertEqual(self.lists("Ann", hers), {"restored": [("keep_helm", 1)]})
+        self.assertEqual(self.lists("Bob", his), {"elsewhere": [("keep_helm", 1)]})
+        self.assertEqual([units(server.sheet(name), "keep_helm") for name in ("Ann", "Bob")],
+                         [1, 1])
 
     def test_what_was_traded_for_something_stays_traded(self):
         server = self.serve()
@@ -331,6 +350,59 @@ class Erase(KeepTest):
         self.erase(account).must(404)
         self.assertEqual(server.join("Wilhelmina").sheet()["name"], "Wilhelmina")
         self.assertEqual(server.character("Wilhelmina")["chests"], [])
+
+    def test_others_keep_their_history_under_the_same_words(self):
+        server = self.serve()
+        server.post("/v1/tokens", {"name": "ruby", "scopes": ["read"]}).must(201)
+
+        def play_as_ruby(account, next_name=None):
+            player = server.join("Ruby", *KNIGHT)
+            player.must("drop tonic; quit")
+            self.patch("Ruby", account=account).must()
+            if next_name:
+                self.patch("Ruby", name=next_name).must()
+
+        for account, next_name in ("aBc", "Early"), ("ABC", "Wilhelmina"), ("ruby", None):
+            play_as_ruby(account, next_name)
+        gem = server.do(grant("Early", "ruby"), key="gem")
+        self.erase("early").must(404)
+        self.erase("ABC").must()
+
+        entries = server.ledger(kinds="all")
+        self.assertEqual([it["actor"] for it in entries if it["reason"] == "drop"],
+                         ["Ruby", "(erased)", "Ruby"])
+        said = [(it["change"], it["data"].get("account") or it["data"].get("token")
+                 or it["data"].get("former_name")) for it in entries if it["kind"] == "staff"]
+        self.assertEqual(said, [
+            ("make_token", "ruby"), ("move", "aBc"), ("rename", "Ruby"), ("move", "(erased)"),
+            ("rename", "(erased)"), ("move", "ruby"), ("erase", None), ("erase", None)])
+        self.assertEqual(self.account("aBc", "/export").must()["characters"][0]["former_names"],
+                         ["Ruby"])
+        self.assertEqual(server.do(grant("Early", "ruby"), key="gem"), gem)
+        self.assertEqual(self.files_with("Wilhelmina"), [])
+
+    def test_the_guest_that_was_linked_to_it_goes_too(self):
+        secret = "a signing secret of at least 32 bytes"
+        secret_file = self.folder() / "secret"
+        secret_file.write_text(secret)
+        server = self.serve("--jwt-secret-file", secret_file, "--guests")
+        game = Game(server, guest_secret="a secret of 16 bytes", name="Ann",
+                    create={"template": "knight"})
+        guest = game.plays()["account"]
+        game.must("put ruby vault 1")
+        game.tell("link " + jwt.encode({"sub": "wilhelmina", "exp": time.time() + 600}, secret))
+        self.assertNotIn("error", game.hear("linked"))
+        self.assertTrue(self.files_with(guest))
+        self.erase("wilhelmina").must()
+        self.assertEqual(self.files_with(guest, "wilhelmina"), [])
+
+    def test_looking_at_an_erased_account_does_not_store_it_again(self):
+        server = self.serve()
+        server.create("Ann", account="wilhelmina")
+        server.post("/v1/bans", {"account": "wilhelmina"}).must(201)
+        self.erase("wilhelmina").must()
+        self.assertEqual(len(self.account("wilhelmina", "/export").must()["bans"]), 1)
+        self.assertEqual(self.files_with("wilhelmina"), [])
 
     def test_a_player_that_missed_the_goodbye_does_not_bring_its_name_back(self):
         server = self.serve()

@@ -8,6 +8,7 @@ import shutil
 import signal
 import socket
 import ssl
+import struct
 import subprocess
 import threading
 import time
@@ -177,7 +178,9 @@ class KeySets(LoginTest):
         sealing = Key("sealing")
         server = self.serve_file("\ufeff" + json.dumps({"keys": [
             sealing.jwk(use="enc", alg="RSA-OAEP"), {"kty": "oct", "k": "c2VjcmV0"}, 7,
-            *(key.jwk(use="sig", alg=key.algorithm) for key in keys)]}, indent=1))
+            sealing.jwk(key_ops=["encrypt"]),
+            *(key.jwk(use="sig", alg=key.algorithm, key_ops=["verify"]) for key in keys)]},
+            indent=1))
         self.assertEqual({log_in(server, key.token()) for key in keys}, {"admitted"})
         for token in sealing.token(), keys[0].token(aud="another game"):
             self.assertEqual(log_in(server, token), "unauthorized")
@@ -264,6 +267,10 @@ class Reload(LoginTest):
         server = self.serve("--tls-cert", folder / "cert.pem", "--tls-key", folder / "key.pem",
                             "--jwt-public-key", folder / "cert.pem")
         player = server.join("Ann", "--insecure", "--server", f"tls://{server.game}")
+        with dial(server.game, b"") as check:  # as a balancer checks, ending with a reset
+            check.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        eventually(lambda: server.metrics()['troupe_handshakes_failed_total{reason="invalid"}'])
+        self.assertNotIn("reset", server.log())
         install(new)
         server.post("/v1/content/reload?dry_run=true").must()
         self.assertEqual(offered(old), ("CN=old", "admitted"))

@@ -238,7 +238,9 @@ class SaltmarshTest(ScriptedTest):
             player.must("enter gate; goto barrow sprint; enter barrow")
         self.assertEqual(ann.must("who")["who"], ["Ann", "Bob", "Wolf"])
         self.assertEqual(cat.must("who")["who"], ["Cat", "Wolf"])
-        self.assertEqual(bob.must("zone")["zone"]["instance"], "Ann")
+        party = bob.sheet()["properties"]["party"]
+        self.assertRegex(party, r"^\d+$")
+        self.assertEqual([it.must("zone")["zone"]["instance"] for it in (ann, bob)], [party] * 2)
         self.assertEqual(self.metric(server, "script_errors_total"), 0)
 
 

@@ -73,6 +73,8 @@ export interface ItemDefinition extends NamedDefinition {
 export interface BodyDefinition extends NamedDefinition {
   /** The options of each choice. */
   looks: Record<string, string[]>;
+  /** Of a mount or a vehicle. An offset is in metres. */
+  seats?: { key: string; role: string; offset: [number, number, number]; steers: boolean }[];
 }
 
 export interface TemplateDefinition extends Definition {

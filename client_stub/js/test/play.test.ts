@@ -113,6 +113,7 @@ test("a frame's rows say what the look says", async (scene) => {
     head_pitch: head,
     seat: ann.zone().fixtures.find(({ key }) => key === "bench_1")?.entity,
     carrying: null,
+    mount: null,
     self: true,
     snapped: false,
     elapsed: null,

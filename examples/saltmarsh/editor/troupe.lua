@@ -65,6 +65,7 @@
 ---@field handle troupe.Who
 ---@field account? string
 ---@field npc boolean
+---@field id? string It outlasts a rename. A creature has none.
 ---@field resident boolean
 ---@field creature boolean
 ---@field online boolean

@@ -1,8 +1,10 @@
 local ask = require "lib.ask"
 
--- A party goes by its leader's name, and whoever has joined none leads its own.
+-- A party goes by its leader's id, since a name can pass to another. Whoever has joined none leads
+-- its own.
 local function party_of(who)
-  return troupe.character(who).sheet.properties.party or who
+  local character = troupe.character(who)
+  return character.sheet.properties.party or character.id
 end
 
 troupe.command("invite", function(who, args)
@@ -24,7 +26,7 @@ troupe.command("join", function(who)
 end)
 
 troupe.command("leave", function(who)
-  return move_to(who, who)
+  return move_to(who, troupe.character(who).id)
 end)
 
 troupe.on("enter", function(e)

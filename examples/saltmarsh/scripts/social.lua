@@ -21,8 +21,8 @@ troupe.command("inspect", function(who, args)
   return gear
 end)
 
-local function hold_out_hand(who, other)
-  troupe.run { op = "set", character = who, property = "hand_held_out_to", value = other }
+local function hold_out_hand(who, to_id)
+  troupe.run { op = "set", character = who, property = "hand_held_out_to", value = to_id }
 end
 
 local function shake_hands(who, other)
@@ -35,11 +35,11 @@ end
 -- It takes two: the first to ask only holds out a hand.
 troupe.command("shake", function(who, args)
   local other = ask.player_nearby(who, args)
-  if troupe.character(other).sheet.properties.hand_held_out_to == who then
+  if troupe.character(other).sheet.properties.hand_held_out_to == troupe.character(who).id then
     shake_hands(who, other)
     shake_hands(other, who)
   else
-    hold_out_hand(who, other)
+    hold_out_hand(who, troupe.character(other).id)
     troupe.run { op = "message", to = other, topic = "hand", data = { who = who } }
   end
 end)

@@ -36,7 +36,7 @@ troupe.test("each party has its own crypt, which closes behind it", function()
   troupe.same(troupe.character("Bob").instance, troupe.character("Ann").instance)
   troupe.same(ann:sees("Bob").name, "Bob")
   troupe.same(cat:sees("Ann"), nil)
-  troupe.same(#troupe.zone("crypt", "Cat").characters, 2)
+  troupe.same(#troupe.zone("crypt", troupe.character("Cat").id).characters, 2)
 
   cat:leave()
   troupe.wait(6)

@@ -51,7 +51,8 @@ class SqliteQueries final : public Queries {
   }
 
   Result<std::vector<std::string>> former_names_of(CharacterId character) override {
-    return texts("SELECT name FROM former_names WHERE character = ? ORDER BY name", character);
+    return texts("SELECT DISTINCT name FROM former_names WHERE character = ? ORDER BY name",
+                 character);
   }
 
   Result<std::optional<CharacterSummary>> renamed_from(std::string_view account,
@@ -223,8 +224,12 @@ class SqliteQueries final : public Queries {
     });
   }
 
-  Result<bool> was_restored(uint64_t entry) override {
-    return read([&] { return db_.integer("SELECT 1 FROM restored WHERE entry = ?", entry) != 0; });
+  Result<std::optional<Restoration>> restoration_of(uint64_t entry) override {
+    return read([&]() -> std::optional<Restoration> {
+      Query row = db_.query("SELECT units, item FROM restored WHERE entry = ?", entry);
+      if (!row.next_row()) return std::nullopt;
+      return Restoration{entry, static_cast<int32_t>(row.integer()), ItemId{row.natural()}};
+    });
   }
 
  private:

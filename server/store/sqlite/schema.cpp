@@ -318,6 +318,9 @@ ALTER TABLE ledger ADD COLUMN staff INTEGER /* 1 if the actor is a staff token *
 ALTER TABLE ledger ADD COLUMN data TEXT /* JSON, of an event */;
 CREATE INDEX ledger_of_staff ON ledger (staff) WHERE staff AND id = deed;
 CREATE INDEX ledger_by_staff ON ledger (actor) WHERE staff AND id = deed;
+CREATE INDEX ledger_of_links ON ledger
+  -- By the account, which is the last field. An untrusted schema may not call JSON functions.
+  (substr(data, instr(data, ',"account":'))) WHERE field = 'staff' AND key = 'link';
 CREATE INDEX ledger_by_base ON ledger (character) WHERE field = 'base';
 CREATE INDEX ledger_from_chests ON ledger (from_chest_owner) WHERE from_chest_owner IS NOT NULL;
 CREATE INDEX ledger_to_chests ON ledger (to_chest_owner) WHERE to_chest_owner IS NOT NULL;
@@ -333,21 +336,25 @@ CREATE INDEX guests ON characters (seen_ms) WHERE account GLOB 'guest:*';
 CREATE TABLE former_names (
   character INTEGER NOT NULL REFERENCES characters,
   name TEXT NOT NULL,
+  through_entry INTEGER NOT NULL,  -- in later rows of the ledger, it may be somebody else's
   folded TEXT NOT NULL,
-  PRIMARY KEY (character, name)
+  PRIMARY KEY (character, name, through_entry)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX former_names_by_name ON former_names (folded);
 
 CREATE TABLE restored (
   entry INTEGER PRIMARY KEY,  -- a row of the ledger that destroyed units
-  units INTEGER NOT NULL  -- of those, how many rollbacks have brought back
+  units INTEGER NOT NULL,  -- of those, how many rollbacks have brought back
+  item INTEGER NOT NULL  -- what they came back as
 ) STRICT;
 
 CREATE TABLE erasures (
   -- What is still to be swept out of the database.
   id INTEGER PRIMARY KEY,
   word TEXT,  -- a name or an account; NULL once no row has it
-  through_entry INTEGER NOT NULL  -- in later rows of the ledger, it is somebody else's
+  folded TEXT,  -- NULL for an account
+  after_entry INTEGER NOT NULL,  -- in other rows of the ledger than these, it is somebody else's
+  through_entry INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE staff_tokens (

@@ -127,16 +127,18 @@ void Database::run_script(const std::string& sql) {
   }
 }
 
-void Database::define(const char* name, std::function<std::string(std::string_view)> function) {
+void Database::define(const char* name,
+                      std::function<std::string(std::string_view, uint64_t)> function) {
   using Function = decltype(function);
-  const auto call = [](sqlite3_context* context, int /*count*/, sqlite3_value** values) {
+  const auto call = [](sqlite3_context* context, int count, sqlite3_value** values) {
     const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(*values));
     if (text == nullptr) return;
-    const std::string result = (*static_cast<Function*>(sqlite3_user_data(context)))(text);
+    const auto number = static_cast<uint64_t>(count > 1 ? sqlite3_value_int64(values[1]) : 0);
+    const std::string result = (*static_cast<Function*>(sqlite3_user_data(context)))(text, number);
     sqlite3_result_text64(context, result.data(), result.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
   };
   const auto destroy = [](void* kept) { delete static_cast<Function*>(kept); };
-  if (sqlite3_create_function_v2(connection_.get(), name, 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+  if (sqlite3_create_function_v2(connection_.get(), name, -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
                                  new Function(std::move(function)), call, nullptr, nullptr,
                                  destroy) != SQLITE_OK) {
     fail_with_cause(connection_.get());

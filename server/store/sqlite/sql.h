@@ -144,8 +144,8 @@ class Database {
   // Any number of statements, which are not cached.
   void run_script(const std::string& sql);
 
-  // An SQL function of one text. NULL gives NULL.
-  void define(const char* name, std::function<std::string(std::string_view)> function);
+  // An SQL function of a text, and perhaps a number. NULL gives NULL.
+  void define(const char* name, std::function<std::string(std::string_view, uint64_t)> function);
   // The main file, as SQLite has it open.
   sqlite3_file& file();
   void forget_cached_pages();

@@ -19,25 +19,31 @@ constexpr int64_t max_words_per_round = 500;
 struct Mentions {
   std::string_view table;
   std::string_view key;
-  std::string_view rewrite;  // of the rows with keys in (?1, ?2]; ?3 is the last ledger id
+  std::string_view rewrite;  // of the rows with keys in (?1, ?2]
 };
 constexpr auto mentions = std::to_array<Mentions>(
     {{"ledger", "id",
-      "UPDATE ledger SET actor = scrub_name(actor) WHERE id > ?1 AND id <= min(?2, ?3)"
-      " AND staff IS NULL AND actor NOT IN ('api', 'server') AND actor <> scrub_name(actor)"},
+      "UPDATE ledger SET actor = scrub_actor(actor, id) WHERE id > ?1 AND id <= ?2"
+      " AND staff IS NULL AND actor NOT IN ('api', 'server') AND actor <> scrub_actor(actor, id)"},
      {"ledger", "id",
-      "UPDATE ledger SET data = scrub_json(data) WHERE id > ?1 AND id <= min(?2, ?3)"
-      " AND field = 'staff' AND data <> scrub_json(data)"},
+      "UPDATE ledger SET data = scrubbed FROM (SELECT id AS entry, CASE"
+      "  WHEN key = 'rename' AND (SELECT name FROM characters WHERE id = character) GLOB '(*'"
+      "  THEN json_replace(data, '$.name', '(erased)', '$.former_name', '(erased)')"
+      "  ELSE json_replace(data, '$.account', scrub_account(data ->> 'account', id),"
+      "    '$.former_account', scrub_account(data ->> 'former_account', id)) END AS scrubbed"
+      "  FROM ledger WHERE id > ?1 AND id <= ?2 AND field = 'staff')"
+      " WHERE id = entry AND data <> scrubbed"},
      {"answers", "rowid",
-      "UPDATE answers SET body = scrub_json(body), location = NULL"
-      " WHERE rowid > ?1 AND rowid <= ?2 AND ?3 AND body <> scrub_json(body)"},
+      "UPDATE answers SET body = scrub_answer(body), location = NULL"
+      " WHERE rowid > ?1 AND rowid <= ?2 AND body <> scrub_answer(body)"},
      {"outcomes", "character",
-      "UPDATE outcomes SET message = scrub_sentence(message), result = scrub_json(result)"
-      " WHERE character > ?1 AND character <= ?2 AND ?3"
-      " AND (message <> scrub_sentence(message) OR result <> scrub_json(result))"},
+      "UPDATE outcomes SET message = scrub_sentence(message), result = scrub_result(result)"
+      " WHERE character > ?1 AND character <= ?2"
+      " AND (message <> scrub_sentence(message) OR result <> scrub_result(result))"},
      {"effects", "character",
       "UPDATE effects SET source = scrub_name(source)"
-      " WHERE character > ?1 AND character <= ?2 AND ?3 AND source <> scrub_name(source)"}});
+      " WHERE character > ?1 AND character <= ?2 AND source <> scrub_name(source)"}});
+static_assert(erased_mark == "(erased)");
 
 void check_io(int code) {
   if (code != SQLITE_OK) throw Failure(sqlite3_errstr(code), WriteFailure::Kind::retry);
@@ -57,51 +63,86 @@ std::span<uint8_t> unused_middle(std::span<uint8_t> page, int64_t page_count) {
   return start < end && end <= page.size() ? page.subspan(start, end - start) : page.first(0);
 }
 
+// A name was the character's from when another had given it up, and for good unless another has
+// taken it since.
+void forget_names(Database& db, CharacterId character, uint64_t through) {
+  db.run(R"sql(
+    WITH others AS NOT MATERIALIZED (SELECT * FROM former_names WHERE character <> ?1)
+    INSERT INTO erasures (word, folded, after_entry, through_entry)
+    SELECT name, folded,
+      (SELECT coalesce(max(through_entry), 0) FROM others
+       WHERE folded = own.folded AND through_entry < own.through_entry),
+      iif(folded IN (SELECT folded FROM characters) OR EXISTS (SELECT 1 FROM others
+       WHERE folded = own.folded AND through_entry > own.through_entry), through_entry, ?2)
+    FROM former_names AS own WHERE character = ?1)sql",
+         character, through);
+  for (const char* table : {"former_names", "outcomes", "timers"})
+    db.run(fmt::format("DELETE FROM {} WHERE character = ?", table), character);
+}
+
+// The chests change owner all at once, since an audit compares each row of an item with the one
+// before. They were empty after the row `through`.
+void forget_account(Database& db, const std::string& account, uint64_t through) {
+  db.run("INSERT INTO erasures (word, after_entry, through_entry) VALUES (?, 0, ?)", account,
+         through);
+  for (const auto& [table, column, entry] :
+       {std::tuple("ledger", "from_chest_owner", "id"),
+        {"ledger", "to_chest_owner", "id"},
+        {"checkpoint_items", "chest_owner", "(SELECT pruned_through FROM progress)"}}) {
+    db.run(fmt::format("UPDATE {0} SET {1} = ? WHERE {1} = ? AND {2} <= ?", table, column, entry),
+           chest_owner(std::string(erased_mark)), chest_owner(account), through);
+  }
+}
+
 }  // namespace
 
 void write_erasure(Database& db, const Erasure& erasure, const Progress& progress) {
   const uint64_t through = progress.next_ledger_id - 1;
-  for (const CharacterId character : erasure.characters) {
-    // A former name that somebody else has taken is theirs.
-    constexpr std::string_view freed =
-        "FROM former_names WHERE character = ?1 AND folded NOT IN (SELECT folded FROM characters)";
-    db.run(fmt::format("INSERT INTO erasures (word, through_entry)"
-                       " SELECT name, ?2 {0} UNION SELECT folded, ?2 {0}",
-                       freed),
-           character, through);
-    db.run(
-        fmt::format("DELETE FROM former_names WHERE character = ?1 OR folded IN (SELECT folded {})",
-                    freed),
-        character);
-    for (const char* table : {"outcomes", "timers"})
-      db.run(fmt::format("DELETE FROM {} WHERE character = ?", table), character);
-  }
+  for (const CharacterId character : erasure.characters) forget_names(db, character, through);
   if (erasure.account.empty()) return;
-  db.run("INSERT INTO erasures (word, through_entry) VALUES (?, ?)", erasure.account, through);
-  // All at once, since an audit compares each row of an item with the one before.
-  for (const auto& [table, column] : {std::pair("ledger", "from_chest_owner"),
-                                      {"ledger", "to_chest_owner"},
-                                      {"checkpoint_items", "chest_owner"}}) {
-    db.run(fmt::format("UPDATE {0} SET {1} = ? WHERE {1} = ?", table, column),
-           chest_owner(std::string(erased_mark)), chest_owner(erasure.account));
+  // The same player had these as a guest. Once a link is pruned, so is every mention of its guest.
+  std::vector<std::pair<std::string, uint64_t>> accounts{{erasure.account, through}};
+  for (Query row = db.query(R"sql(
+         SELECT data ->> 'former_account', max(id) FROM ledger WHERE field = 'staff' AND key = 'link'
+         AND substr(data, instr(data, ',"account":')) = ',"account":' || json_quote(?) || '}'
+         GROUP BY 1)sql",
+                            erasure.account);
+       row.next_row();) {
+    std::string guest = row.text();
+    accounts.emplace_back(std::move(guest), row.natural());
   }
+  for (const auto& [account, last_entry] : accounts) forget_account(db, account, last_entry);
 }
 
 std::optional<Sweep::Round> Sweep::begin_round() {
   Round round;
-  std::vector<std::string> words;
-  for (Query row = db_.query("SELECT id, word, through_entry FROM erasures ORDER BY id LIMIT ?",
+  std::vector<ErasedWord> words;
+  for (Query row = db_.query("SELECT id, word, folded IS NULL, after_entry, through_entry,"
+                             " coalesce(folded IN (SELECT folded FROM characters), 0), folded"
+                             " FROM erasures ORDER BY id LIMIT ?",
                              max_words_per_round);
        row.next_row();) {
     round.last_erasure = row.integer();
-    words.push_back(row.text());
-    round.through_entry = std::max(round.through_entry, row.integer());
+    ErasedWord word{row.text(), row.integer() != 0, row.natural(), row.natural(),
+                    row.integer() != 0};
+    if (word.text.empty()) continue;
+    words.push_back(word);
+    // A refusal may quote a name as somebody typed it.
+    word.text = row.text();
+    if (!word.is_account) words.push_back(word);
   }
-  if (words.empty()) return std::nullopt;
+  if (round.last_erasure == 0) return std::nullopt;
   const auto scrubber = std::make_shared<const Scrubber>(words);
-  db_.define("scrub_name", std::bind_front(&Scrubber::name, scrubber));
-  db_.define("scrub_sentence", std::bind_front(&Scrubber::sentence, scrubber));
-  db_.define("scrub_json", std::bind_front(&Scrubber::json, scrubber));
+  db_.define("scrub_actor", std::bind_front(&Scrubber::actor, scrubber));
+  db_.define("scrub_account", std::bind_front(&Scrubber::account, scrubber));
+  for (const auto& [name, scrub] : {std::pair("scrub_name", &Scrubber::name),
+                                    {"scrub_sentence", &Scrubber::sentence},
+                                    {"scrub_answer", &Scrubber::answer},
+                                    {"scrub_result", &Scrubber::result}}) {
+    db_.define(name, [scrubber, scrub = scrub](std::string_view text, uint64_t /*entry*/) {
+      return std::invoke(scrub, scrubber, text);
+    });
+  }
   return round;
 }
 
@@ -114,14 +155,13 @@ void Sweep::rewrite_rows(Round& round) {
     const int64_t last = db_.integer(
         fmt::format("SELECT {1} FROM {0} WHERE {1} > ? ORDER BY {1} LIMIT 1 OFFSET ?", table, key),
         next.after, rows_per_step);
-    db_.run(rewrite, next.after, last == 0 ? INT64_MAX : last,
-            std::max<int64_t>(next.through_entry, 1));
+    db_.run(rewrite, next.after, last == 0 ? INT64_MAX : last);
     next.after = last;
     if (last != 0) break;
     ++next.table;
   }
   if (next.table == mentions.size())
-    db_.run("UPDATE erasures SET word = NULL WHERE id <= ?", next.last_erasure);
+    db_.run("UPDATE erasures SET word = NULL, folded = NULL WHERE id <= ?", next.last_erasure);
   transaction.commit();
   round = next;
 }

@@ -27,7 +27,6 @@ class Sweep {
  private:
   struct Round {
     int64_t last_erasure = 0;
-    int64_t through_entry = 0;
     size_t table = 0;   // past the last, it is at the pages
     int64_t after = 0;  // a key of that table, or a page
   };

@@ -163,13 +163,14 @@ void SqliteWriter::write_batch(const Batch& batch, Progress& progress) {
   for (const Ban& ban : batch.bans) write_ban(db_, ban);
   for (const StaffToken& token : batch.tokens) write_token(db_, token);
   for (const auto& [character, name] : batch.former_names)
-    db_.run("REPLACE INTO former_names VALUES (?, ?, ?)", character, name.text, name.folded);
-  for (const auto& [entry, units] : batch.restorations) {
+    db_.run("REPLACE INTO former_names VALUES (?, ?, ?, ?)", character, name.text,
+            progress.next_ledger_id - 1, name.folded);
+  for (const auto& [entry, units, item] : batch.restorations) {
     // The row may have been pruned since the rollback read it.
     db_.run(
-        "INSERT INTO restored SELECT id, ?2 FROM ledger WHERE id = ?1"
+        "INSERT INTO restored SELECT id, ?2, ?3 FROM ledger WHERE id = ?1"
         " ON CONFLICT (entry) DO UPDATE SET units = units + ?2",
-        entry, units);
+        entry, units, item);
   }
   for (const Erasure& erasure : batch.erasures) write_erasure(db_, erasure, progress);
 }
