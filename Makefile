@@ -4,7 +4,8 @@
 PROGRAMS := troupe troupe-client troupe-bots
 CONFIGURE := cmake --preset release -DTROUPE_WERROR=$(if $(CI),ON,OFF)
 CHECKS := test lint test-sanitize test-threads test-release test-standalone test-fuzz \
-          test-compilers test-web test-console test-install test-deploy test-debian13
+          test-compilers test-web test-console test-install test-deploy test-debian13 \
+          test-windows
 
 .PHONY: all run $(CHECKS) test-all bench everything format clean
 .NOTPARALLEL:
@@ -66,6 +67,10 @@ test-install: all
 test-console: all
 	@tools/install-packages web
 	tools/test-console build
+
+test-windows: all
+	@tools/install-packages test windows
+	tests/windows/run build
 
 test-deploy: all
 	@tools/install-packages container

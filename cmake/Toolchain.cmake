@@ -11,8 +11,6 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-# With no absolute path in its output, a compiler cache can serve every checkout.
-add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -24,11 +22,19 @@ if(PROJECT_IS_TOP_LEVEL)
       env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
   endif()
   find_program(MOLD mold)
-  if(MOLD AND NOT EMSCRIPTEN)
+  if(MOLD AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_link_options(-fuse-ld=mold)
   endif()
 endif()
 
+if(MSVC)
+  add_compile_options(/utf-8 /bigobj /Zc:preprocessor /Zc:__cplusplus)
+  return()
+elseif(MINGW)
+  add_compile_options(-Wa,-mbig-obj)
+endif()
+# With no absolute path in its output, a compiler cache can serve every checkout.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 # Designated initialisers leave fields to their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers)

@@ -115,10 +115,14 @@ int32_t troupe_client_command(troupe_client client, const char* line) {
   });
 }
 
+int32_t troupe_client_send(troupe_client client, const char* command_json) {
+  return with_session(client, [&](Session& session) { return session.send(command_json); });
+}
+
 const char* troupe_client_poll(troupe_client client) {
   return with_session<const char*>(client, [](Session& session) {
-    session.answer = poll(session);
-    return session.answer.c_str();
+    session.polled = poll(session);
+    return session.polled.c_str();
   });
 }
 

@@ -58,6 +58,7 @@ Json status_json(Session& session) {
       {"bytes_sent", client.counters().bytes_sent},
       {"joins", client.counters().joins},
       {"corrections", session.scene.corrections()},
+      {"hashes_checked", replica.counters().hashes_checked},
       {"mismatches", replica.counters().mismatches},
       {"dropped", client.counters().notices_dropped + replica.counters().events_dropped +
                       replica.counters().changes_dropped}};
@@ -107,6 +108,16 @@ Json help_view(Session& /*session*/) {
 Json character_json(const troupe_character& row) {
   const auto is = [&](uint32_t flag) { return (row.flags & flag) != 0; };
   const auto entity = [](uint64_t value) { return value != 0 ? Json(value) : Json(); };
+  const auto seconds = [](double value) { return value >= 0 ? Json(value) : Json(); };
+  Json upper;
+  if (*row.upper_state != '\0') {
+    upper = {{"state", row.upper_state},
+             {"clip", text_or_null(row.upper_clip)},
+             {"loop", is(TROUPE_IS_UPPER_LOOPING)},
+             {"elapsed", seconds(row.upper_elapsed)},
+             {"length", seconds(row.upper_length)},
+             {"fade", row.upper_fade}};
+  }
   Json vitals = Json::object();
   for (uint32_t index = 0; index < row.vital_count; ++index)
     vitals[row.vital_keys[index]] = row.vital_percents[index];
@@ -130,8 +141,12 @@ Json character_json(const troupe_character& row) {
           {"clip", text_or_null(row.clip)},
           {"rate", row.rate},
           {"loop", is(TROUPE_IS_LOOPING)},
-          {"elapsed", row.elapsed >= 0 ? Json(row.elapsed) : Json()},
+          {"elapsed", seconds(row.elapsed)},
           {"crossfade", row.crossfade},
+          {"length", seconds(row.length)},
+          {"fade", row.fade},
+          {"upper", std::move(upper)},
+          {"stowed", is(TROUPE_IS_STOWED)},
           {"facing", row.facing},
           {"self", is(TROUPE_IS_SELF)},
           {"snapped", is(TROUPE_IS_SNAPPED)},

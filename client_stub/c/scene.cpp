@@ -26,6 +26,10 @@ void write_metres(const Vec3& position_mm, double* to) {
   to[2] = from_milli(position_mm.z);
 }
 
+void write_rotation(const std::array<int32_t, 4>& millionths, double* to) {
+  for (const int32_t part : millionths) *to++ = part / 1e6;
+}
+
 uint32_t flag_if(bool condition, uint32_t flag) {
   return condition ? flag : 0;
 }
@@ -59,7 +63,11 @@ troupe_character character_row(const Content& content, const PublicState& seen,
   const Appearance look = appearance(content, seen.figure);
   const Activity doing = activity(content, state, tick);
   const Pose& pose = state.pose;
-  const int64_t elapsed_ms = (doing.elapsed_ticks - tick) * tick_ms + time_ms;
+  const auto seconds = [](Tick ticks, int64_t more_ms = 0) {
+    return ticks == no_tick ? -1 : from_milli(ticks * tick_ms + more_ms);
+  };
+  const int64_t into_tick_ms = time_ms - tick * tick_ms;
+  const UpperLayer& upper = doing.upper;
   troupe_character row{
       .entity = seen.entity.value,
       .appearance_key = look.key,
@@ -72,7 +80,7 @@ troupe_character character_row(const Content& content, const PublicState& seen,
       .head_yaw = degrees(doing.head_yaw),
       .scale = from_milli(look.scale),
       .rate = from_milli(doing.rate),
-      .elapsed = doing.elapsed_ticks == no_tick ? -1 : from_milli(elapsed_ms),
+      .elapsed = seconds(doing.elapsed_ticks, into_tick_ms),
       .crossfade = from_milli(doing.crossfade_ms),
       .name = seen.name.c_str(),
       .body = look.body->key.c_str(),
@@ -84,11 +92,20 @@ troupe_character character_row(const Content& content, const PublicState& seen,
       .flags = flag_if(seen.corpse, TROUPE_IS_CORPSE) | flag_if(pose.dead(), TROUPE_IS_DEAD) |
                flag_if(pose.airborne(), TROUPE_IS_AIRBORNE) |
                flag_if(pose.swimming, TROUPE_IS_SWIMMING) |
-               flag_if(pose.guard, TROUPE_IS_GUARDING) | flag_if(doing.loop, TROUPE_IS_LOOPING),
+               flag_if(pose.guard, TROUPE_IS_GUARDING) | flag_if(doing.loop, TROUPE_IS_LOOPING) |
+               flag_if(doing.stowed, TROUPE_IS_STOWED) |
+               flag_if(upper.loop, TROUPE_IS_UPPER_LOOPING),
       .facts_key = facts_key(content, seen.status),
       .vital_percents = seen.status.vitals.data(),
       .vital_count = static_cast<uint32_t>(seen.status.vitals.size()),
       .mount = pose.riding.mount.value,
+      .length = seconds(doing.length_ticks),
+      .fade = from_milli(doing.fade_ms),
+      .upper_elapsed = seconds(upper.elapsed_ticks, into_tick_ms),
+      .upper_length = seconds(upper.length_ticks),
+      .upper_fade = from_milli(upper.fade_ms),
+      .upper_state = upper.state ? content.states[upper.state].key.c_str() : "",
+      .upper_clip = c_text(upper.clip),
   };
   write_metres(state.motion.position, row.position);
   return row;
@@ -202,10 +219,12 @@ std::vector<troupe_region> region_rows(const Content& content, const Figure& fig
 
 std::vector<troupe_attachment> attachment_rows(const Content& content, const Figure& figure) {
   static const Socket no_socket;
+  static const StowSocket nowhere;
   std::vector<troupe_attachment> rows;
   const Appearance look = appearance(content, figure);
   for (const Attachment& piece : look.attachments) {
     const Socket& socket = piece.socket != nullptr ? *piece.socket : no_socket;
+    const StowSocket& stowed = socket.stowed ? *socket.stowed : nowhere;
     troupe_attachment row{.fit = from_milli(piece.fit),
                           .slot = content.slots[piece.slot].key.c_str(),
                           .item = piece.item->key.c_str(),
@@ -215,11 +234,13 @@ std::vector<troupe_attachment> attachment_rows(const Content& content, const Fig
                           .condition = c_text(piece.condition),
                           .problem = c_text(name_of(piece.problem)),
                           .dye = {piece.dye[0], piece.dye[1], piece.dye[2]},
-                          .loose = piece.loose};
+                          .loose = piece.loose,
+                          .stowed_socket = stowed.key.c_str(),
+                          .stowed_bone = stowed.bone.c_str()};
     write_metres(piece.origin, row.origin);
-    for (size_t part = 0; part < socket.rotation_millionths.size(); ++part) {
-      row.rotation[part] = socket.rotation_millionths[part] / 1e6;
-    }
+    write_rotation(socket.rotation_millionths, row.rotation);
+    write_metres(stowed.origin, row.stowed_origin);
+    write_rotation(stowed.rotation_millionths, row.stowed_rotation);
     rows.push_back(row);
   }
   return rows;

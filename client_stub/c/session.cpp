@@ -4,8 +4,9 @@
 #include <utility>
 
 #include "client_stub/c/boundary.h"
+#include "client_stub/c/json.h"
 #include "shared/core/utf8.h"
-#include "shared/text/grammar.h"
+#include "shared/text/command_json.h"
 
 namespace troupe::c_api {
 namespace {
@@ -17,6 +18,20 @@ bool steers(const Command& command) {
   return std::holds_alternative<cmd::Walk>(command) || std::holds_alternative<cmd::GoTo>(command) ||
          std::holds_alternative<cmd::Stop>(command) || std::holds_alternative<cmd::Face>(command) ||
          std::holds_alternative<cmd::Head>(command) || std::holds_alternative<cmd::Follow>(command);
+}
+
+Result<Command> parse_line(const Scope& scope, std::string_view line) {
+  const Result<std::vector<std::string>> statements = split_statements(line);
+  TROUPE_TRY(statements);
+  if (statements->size() > 1) {
+    return refuse(Error::bad_request, "The line has {} commands; give each its own call.",
+                  statements->size());
+  }
+  const Result<Statement> statement = parse_statement(scope, statements->front());
+  TROUPE_TRY(statement);
+  if (const auto* command = std::get_if<Command>(&*statement)) return *command;
+  return refuse(Error::bad_request, "\"{}\" is not a command for the server{}.", printable(line),
+                std::holds_alternative<Query>(*statement) ? "; use troupe_client_read" : "");
 }
 
 }  // namespace
@@ -131,13 +146,8 @@ Result<> Session::service(int32_t timeout_ms) {
   return {};
 }
 
-Result<Command> Session::parse_command(std::string_view line) {
-  const Result<std::vector<std::string>> statements = split_statements(line);
-  TROUPE_TRY(statements);
-  if (statements->size() > 1) {
-    return refuse(Error::bad_request, "The line has {} commands; give each its own call.",
-                  statements->size());
-  }
+Result<int32_t> Session::request(const std::function<Result<Command>(const Scope&)>& parse) {
+  TROUPE_TRY(require_world());
   const Replica& replica = client().replica();
   const PublicState* self = replica.find(replica.self());
   std::vector<Thing> things;
@@ -154,22 +164,23 @@ Result<Command> Session::parse_command(std::string_view line) {
       .offered = trade.mine,
       .in_chest = client().chest().items,
   };
-  const Result<Statement> statement = parse_statement(scope, statements->front());
-  TROUPE_TRY(statement);
-  if (const auto* command = std::get_if<Command>(&*statement)) return *command;
-  return refuse(Error::bad_request, "\"{}\" is not a command for the server{}.", printable(line),
-                std::holds_alternative<Query>(*statement) ? "; use troupe_client_read" : "");
-}
-
-Result<int32_t> Session::command(std::string_view line) {
-  TROUPE_TRY(require_world());
-  const Result<Command> parsed = parse_command(line);
+  const Result<Command> parsed = parse(scope);
   TROUPE_TRY(parsed);
   const Result<uint64_t> seq = client().request(*parsed);
   TROUPE_TRY(seq);
   if (steers(*parsed)) scene.release_controls();
   if (std::holds_alternative<cmd::Trade>(*parsed)) told.read_trade_revision = 0;
   return request_number(*seq);
+}
+
+Result<int32_t> Session::command(std::string_view line) {
+  return request([&](const Scope& scope) { return parse_line(scope, line); });
+}
+
+Result<int32_t> Session::send(const char* command_json) {
+  const Result<Json> json = parse_object(command_json, "command_json");
+  TROUPE_TRY(json);
+  return request([&](const Scope& scope) { return parse_command_json(scope, *json); });
 }
 
 }  // namespace troupe::c_api

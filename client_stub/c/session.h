@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -7,6 +8,7 @@
 #include <string_view>
 
 #include "client_stub/c/scene.h"
+#include "shared/text/grammar.h"
 
 namespace troupe::c_api {
 
@@ -61,17 +63,20 @@ class Session {
 
   // Gives the request's number.
   Result<int32_t> command(std::string_view line);
+  Result<int32_t> send(const char* command_json);
 
   Scene scene;
   Told told;
-  std::string answer;  // the latest JSON result
+  // The latest JSON of each, apart so that a game can read while it walks a poll.
+  std::string polled;
+  std::string answer;
 
  private:
   enum class SocketState : uint8_t { closed, opening, open };
 
   Result<> require_own_socket() const;
   Result<> set_time(double now_ms);
-  Result<Command> parse_command(std::string_view line);
+  Result<int32_t> request(const std::function<Result<Command>(const Scope&)>& parse);
   void advance();
 
   std::optional<Client> own_client_;

@@ -1,5 +1,5 @@
 # The part of Troupe that does no I/O, for any compiler. It needs only header libraries, so it
-# cross-compiles: tools/build-wasm and tools/test-compilers configure it.
+# cross-compiles: tools/build-portable configures it.
 cmake_minimum_required(VERSION 3.25)
 
 cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../..)
@@ -42,7 +42,19 @@ foreach(module core content sheet presence derive command wire frames replica te
   add_subdirectory(${root}/shared/${module} shared/${module} EXCLUDE_FROM_ALL)
 endforeach()
 add_subdirectory(${root}/tests/cross tests/cross)
+add_subdirectory(${root}/client_stub/c client_stub/c EXCLUDE_FROM_ALL)
 if(EMSCRIPTEN)
-  add_subdirectory(${root}/client_stub/c client_stub/c EXCLUDE_FROM_ALL)
   add_subdirectory(${root}/client_stub/js/wasm client_stub/js/wasm)
+  return()
+endif()
+
+# The C API without its built-in connection, such as troupe.dll.
+add_library(troupe_library SHARED $<TARGET_OBJECTS:troupe_c>)
+set_target_properties(troupe_library PROPERTIES OUTPUT_NAME troupe LINKER_LANGUAGE CXX
+  LIBRARY_OUTPUT_DIRECTORY lib ARCHIVE_OUTPUT_DIRECTORY lib)
+target_link_libraries(troupe_library PRIVATE troupe_c)
+if(MINGW)
+  # It then needs no DLL but Windows's own.
+  set_target_properties(troupe_library PROPERTIES PREFIX "")
+  target_link_options(troupe_library PRIVATE -static -s)
 endif()

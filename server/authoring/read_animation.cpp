@@ -25,6 +25,7 @@ std::vector<std::string> members_of(std::string_view name) {
 struct NamedState {
   bool loop = false;
   bool seated = false;
+  std::optional<int32_t> fade_ms;
 };
 using NamedStates = std::map<std::string, NamedState>;
 
@@ -64,6 +65,7 @@ NamedStates name_states(const Draft& draft) {
     for (const std::string& key : members_of(state.key())) {
       NamedState& named = states[key];
       named.loop = state["loop"].flag(named.loop);
+      if (const Value fade = state["fade"]) named.fade_ms = fade.number<int32_t>(as::fade);
     }
   }
   return states;
@@ -113,6 +115,7 @@ std::vector<StateClip> read_common(const Draft& draft, const NamedStates& named)
   for (const Value& state : draft.root["state"].entries()) {
     Fields fields(state);
     fields.get("loop");
+    fields.get("fade");
     read_fallback(content, state.key(), fields.get("fallback"), by_state);
     read_native_speed(content, state.key(), fields.get("native_speed"), by_state);
   }
@@ -161,7 +164,8 @@ void read_animation(Draft& draft) {
     draft.root.error("The pack names {} states; the limit is {}.", named.size(), max_table_rows);
   }
   for (const auto& [key, state] : named) {
-    if (content.states.size() < max_table_rows) content.states.rows.push_back({key, state.loop});
+    if (content.states.size() < max_table_rows)
+      content.states.rows.push_back({key, state.loop, state.fade_ms});
   }
   const std::vector<StateClip> common = read_common(draft, named);
   // Each set holds every state, so the product could fill the memory before anything refused it.

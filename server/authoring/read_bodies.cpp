@@ -165,6 +165,11 @@ class BodyReader {
     for (const Value& nudge : fields.get("nudges").entries()) {
       socket.nudges.push_back({nudge.key(), nudge.vector(as::offset)});
     }
+    if (const Value stowed = fields.get("stowed")) {
+      Fields place(stowed);
+      read_keys(content_, place, socket.stowed.emplace());
+      socket.stowed->bone = read_bone(place.need("bone"));
+    }
   }
 
   ChoiceOption read_option(const Value& source) const {

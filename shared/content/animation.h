@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,14 +14,16 @@ namespace troupe {
 
 namespace as {
 inline constexpr Rule native_speed = speed(0);
+inline constexpr Rule fade = milli(0, 60'000);
 }  // namespace as
 
 // A logical state, such as "run_fwd" or "emote_dance": what a character does, whatever its body.
 struct StateDef {
   std::string key;
   bool loop = false;
+  std::optional<int32_t> fade_ms;  // none takes the rules' crossfade
 
-  TROUPE_FIELDS(field(self.key, as::key), self.loop);
+  TROUPE_FIELDS(field(self.key, as::key), self.loop, field(self.fade_ms, as::fade));
 };
 
 struct StateClip {

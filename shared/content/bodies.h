@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -78,6 +79,18 @@ struct Nudge {
   TROUPE_FIELDS(self.kind, field(self.offset, as::offset));
 };
 
+// Where a socket's piece hangs while the hands are busy.
+struct StowSocket {
+  std::string key;
+  std::string bone;
+  Vec3 origin;
+  std::array<int32_t, 4> rotation_millionths = {1'000'000, 0, 0, 0};
+
+  TROUPE_FIELDS(field(self.key, as::key | as::needed, "socket"), field(self.bone, as::text),
+                field(self.origin, as::offset, "origin"),
+                field(self.rotation_millionths, as::is, "rotation"));
+};
+
 struct Socket {
   std::string key;
   Ref<SlotDef> slot;
@@ -88,12 +101,13 @@ struct Socket {
   Vec3 origin;
   std::array<int32_t, 4> rotation_millionths = {1'000'000, 0, 0, 0};  // w, x, y, z
   std::vector<Nudge> nudges;
+  std::optional<StowSocket> stowed;
 
   TROUPE_FIELDS(field(self.key, as::key), self.slot, field(self.bone, as::text),
                 field(self.kind, as::word, "kind"), field(self.hand, as::is, "hand"),
                 field(self.measure_mm, as::body_size | as::optional, "measure"),
                 field(self.origin, as::offset, "origin"),
-                field(self.rotation_millionths, as::is, "rotation"), self.nudges);
+                field(self.rotation_millionths, as::is, "rotation"), self.nudges, self.stowed);
 };
 
 struct BodyState {

@@ -7,10 +7,13 @@
 // player's memory early overlaps that wait with the work on this one.
 namespace troupe {
 
-inline void prefetch_bytes(const void* start, size_t size) {
+// Only a hint, so a compiler without the builtin does nothing.
+inline void prefetch_bytes([[maybe_unused]] const void* start, [[maybe_unused]] size_t size) {
+#if defined(__GNUC__)
   constexpr size_t cache_line = 64;
   const auto* bytes = static_cast<const char*>(start);
   for (size_t at = 0; at < size; at += cache_line) __builtin_prefetch(bytes + at);
+#endif
 }
 
 template <class T>

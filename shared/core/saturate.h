@@ -11,14 +11,18 @@ constexpr int64_t range_end(bool negative) {
 }
 
 constexpr int64_t saturating_add(int64_t first, int64_t second) {
-  int64_t sum = 0;
-  return __builtin_add_overflow(first, second, &sum) ? range_end(first < 0) : sum;
+  const int64_t end = range_end(second < 0);
+  return (second < 0 ? first < end - second : first > end - second) ? end : first + second;
 }
 
 constexpr int64_t saturating_multiply(int64_t first, int64_t second) {
-  int64_t product = 0;
-  return __builtin_mul_overflow(first, second, &product) ? range_end((first < 0) != (second < 0))
-                                                         : product;
+  const auto size = [](int64_t value) {
+    return value < 0 ? 0 - static_cast<uint64_t>(value) : static_cast<uint64_t>(value);
+  };
+  // Nearly all are small, and spared the division.
+  if ((size(first) | size(second)) >> 31 == 0 || second == 0) return first * second;
+  const int64_t end = range_end((first < 0) != (second < 0));
+  return size(first) > size(end) / size(second) ? end : first * second;
 }
 
 }  // namespace troupe

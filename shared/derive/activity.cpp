@@ -29,6 +29,7 @@ struct Subject {
 struct Doing {
   Ref<StateDef> state;
   Tick since = no_tick;
+  Tick length = no_tick;
 };
 
 Doing dying(const Subject& who) {
@@ -50,9 +51,10 @@ Doing swimming(const Subject& who) {
 
 Doing jumping(const Subject& who) {
   if (!who.pose.airborne()) return {};
-  const bool taking_off = who.tick - who.pose.jump_tick < who.content.rules.jump_start_ticks;
-  return {who.state(taking_off ? EngineState::jump_start : EngineState::jump_loop),
-          who.pose.jump_tick};
+  const Tick since = who.pose.jump_tick;
+  const Tick take_off = who.content.rules.jump_start_ticks;
+  if (who.tick - since < take_off) return {who.state(EngineState::jump_start), since, take_off};
+  return {who.state(EngineState::jump_loop), since};
 }
 
 EngineState transition(Stance from, Stance to) {
@@ -70,7 +72,8 @@ Doing changing_stance(const Subject& who) {
   if (pose.stance_tick == no_tick || pose.stance == pose.previous_stance) return {};
   const Tick elapsed = who.tick - pose.stance_tick;
   if (elapsed < 0 || elapsed >= who.content.rules.stance_change_ticks) return {};
-  return {who.state(transition(pose.previous_stance, pose.stance)), pose.stance_tick};
+  return {who.state(transition(pose.previous_stance, pose.stance)), pose.stance_tick,
+          who.content.rules.stance_change_ticks};
 }
 
 // The gait whose native speed is closest by ratio. A tie goes to the earlier of walk, run, sprint.
@@ -108,24 +111,29 @@ Ref<StateDef> emote_state(const EmoteDef& emote, Phase phase) {
   return emote.state;
 }
 
-Doing acting(const Subject& who) {
-  if (!who.acting()) return {};
-  const Action& action = who.pose.action;
+Ref<StateDef> action_state(const Subject& who, const Action& action) {
   switch (action.kind) {
     case ActionKind::emote:
-      return {emote_state(who.content.emotes[{action.key}], action.phase), action.start};
+      return emote_state(who.content.emotes[{action.key}], action.phase);
     case ActionKind::verb:
-      return {who.content.verbs[{action.key}].state, action.start};
+      return who.content.verbs[{action.key}].state;
     case ActionKind::land:
-      return {who.state(EngineState::jump_land), action.start};
+      return who.state(EngineState::jump_land);
     case ActionKind::hit:
-      return {who.state(EngineState::hit), action.start};
+      return who.state(EngineState::hit);
     case ActionKind::pick_up:
-      return {who.state(EngineState::pick_up), action.start};
+      return who.state(EngineState::pick_up);
     case ActionKind::none:
       break;
   }
   return {};
+}
+
+Doing acting(const Subject& who) {
+  if (!who.acting()) return {};
+  const Action& action = who.pose.action;
+  return {action_state(who, action), action.start,
+          action.end == no_tick ? no_tick : action.end - action.start};
 }
 
 Doing turning(const Subject& who) {
@@ -154,6 +162,44 @@ Doing first_that_applies(const Subject& who) {
     if (const Doing doing = row(who); doing.state) return doing;
   }
   return resting(who);
+}
+
+// What the arms do that `below` does not show. A landing is all in the legs.
+Doing above(const Subject& who, const Doing& below) {
+  if (who.pose.dead()) return {};
+  if (const Doing action = acting(who); action.state && who.pose.action.kind != ActionKind::land)
+    return action.state != below.state ? action : Doing{};
+  if (!who.pose.carrying && !who.pose.guard) return {};
+  const Ref<StateDef> held =
+      who.state(who.pose.carrying ? EngineState::carry_idle : EngineState::guard_idle);
+  return held != below.state && !who.pose.swimming ? Doing{held} : Doing{};
+}
+
+Tick elapsed_in(const Subject& who, const Doing& doing) {
+  return doing.since == no_tick ? no_tick : std::max<Tick>(who.tick - doing.since, 0);
+}
+
+int32_t fade_into(const Content& content, Ref<StateDef> state) {
+  return content.states[state].fade_ms.value_or(content.rules.crossfade_ms);
+}
+
+UpperLayer upper_layer(const Subject& who, const Doing& below) {
+  const Doing doing = above(who, below);
+  if (!doing.state) return {};
+  const Ref<StateDef> idle = who.state(EngineState::idle);
+  Ref<StateDef> played = played_state(who.content, who.set, doing.state);
+  // The arms of a walk with a load are those of standing with one.
+  const Ref<StateDef> laden = who.state(EngineState::carry_move);
+  if (played == idle && doing.state == who.state(EngineState::carry_idle) &&
+      !who.set.by_state[laden.index].clip.empty())
+    played = laden;
+  return {.state = doing.state,
+          .played = played,
+          .clip = played != idle ? std::string_view(who.set.by_state[played.index].clip) : "",
+          .loop = who.content.states[doing.state].loop,
+          .elapsed_ticks = elapsed_in(who, doing),
+          .length_ticks = doing.length,
+          .fade_ms = fade_into(who.content, doing.state)};
 }
 
 Milli rate_of(const Rules& rules, int32_t speed_mm_s, int32_t native_mm_s) {
@@ -196,12 +242,16 @@ Activity activity(const Content& content, const PublicState& state, Tick tick) {
       .clip = clip.clip,
       .rate = rate_of(content.rules, state.motion.speed_mm_s, clip.native_mm_s),
       .loop = content.states[doing.state].loop,
-      .elapsed_ticks = doing.since == no_tick ? no_tick : std::max<Tick>(tick - doing.since, 0),
+      .elapsed_ticks = elapsed_in(who, doing),
       .crossfade_ms = content.rules.crossfade_ms,
       .posture = posture_of(who, body),
       .head = state.pose.head,
       .head_yaw = state.pose.head_yaw,
       .facing = static_cast<Facing>(nearest_eighth(angle_between(0, state.motion.yaw))),
+      .length_ticks = doing.length,
+      .fade_ms = fade_into(content, doing.state),
+      .upper = upper_layer(who, doing),
+      .stowed = state.pose.swimming || state.pose.seated() || state.pose.carrying,
   };
 }
 

@@ -23,6 +23,19 @@ enum class Facing : uint8_t {
 inline constexpr auto facing_names = std::to_array<std::string_view>(
     {"south", "south_east", "east", "north_east", "north", "north_west", "west", "south_west"});
 
+// What the spine and all above it play, over the rest of an Activity.
+struct UpperLayer {
+  Ref<StateDef> state;  // none if there is no such layer
+  Ref<StateDef> played;
+  std::string_view clip;  // empty if only idle's could stand in, which would be worse than none
+  bool loop = false;
+  Tick elapsed_ticks = no_tick;
+  Tick length_ticks = no_tick;
+  int32_t fade_ms = 0;
+
+  bool operator==(const UpperLayer&) const = default;
+};
+
 struct Activity {
   Ref<StateDef> state;   // before any fallback
   Ref<StateDef> played;  // the state whose clip this is
@@ -36,6 +49,10 @@ struct Activity {
   SignedAngle head = 0;
   SignedAngle head_yaw = 0;
   Facing facing = Facing::south;
+  Tick length_ticks = no_tick;  // of the action, take-off or stance change, unless it is held
+  int32_t fade_ms = 0;          // into this state
+  UpperLayer upper;
+  bool stowed = false;  // each piece whose socket has a place for that hangs there
 
   bool operator==(const Activity&) const = default;
 };

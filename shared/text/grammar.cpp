@@ -266,16 +266,21 @@ Result<std::vector<std::string>> split_statements(std::string_view line) {
 Result<Statement> parse_statement(const Scope& scope, std::string_view text) {
   const auto words = split_words(text);
   TROUPE_TRY(words);
-  if (words->empty()) return no_command();
+  return parse_words(scope, *words, text);
+}
+
+Result<Statement> parse_words(const Scope& scope, std::span<const std::string> words,
+                              std::string_view text) {
+  if (words.empty()) return no_command();
   for (const Form& form : forms) {
-    if (form.word() != words->front()) continue;
-    Arguments arguments(scope, text, std::span(*words).subspan(1), form.usage.syntax);
+    if (form.word() != words.front()) continue;
+    Arguments arguments(scope, text, words.subspan(1), form.usage.syntax);
     Statement statement = form.parse(arguments);
     TROUPE_TRY(arguments.finish());
     return statement;
   }
   return refuse(Error::bad_request, "There is no command \"{}\"; `help` lists them.",
-                printable(words->front()));
+                printable(words.front()));
 }
 
 std::vector<Usage> statement_usages() {

@@ -73,6 +73,10 @@ Result<std::vector<std::string>> split_statements(std::string_view line);
 // Where both apply it is `bad_request`, so syntax can be checked without a live scope.
 Result<Statement> parse_statement(const Scope& scope, std::string_view text);
 
+// The same, for words that are already apart. `text` has them as written, for a call's JSON.
+Result<Statement> parse_words(const Scope& scope, std::span<const std::string> words,
+                              std::string_view text);
+
 struct Usage {
   std::string_view group;   // such as "Items"
   std::string_view syntax;  // such as "equip ITEM [SLOT]"

@@ -121,14 +121,36 @@ Json region_json(const Content& content, const Appearance& look, const RegionLoo
   return json;
 }
 
+Json rotation_json(const std::array<int32_t, 4>& millionths) {
+  Json rotation;
+  for (const int32_t part : millionths) rotation.push_back(decimal(part, 1'000'000));
+  return rotation;
+}
+
+Json stowed_json(const StowSocket& socket) {
+  return {{"socket", socket.key},
+          {"bone", socket.bone},
+          {"origin", metres(socket.origin)},
+          {"rotation", rotation_json(socket.rotation_millionths)}};
+}
+
+Json seconds_or_null(Tick ticks) {
+  return ticks != no_tick ? decimal(ticks, ticks_per_second) : Json();
+}
+
+Json upper_json(const Content& content, const UpperLayer& upper) {
+  if (!upper.state) return {};
+  return {{"state", content.states[upper.state].key},
+          {"clip", text_or_null(upper.clip)},
+          {"loop", upper.loop},
+          {"elapsed", seconds_or_null(upper.elapsed_ticks)},
+          {"played", content.states[upper.played].key},
+          {"length", seconds_or_null(upper.length_ticks)},
+          {"fade", decimal(upper.fade_ms)}};
+}
+
 Json attachment_json(const Content& content, const Attachment& piece) {
   const Socket* socket = piece.socket;
-  Json rotation;
-  if (socket != nullptr) {
-    for (const int32_t part : socket->rotation_millionths) {
-      rotation.push_back(decimal(part, 1'000'000));
-    }
-  }
   return {
       {"slot", content.slots[piece.slot].key},
       {"item", piece.item->key},
@@ -139,9 +161,10 @@ Json attachment_json(const Content& content, const Attachment& piece) {
       {"socket", socket != nullptr ? Json(socket->key) : Json()},
       {"bone", socket != nullptr ? Json(socket->bone) : Json()},
       {"origin", socket != nullptr ? metres(piece.origin) : Json()},
-      {"rotation", std::move(rotation)},
+      {"rotation", socket != nullptr ? rotation_json(socket->rotation_millionths) : Json()},
       {"condition", piece.condition},
       {"dye", piece.dye},
+      {"stowed", socket != nullptr && socket->stowed ? stowed_json(*socket->stowed) : Json()},
   };
 }
 
@@ -207,19 +230,22 @@ Json appearance_json(const Content& content, const Appearance& appearance) {
 }
 
 Json activity_json(const Content& content, const Activity& activity) {
-  const bool timed = activity.elapsed_ticks != no_tick;
   return {
       {"state", content.states[activity.state].key},
       {"clip", text_or_null(activity.clip)},
       {"rate", decimal(activity.rate)},
       {"loop", activity.loop},
-      {"elapsed", timed ? decimal(activity.elapsed_ticks, ticks_per_second) : Json()},
+      {"elapsed", seconds_or_null(activity.elapsed_ticks)},
       {"played", content.states[activity.played].key},
       {"crossfade", decimal(activity.crossfade_ms)},
       {"posture", posture_name(activity.posture)},
       {"head", tilt(activity.head)},
       {"head_yaw", tilt(activity.head_yaw)},
       {"facing", facing_names.at(static_cast<size_t>(activity.facing))},
+      {"length", seconds_or_null(activity.length_ticks)},
+      {"fade", decimal(activity.fade_ms)},
+      {"upper", upper_json(content, activity.upper)},
+      {"stowed", activity.stowed},
   };
 }
 

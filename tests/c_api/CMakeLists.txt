@@ -2,7 +2,7 @@ if(NOT TROUPE_SERVER)
   return()
 endif()
 
-add_executable(c_api_checks checks.c bad_arguments.c own_socket.c)
+add_executable(c_api_checks checks_main.c checks.c bad_arguments.c own_socket.c)
 add_executable(c_api_hello ${PROJECT_SOURCE_DIR}/client_stub/examples/c/hello.c)
 foreach(program c_api_checks c_api_hello)
   set_target_properties(${program} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF

@@ -1,4 +1,4 @@
-/* A C99 program that plays through libtroupe.so. c_api_test.cpp gives it a server. */
+/* The play of a C99 program, on any platform and whoever owns the socket. */
 #include "checks.h"
 
 #include <stdio.h>
@@ -29,11 +29,6 @@ double clock_ms(void) {
 
 int has(const char* text, const char* part) {
   return text != NULL && strstr(text, part) != NULL;
-}
-
-void service(troupe_client client) {
-  clock_ms();
-  CHECK(troupe_client_service(client, 10) >= 0);
 }
 
 void await_status(troupe_client client, Step step, int32_t status) {
@@ -86,6 +81,27 @@ static void check_dressing(troupe_client client, Step step) {
   CHECK(has(run(client, step, "equip plate_helm"), "\"ok\":false,\"error\":\"requirement_unmet\""));
 }
 
+static void check_structured(troupe_client client, Step step) {
+  const int32_t request = troupe_client_send(client, "{\"command\": \"guard\", \"on\": true}");
+  const char* reply = await_reply(client, step, request);
+  CHECK(has(troupe_client_read(client, "catalog", NULL), "\"emotes\""));
+  CHECK(strncmp(reply, "\"ok\":true", 9) == 0); /* the read has left the poll alone */
+  CHECK(troupe_client_send(client, "{\"command\": \"guard\"}") == TROUPE_BAD_REQUEST);
+  CHECK(has(troupe_error_message(), "on is missing"));
+  CHECK(troupe_client_send(client, NULL) == TROUPE_BAD_REQUEST);
+}
+
+static void check_stowing(troupe_client client) {
+  troupe_attachment rows[16];
+  const int32_t count =
+      troupe_client_attachments(client, own_row(client).entity, rows, 16, sizeof rows[0]);
+  int32_t index = 0;
+  CHECK(count > 0);
+  while (strcmp(rows[index].slot, "main_hand") != 0) CHECK(++index < count);
+  CHECK(strcmp(rows[index].stowed_socket, "back") == 0 && rows[index].stowed_origin[2] < 0);
+  CHECK(!(own_row(client).flags & TROUPE_IS_STOWED));
+}
+
 static void check_running(troupe_client client, Step step) {
   const double start_x = own_row(client).position[0];
   CHECK(troupe_client_set_controls(client, 90, 90, TROUPE_GAIT_RUN, TROUPE_FULL_SPEED, 0, 0) == 0);
@@ -96,6 +112,8 @@ static void check_running(troupe_client client, Step step) {
   const troupe_character own = own_row(client);
   CHECK(own.position[0] > start_x && own.heading == 90);
   CHECK(strcmp(own.state, "run_fwd") == 0 && (own.flags & TROUPE_IS_LOOPING) && own.elapsed == -1);
+  CHECK(own.length == -1 && own.fade == 0.15 && strcmp(own.upper_state, "guard_idle") == 0);
+  CHECK(strcmp(own.upper_clip, "Sword_Idle") == 0 && (own.flags & TROUPE_IS_UPPER_LOOPING));
   CHECK(troupe_client_set_controls(client, 90, 90, TROUPE_GAIT_RUN, 0, 0, 0) == 0);
   while (!has(troupe_client_read(client, "look", NULL), "\"speed\":0,")) step(client);
 }
@@ -106,31 +124,7 @@ void check_play(troupe_client client, Step step) {
   CHECK(has(troupe_client_read(client, "sheet", NULL), "\"key\":\"gold_ring\""));
   CHECK(strcmp(own_row(client).body, "human") == 0);
   check_dressing(client, step);
+  check_structured(client, step);
+  check_stowing(client);
   check_running(client, step);
-}
-
-static void check_built_in(const char* address, const char* options) {
-  const troupe_client client = troupe_client_connect(address, options, 0);
-  CHECK(client != 0);
-  check_play(client, service);
-  CHECK(has(run(client, service, "quit"), "\"ok\":true"));
-  await_status(client, service, TROUPE_STATUS_CLOSED);
-  CHECK(has(troupe_client_read(client, "status", NULL), "\"error\":null"));
-  CHECK(troupe_client_command(client, "jump") == TROUPE_DISCONNECTED);
-  CHECK(troupe_client_destroy(client) == TROUPE_OK);
-}
-
-int main(int argc, char** argv) {
-  CHECK(troupe_api_version() == TROUPE_API_VERSION);
-  if (argc == 4 && strcmp(argv[1], "built-in") == 0) {
-    check_built_in(argv[2], argv[3]);
-  } else if (argc == 3 && strcmp(argv[1], "own-socket") == 0) {
-    check_own_socket((int)strtol(argv[2], NULL, 10));
-  } else if (argc == 3 && strcmp(argv[1], "bad-arguments") == 0) {
-    check_bad_arguments(argv[2]);
-  } else {
-    fputs("usage: built-in ADDRESS OPTIONS | own-socket PORT | bad-arguments ADDRESS\n", stderr);
-    return 2;
-  }
-  return 0;
 }

@@ -23,7 +23,8 @@ troupe_character own_row(troupe_client client);
 
 /* Plays a newly created "demo" character, and leaves it playing. */
 void check_play(troupe_client client, Step step);
-void check_own_socket(int port);
+/* `with_content`, unless it is NULL, then gets the server's content. */
+void check_own_socket(int port, void (*with_content)(troupe_content content));
 void check_bad_arguments(const char* address);
 
 #endif

@@ -1,10 +1,18 @@
 /* Plays as an engine that owns its socket would. */
-#include <arpa/inet.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef _WIN32
+#include <winsock2.h>
+#define MSG_NOSIGNAL 0
+#define close closesocket
+#define poll WSAPoll
+#else
+#include <arpa/inet.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
+#endif
 
 #include "checks.h"
 
@@ -15,11 +23,10 @@ static int socket_fd = -1;
 static size_t received_bytes;
 
 static void dial(troupe_client client) {
-  const struct sockaddr_in address = {.sin_family = AF_INET,
-                                      .sin_port = htons((uint16_t)server_port),
-                                      .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons((uint16_t)server_port)};
+  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
   CHECK(socket_fd == -1);
-  socket_fd = socket(AF_INET, SOCK_STREAM, 0);
+  socket_fd = (int)socket(AF_INET, SOCK_STREAM, 0);
   CHECK(socket_fd >= 0);
   CHECK(connect(socket_fd, (const struct sockaddr*)&address, sizeof address) == 0);
   CHECK(troupe_client_connected(client, clock_ms()) == TROUPE_OK);
@@ -103,15 +110,23 @@ static void check_cached_content(troupe_content first) {
   CHECK(troupe_client_destroy(client) == TROUPE_OK);
 }
 
-void check_own_socket(int port) {
+static void check_hashes(troupe_client client) {
+  while (has(troupe_client_read(client, "status", NULL), "\"hashes_checked\":0")) step(client);
+  CHECK(has(troupe_client_read(client, "status", NULL), "\"hashes_checked\":"));
+  CHECK(has(troupe_client_read(client, "status", NULL), "\"mismatches\":0"));
+}
+
+void check_own_socket(int port, void (*with_content)(troupe_content content)) {
   server_port = port;
   const troupe_client client = troupe_client_create(options, 0);
   CHECK(client != 0);
   check_play(client, step);
   check_reconnecting(client);
+  check_hashes(client);
   const troupe_content content = troupe_client_content(client);
   hang_up(client, NULL);
   CHECK(troupe_client_destroy(client) == TROUPE_OK);
   check_cached_content(content);
+  if (with_content != NULL) with_content(content);
   CHECK(troupe_content_destroy(content) == TROUPE_OK);
 }

@@ -12,3 +12,6 @@ static_assert(offsetof(troupe_character, vital_keys) == 168);
 static_assert(offsetof(troupe_character, vital_percents) == 172);
 static_assert(offsetof(troupe_character, vital_count) == 176);
 static_assert(offsetof(troupe_character, mount) == 184);
+static_assert(offsetof(troupe_character, length) == 192);
+static_assert(offsetof(troupe_character, upper_state) == 232);
+static_assert(sizeof(troupe_character) == 240);

@@ -7,6 +7,7 @@
 #include "shared/core/hash.h"
 #include "shared/core/random.h"
 #include "shared/core/result.h"
+#include "shared/core/saturate.h"
 #include "shared/core/utf8.h"
 
 namespace troupe {
@@ -73,6 +74,23 @@ TEST(Utf8, RefusesOverlongSurrogateAndCutSequences) {
 TEST(Utf8, PrintableTextCannotForgeALogLine) {
   EXPECT_EQ(printable("Åsa\n\x1b\xff"), "Åsa\\u000a\\u001b\\xff");
   EXPECT_EQ(printable("abcdef", 3), "abc...");
+}
+
+TEST(Saturate, AgreesWithWideArithmeticAtEveryEdge) {
+  std::vector<int64_t> values{INT64_MIN, INT64_MIN + 1, INT64_MAX, 3'037'000'499, 3'037'000'500};
+  for (int bit = 0; bit < 63; ++bit) {
+    for (const int64_t near : {-1, 0, 1})
+      values.insert(values.end(), {(int64_t{1} << bit) + near, near - (int64_t{1} << bit)});
+  }
+  for (const int64_t first : values) {
+    for (const int64_t second : values) {
+      const __int128_t wide = first;
+      ASSERT_EQ(saturating_add(first, second),
+                static_cast<int64_t>(std::clamp<__int128_t>(wide + second, INT64_MIN, INT64_MAX)));
+      ASSERT_EQ(saturating_multiply(first, second),
+                static_cast<int64_t>(std::clamp<__int128_t>(wide * second, INT64_MIN, INT64_MAX)));
+    }
+  }
 }
 
 }  // namespace

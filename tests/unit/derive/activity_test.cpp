@@ -303,5 +303,59 @@ TEST(Activity, CarriesTheCrossfadeHeadAndFacing) {
   EXPECT_EQ(doing.facing, Facing::east);
 }
 
+// "STATE CLIP", or nothing.
+std::string upper_of(const PublicState& state) {
+  const UpperLayer upper = activity(pack(), state, test_tick).upper;
+  return upper.state ? fmt::format("{} {}", pack().states[upper.state].key, upper.clip) : "";
+}
+
+Action cast() {
+  const auto spell = std::ranges::find(pack().verbs.rows, VerbKind::cast, &VerbDef::kind);
+  return verb(spell->key);
+}
+
+TEST(UpperLayer, ShowsWhatTheArmsDoWhenTheStateDoesNot) {
+  const std::string casting = "cast Spell_Simple_Idle_Loop";
+  EXPECT_EQ(upper_of(posed({.action = cast()}, 5000)), casting);
+  EXPECT_EQ(upper_of(posed({.jump_tick = test_tick, .action = cast()})), casting);
+  EXPECT_EQ(upper_of(posed({.seat = fixture("bench_1"), .action = cast()})), casting);
+  EXPECT_EQ(upper_of(posed({.carrying = {1}}, 5000)), "carry_idle Walk_Carry_Loop");
+  EXPECT_EQ(upper_of(posed({.guard = true}, 5000)), "guard_idle Sword_Idle");
+
+  EXPECT_EQ(upper_of(moving(5000)), "");
+  EXPECT_EQ(upper_of(posed({.action = cast()})), "");
+  EXPECT_EQ(upper_of(posed({.carrying = {1}})), "");
+  EXPECT_EQ(upper_of(posed({.swimming = true, .guard = true})), "");
+  EXPECT_EQ(upper_of(posed({.death_tick = 1, .action = cast()})), "");
+  EXPECT_EQ(upper_of(posed({.action = {.kind = ActionKind::land, .start = 1}}, 5000)), "");
+
+  PublicState orc = moving(5000, 0, "orc");
+  orc.pose.action = cast();
+  EXPECT_EQ(upper_of(orc), "cast ") << "idle's arms would be worse than the run's";
+}
+
+TEST(Timing, HasALengthUnlessItIsHeldAndAFadeForEachState) {
+  const auto at = [](const Pose& pose, int32_t speed_mm_s = 0) {
+    return activity(pack(), posed(pose, speed_mm_s), test_tick + 3);
+  };
+  EXPECT_EQ(at({.action = cast()}).length_ticks, 10);
+  EXPECT_EQ(at({.action = emote("dance")}).length_ticks, no_tick);
+  EXPECT_EQ(at({.jump_tick = test_tick}).length_ticks, 4);
+  EXPECT_EQ(at({.jump_tick = test_tick - 1}).length_ticks, no_tick);
+  EXPECT_EQ(at({.stance = Stance::crouch, .stance_tick = test_tick}).length_ticks, 8);
+  const Activity struck =
+      at({.action = {ActionKind::hit, no_index, {}, test_tick, test_tick + 6}}, 5000);
+  EXPECT_EQ(std::tuple(struck.length_ticks, struck.fade_ms), std::tuple(no_tick, 150));
+  EXPECT_EQ(std::tuple(struck.upper.elapsed_ticks, struck.upper.length_ticks, struck.upper.fade_ms),
+            std::tuple(3, 6, 50));
+  EXPECT_EQ(at({.seat = fixture("bench_1")}).fade_ms, 400);
+}
+
+TEST(Stowing, LastsWhileSwimmingSeatedOrCarrying) {
+  for (const Pose& pose : {Pose{.swimming = true}, {.seat = fixture("bench_1")}, {.carrying = {1}}})
+    EXPECT_TRUE(activity(pack(), posed(pose), test_tick).stowed);
+  EXPECT_FALSE(activity(pack(), posed({.guard = true}, 5000), test_tick).stowed);
+}
+
 }  // namespace
 }  // namespace troupe::test

@@ -1,6 +1,11 @@
 #include "shared/text/grammar.h"
 
+#include <nlohmann/json.hpp>
+
+#include <set>
+
 #include "shared/core/random.h"
+#include "shared/text/command_json.h"
 #include "tests/support/matchers.h"
 #include "tests/support/village/village.h"
 
@@ -9,11 +14,15 @@ namespace {
 
 class Grammar : public testing::Test {
  protected:
-  Result<Statement> parse(std::string_view text) const {
+  Scope scope() const {
     const auto find_character = [](std::string_view name) {
       return name == "Mary O'Neil" ? mary : EntityId{};
     };
-    return parse_statement({pack(), sheet, zone, {}, things, find_character, 7, offered}, text);
+    return {pack(), sheet, zone, {}, things, find_character, 7, offered};
+  }
+  Result<Statement> parse(std::string_view text) const { return parse_statement(scope(), text); }
+  Result<Command> parse_object(std::string_view json) const {
+    return parse_command_json(scope(), nlohmann::ordered_json::parse(json));
   }
   template <class Kind>
   Kind command(std::string_view text) const {
@@ -43,6 +52,78 @@ TEST_F(Grammar, EveryCommandIsReachedByItsOwnWord) {
   for (const std::string& line : lines) {
     EXPECT_EQ(name_of(std::get<Command>(must(parse(line)))), line.substr(0, line.find(' ')));
   }
+}
+
+TEST_F(Grammar, EveryCommandHasAnObjectThatMeansTheSame) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"equip 12 head", R"("item": "12", "slot": "head")"},
+      {"unequip head", R"("slot": "head", "item": null)"},
+      {"dress robe,12@head", R"("items": ["robe", {"item": 12, "slot": "head"}])"},
+      {R"(dress "")", R"("items": [])"},
+      {"put log root 2", R"("count": 2.0, "item": "log", "into": "root")"},
+      {"drop log", R"("item": "log")"},
+      {"take 900 3", R"("item": 900, "count": 3)"},
+      {"open bank", R"("chest": "bank")"},
+      {"use log", R"("item": "log")"},
+      {"walk -12.5 facing 90", R"("heading": -12.5, "facing": 90)"},
+      {"goto oak sprint", R"("fixture": "oak", "gait": "sprint")"},
+      {"goto 0 1.25", R"("x": 1e-9, "z": 1.25)"},
+      {R"(follow "Mary O'Neil" 2)", R"("target": "Mary O'Neil", "metres": 2)"},
+      {"enter gate", R"("door": "gate")"},
+      {"face 10", R"("yaw": 10)"},
+      {"head 1 2", R"("pitch": 1, "yaw": 2)"},
+      {"stance prone", R"("stance": "prone")"},
+      {"sit x", R"("seat": "x")"},
+      {R"(ride "Mary O'Neil" x)", R"("target": 70000, "seat": "x")"},
+      {"lift x", R"("prop": "x")"},
+      {"emote x", R"("key": "x")"},
+      {"gather x", R"("node": "x")"},
+      {"craft x", R"("recipe": "x")"},
+      {"cast x", R"("spell": "x")"},
+      {"guard off", R"("on": false)"},
+      {R"(attack "Mary O'Neil")", R"("target": 70000.0)"},
+      {"perform x", R"("verb": "x")"},
+      {R"(trade "Mary O'Neil")", R"("target": 70000)"},
+      {"offer log", R"("item": "log")"},
+      {"offer 50 gold", R"("currency": "gold", "amount": 50)"},
+      {"withdraw 12", R"("item": "12")"},
+      {"accept 3", R"("revision": 3)"},
+      {R"(call say {"text":"a \"b\"; c\\"})", R"("name": "say", "args": {"text": "a \"b\"; c\\"})"},
+      {"stop", ""},
+      {"jump", ""},
+      {"unsit", ""},
+      {"putdown", ""},
+      {"block", ""},
+      {"cancel", ""},
+      {"quit", ""}};
+  std::set<size_t> kinds;
+  for (const auto& [line, fields] : cases) {
+    const Command expected = std::get<Command>(must(parse(line)));
+    const std::string json =
+        fmt::format(R"({{"command": "{}"{}{}}})", line.substr(0, line.find(' ')),
+                    fields.empty() ? "" : ", ", fields);
+    EXPECT_EQ(must(parse_object(json)), expected) << json;
+    kinds.insert(expected.index());
+  }
+  EXPECT_EQ(kinds.size(), std::variant_size_v<Command> - 1) << "all but Unreadable";
+}
+
+TEST_F(Grammar, AWrongObjectIsRefusedByItsField) {
+  for (const auto& [json, words] : std::vector<std::pair<std::string, std::string>>{
+           {"{}", "command is missing"},
+           {R"({"command": "sheet"})", "no command for the server"},
+           {R"({"command": "put", "item": "log", "count": 2})", "into is missing"},
+           {R"({"command": "drop", "item": "log", "cuont": 2})", "cuont is not a known field"},
+           {R"({"command": "drop", "item": ["log"]})", "item must be a string or a number"},
+           {R"({"command": "drop", "item": "log", "count": 1.5})", "whole number"},
+           {R"({"command": "goto", "fixture": "oak", "x": 1})", "x is not a known field"},
+           {R"({"command": "attack", "target": -1})", "a name or an entity"},
+           {R"({"command": "dress", "items": [{"slot": "head"}]})", "items[0].item is missing"},
+           {R"({"command": "face", "yaw": 1e300})", "YAW must be from"}}) {
+    EXPECT_THAT(parse_object(json), IsRefused(Error::bad_request, words)) << json;
+  }
+  EXPECT_EQ(must(parse_object(R"({"command": "emote", "key": "dance; quit"})")),
+            Command(cmd::Emote{"dance; quit"}));
 }
 
 TEST(GrammarOfTheKeep, ChestsAndMoneyAreToldFromItems) {

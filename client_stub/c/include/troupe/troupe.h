@@ -12,7 +12,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__)
+#if defined(_WIN32) && defined(TROUPE_EXPORTS)
+#define TROUPE_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define TROUPE_API __attribute__((visibility("default")))
 #else
 #define TROUPE_API
@@ -103,7 +105,7 @@ TROUPE_API int32_t troupe_client_receive(troupe_client client, const void* bytes
 /* Moves up to `capacity` bytes for the server into `buffer`, and gives how many: 0 when done. */
 TROUPE_API int32_t troupe_client_take_outgoing(troupe_client client, void* buffer, size_t capacity);
 
-/* ---- With the built-in connection (not in WebAssembly) ---- */
+/* ---- With the built-in connection (only on Linux) ---- */
 
 /* As troupe_client_create, with a socket to HOST:PORT, which may follow tcp://, tls://, ws:// or
  * wss://. It does not wait. The options may also have "ca_file", "verify_tls" and "retry_first". */
@@ -114,11 +116,15 @@ TROUPE_API troupe_client troupe_client_connect(const char* address, const char* 
 TROUPE_API int32_t troupe_client_service(troupe_client client, int32_t timeout_ms);
 
 /* ---- Commands and JSON ----
- * A JSON result holds until the next JSON result from that handle, or until it is destroyed. */
+ * A poll's JSON holds until the handle's next poll, and a read's until its next read, so you may
+ * read while you walk a poll. Neither outlives the handle. */
 
 /* Sends one command as a person would type it, such as "equip iron_ring". Gives a positive number,
  * which exactly one reply from troupe_client_poll will carry as its "request". */
 TROUPE_API int32_t troupe_client_command(troupe_client client, const char* line);
+/* The same for an object, such as {"command": "attack", "target": 17}. It needs no quoting, and
+ * takes a character by its entity. */
+TROUPE_API int32_t troupe_client_send(troupe_client client, const char* command_json);
 
 /* A list of what has happened since the last call, each with a "type": "status", "zone", "sheet",
  * "offers", "chest", "zone_properties", "instance", "speed", "change", "event", "notice", "reply",
@@ -168,7 +174,9 @@ enum {
   TROUPE_IS_AIRBORNE = 1 << 4,
   TROUPE_IS_SWIMMING = 1 << 5,
   TROUPE_IS_GUARDING = 1 << 6,
-  TROUPE_IS_LOOPING = 1 << 7 /* of the clip */
+  TROUPE_IS_LOOPING = 1 << 7, /* of the clip */
+  TROUPE_IS_STOWED = 1 << 8,  /* an attachment that has a stowed_bone hangs there */
+  TROUPE_IS_UPPER_LOOPING = 1 << 9
 };
 
 typedef struct troupe_character {
@@ -196,12 +204,19 @@ typedef struct troupe_character {
   uint32_t flags;     /* TROUPE_IS_ */
 
   /* Since version 2. */
-  uint64_t
-      facts_key; /* changes with the effects, tags and properties in "look"; 0 if none is set */
+  uint64_t facts_key;            /* changes with its public effects, tags and properties, or 0 */
   const char* const* vital_keys; /* the public vitals, such as "hits" */
   const uint8_t* vital_percents; /* one for each key; 0 only if the vital is 0 */
   uint32_t vital_count;          /* 0 on a corpse */
   uint64_t mount;                /* the entity that it rides, or 0 */
+  double length;                 /* of an action, a take-off or a change of stance, or -1 */
+  double fade;                   /* into this state; use it in place of crossfade */
+  /* A second layer, for the spine and all above it. Its rate is 1. */
+  double upper_elapsed;
+  double upper_length;
+  double upper_fade;
+  const char* upper_state; /* "" if there is none */
+  const char* upper_clip;  /* "" layers nothing */
 } troupe_character;
 
 /* All in view as of the last update, by rising entity: oneself predicted, the rest interpolated. */
@@ -233,6 +248,12 @@ typedef struct troupe_attachment {
   const char* problem; /* advice for artists, or "" */
   uint8_t dye[3];
   uint8_t loose;
+
+  /* Since version 2: where it hangs while its wearer has TROUPE_IS_STOWED. */
+  double stowed_origin[3];
+  double stowed_rotation[4];
+  const char* stowed_socket; /* "" if it stays where it is, and so is the bone */
+  const char* stowed_bone;
 } troupe_attachment;
 
 TROUPE_API int32_t troupe_client_attachments(troupe_client client, uint64_t entity,
