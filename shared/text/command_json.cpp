@@ -115,7 +115,8 @@ Result<Command> parse_command_json(const Scope& scope, const json_field::Json& j
     if (name == "facing") words.push_back(name);
     words.push_back(word_for(name, field));
   }
-  root.allow_fields([&](const std::string& name) { return std::ranges::count(names, name) > 0; });
+  root.allow_fields(
+      [&](const std::string& name) { return std::count(names.begin(), names.end(), name) > 0; });
 
   Scope widened = scope;
   if (const Field target = root["target"]; target && !target.is_text()) {

@@ -177,7 +177,7 @@ class Packs(ReleaseTest):
     def test_every_value_of_the_vectors_stays(self):
         for file in (RELEASE / "tests/vectors").glob("*.json"):
             old = json.loads(file.read_text())
-            new = json.loads((ROOT / "tests/vectors" / file.name).read_text())
+            new = json.loads((HERE.parent / "vectors" / file.name).read_text())
             self.assert_as_released(new[:len(old)], old)
 
     def test_each_has_the_same_hash_and_warnings(self):
