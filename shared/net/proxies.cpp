@@ -132,13 +132,13 @@ Result<TrustedProxies> TrustedProxies::parse(const std::vector<std::string>& ran
 
 bool TrustedProxies::contains(const std::string& address) const {
   const std::optional<Address16> bytes = ranges_.empty() ? std::nullopt : address_bytes(address);
-  return bytes && std::any_of(ranges_.begin(), ranges_.end(), [&](const Range& range) {
-           for (size_t bit = 0; bit < range.bits; ++bit) {
-             if (((bytes->at(bit / 8) ^ range.address.at(bit / 8)) & (0x80 >> bit % 8)) != 0)
-               return false;
-           }
-           return true;
-         });
+  if (!bytes) return false;
+  return std::any_of(ranges_.begin(), ranges_.end(), [&](const Range& range) {
+    for (size_t bit = 0; bit < range.bits; ++bit) {
+      if (((bytes->at(bit / 8) ^ range.address.at(bit / 8)) & (0x80 >> bit % 8)) != 0) return false;
+    }
+    return true;
+  });
 }
 
 Peer TrustedProxies::client_of(Peer proxy, const Forwarding& forwarding) const {
