@@ -19,22 +19,21 @@ interface Lofting {
   readonly open?: boolean;
   /** Degrees left out, around the front. */
   readonly gap?: number;
-  /** How deep the folds of a hanging cloth are at its hem, as a share of its radius. */
-  readonly folds?: number;
+  /** How deep the folds of a hanging cloth are at a height, as a share of its radius. */
+  readonly folds?: (y: number) => number;
 }
 
 /** A skin over rings, which are in rising order. */
 export function loft(rings: readonly Ring[], options: Lofting = {}): BufferGeometry {
-  const { sides = 12, gap = 0, open = gap > 0, folds = 0 } = options;
+  const { sides = 12, gap = 0, open = gap > 0, folds = () => 0 } = options;
   const last = rings.length - 1;
   const arc = [radians(gap / 2), radians(360 - gap)] as const;
   const geometry = new CylinderGeometry(1, 1, last, sides, last, open, ...arc);
   const position = geometry.getAttribute("position");
   for (let i = 0; i < position.count; i++) {
-    const row = Math.round(position.getY(i) + last / 2);
-    const [y, width, depth, z] = required(rings[row], "a ring");
+    const [y, width, depth, z] = required(rings[Math.round(position.getY(i) + last / 2)], "a ring");
     const [across, ahead] = [position.getX(i), position.getZ(i)];
-    const swell = 1 + folds * (1 - row / last) * Math.cos((Math.atan2(across, ahead) * sides) / 4);
+    const swell = 1 + folds(y) * Math.cos((Math.atan2(across, ahead) * sides) / 4);
     position.setXYZ(i, across * width * swell, y, ahead * depth * swell + z);
   }
   return geometry;

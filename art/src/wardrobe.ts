@@ -31,10 +31,15 @@ export interface Body {
 }
 
 /** The part of the art that has more than one source. */
-export type Humans = Record<Gender, Model> & Pick<Body, "tints">;
+export type Humans = Record<Gender | "saltmarsh", Model> & Pick<Body, "tints">;
 
 export function generatedHumans(): Humans {
-  return { male: human("male"), female: human("female"), tints: HUMAN_TINTS };
+  return {
+    male: human("male"),
+    female: human("female"),
+    saltmarsh: marshHuman(),
+    tints: HUMAN_TINTS,
+  };
 }
 
 export async function writeWardrobe(folder: string, humans: Humans): Promise<void> {
@@ -52,7 +57,7 @@ export async function writeWardrobe(folder: string, humans: Humans): Promise<voi
           { when: { gender: "female" }, ...filed("human_female", humans.female) },
           { when: { gender: "male" }, ...filed("human_male", humans.male) },
           // Both packs have a body called "human". Saltmarsh's is the one with no gender.
-          filed("human_saltmarsh", marshHuman()),
+          filed("human_saltmarsh", humans.saltmarsh),
         ],
         ...HUMANOID_AIMS,
         tints: humans.tints,

@@ -7,7 +7,7 @@ import { rotation, vector, wave, type Triple } from "../maths.js";
 import { GOLD, INK, IVORY, LEATHER, RED } from "../paints.js";
 import { bake, Posing, type Clip } from "../posing.js";
 import { bone, paired, Rig } from "../rig.js";
-import { ball, dome, loft, rod, spike, type Ring } from "../shapes.js";
+import { ball, loft, rod, spike, type Ring } from "../shapes.js";
 import { along, mirrored, paint, skinned, type Paint, type Surface } from "../surface.js";
 
 export const BEAST_AIMS = { head: ["Neck", "Head"], upper: "Neck" };
@@ -211,11 +211,21 @@ export function horse(): Model {
         [0.72, 0.11, 0.15, 0.97],
       ),
     ),
-    skinned(RED, "Body", dome([0, 0.93, 0], [0.255, 0.255, 0.42], 78)),
+    skinned(
+      RED,
+      "Body",
+      loft(
+        [
+          [-0.28, 0.26, 0.268, -0.94],
+          [0.28, 0.25, 0.272, -0.935],
+        ],
+        { gap: 190 },
+      ).rotateX(Math.PI / 2),
+    ),
     skinned(
       LEATHER,
       "Body",
-      ball([0, 1.16, 0], [0.17, 0.045, 0.24]),
+      ball([0, 1.19, 0], [0.17, 0.045, 0.24]),
       ball([0, 1.22, 0.2], 0.05),
       ball([0, 1.21, -0.2], [0.13, 0.06, 0.05]),
     ),

@@ -27,8 +27,10 @@ export interface Build {
 
 // Along a limb, 0 is its root, 0.5 its joint and 1 its end.
 const ARM: Ring[] = [
-  [-0.1, 0.03, 0.03, 0],
-  [-0.03, 0.06, 0.062, 0],
+  [-0.115, 0.015, 0.015, 0],
+  [-0.09, 0.04, 0.04, 0],
+  [-0.05, 0.055, 0.056, 0],
+  [0, 0.062, 0.063, 0],
   [0.1, 0.063, 0.064, 0],
   [0.4, 0.047, 0.048, 0],
   [0.5, 0.043, 0.044, 0],
@@ -68,8 +70,8 @@ export class Figure {
     );
     this.armWeights = along(
       "x",
-      [shoulder - 1.5 * soft, chest],
-      [shoulder + soft / 2, arm[0]],
+      [shoulder - 5 * soft, chest],
+      [shoulder, arm[0]],
       [elbow - soft, arm[0]],
       [elbow + soft, arm[1]],
       [wrist, arm[1]],
@@ -102,6 +104,16 @@ export class Figure {
   trunk(paint: Paint, from: number, to: number, pad = 0, gap = 0): Surface {
     const rings = span(this.build.torso, this.height(from), this.height(to), pad);
     return skinned(paint, this.trunkWeights, loft(rings, { sides: 16, gap }));
+  }
+
+  collar(paint: Paint, pad: number): Surface {
+    const [y, width, depth, z] = this.girth(1, pad);
+    const rings = [
+      this.girth(0.975, pad),
+      this.girth(1, pad),
+      [y + 0.02, width - 0.01, depth - 0.006, z + 0.004] as const,
+    ];
+    return skinned(paint, this.trunkWeights, loft(rings, { sides: 16 }));
   }
 
   /** Something small on the middle of the torso's front. */
@@ -141,6 +153,7 @@ export class Figure {
     const wrist = this.biped.arm[2];
     const shapes = [
       ball([0.062, -0.008, 0], [0.069, 0.036, 0.046]),
+      rod([-0.015, 0, 0], [0.04, -0.004, 0], 0.026, 0.03),
       rod([0.03, -0.012, 0.025], [0.085, -0.03, 0.052], 0.019, 0.014),
     ].map((shape) => shape.scale(size, size, size).translate(...this.at(wrist).toArray()));
     return mirrored(skinned(paint, wrist, ...shapes));
@@ -176,10 +189,16 @@ export class Figure {
     const [, width, depth, z] = this.girth(0.14);
     const hanging = [0.05, 0.3, 0.6, 0.88, 1, 1.12, 1.4, 1.62].map((share): Ring => {
       const flare = 1 - (share * knee) / hip;
-      return [share * knee, width + 0.02 + 0.085 * flare, depth + 0.01 + 0.13 * flare, z];
+      return [share * knee, width + 0.02 + 0.07 * flare, depth + 0.22 * flare * (flare - 0.4), z];
     });
-    const rings = span([...hanging, this.girth(0.2, 0.004), this.girth(0.33)], hem, top, pad);
-    return skinned(paint, this.skirtWeights, loft(rings, { sides: 32, open: true }));
+    const folds = (y: number) => 0.065 * Math.max(0, 1 - y / hip);
+    const rings = span(
+      [...hanging, ...span(this.build.torso, this.height(0.14), this.height(0.33))],
+      hem,
+      top,
+      pad,
+    );
+    return skinned(paint, this.skirtWeights, loft(rings, { sides: 48, open: true, folds }));
   }
 
   neck(paint: Paint): Surface {

@@ -114,7 +114,7 @@ export function pointedHat(felt: Paint): Surface[] {
   ];
 }
 
-export function reedHat(reed: Paint, trim: Paint): Surface[] {
+export function conicalHat(reed: Paint, trim: Paint): Surface[] {
   return [
     rigid(reed, turned(0.055, 0.25, 0.068, 0.25, 0.21, 0.01)),
     rigid(trim, hoop(0.062, 0.25, 0.009), hoop(0.14, 0.128, 0.006), ball([0, 0.212, 0], 0.02)),

@@ -17,10 +17,10 @@ const HAIR = paint("hair_color", "#ffffff");
 const UNDERWEAR = paint("fixed_underwear", "#cfc4ad");
 const LINEN = paint("linen", "#e6dcc3");
 const WOOL = paint("wool", "#6b5a48");
-const GOWN = paint("gown", "#77799a");
+const GOWN = paint("gown", "#63668a");
 const SKIRT = paint("skirt", "#9c4a3c");
 const GREEN = paint("green", "#3f6b42");
-const HIDE = paint("hide", "#a08a74");
+const HIDE = paint("hide", "#a39283");
 
 export const HUMAN_TINTS = {
   skin: { light: "#ffffff", tan: "#d9bfa4", dark: "#8c7060" },
@@ -141,9 +141,9 @@ function peasant(figure: Figure): Meshes {
 function ranger(figure: Figure): Meshes {
   return {
     ranger_body: [
-      figure.trunk(HIDE, 0.3, 1, 0.016),
+      figure.trunk(HIDE, 0.3, 0.99, 0.016),
       figure.skirt(HIDE, figure.height(-0.06), 0.016),
-      figure.trunk(STRAP, 0.95, 1, 0.024),
+      figure.collar(STRAP, 0.02),
       ...figure.arms(HIDE, -1, 0.22, 0.02),
       ...belt(figure, 0.026),
       ...[0.46, 0.58, 0.7, 0.82].map((share) => figure.stud(GOLD, share, 0.016, 0.011)),
@@ -173,7 +173,11 @@ function cloak(figure: Figure): Surface[] {
     figure.girth(0.85, 0.035),
   ];
   return [
-    skinned(GREEN, figure.trunkWeights, loft(hanging, { sides: 24, gap: 205, folds: 0.05 })),
+    skinned(
+      GREEN,
+      figure.trunkWeights,
+      loft(hanging, { sides: 24, gap: 205, folds: (y) => 0.06 * (1.45 - y) }),
+    ),
     figure.trunk(GREEN, 0.84, 1, 0.036, 24),
     figure.stud(GOLD, 0.93, 0.036, 0.026),
   ];
@@ -188,17 +192,18 @@ export function finery(
   const arm = 0.064 * figure.build.arms + 0.016;
   const ring = (share: number, radius: number): Ring => [share, radius, radius, 0];
   const sleeve = [
-    ring(-0.14, 0.03),
+    ring(-0.2, 0.03),
+    ring(-0.12, 0.85 * arm),
     ring(-0.04, arm),
     ring(0.1, arm + 0.003),
     ring(0.4, arm - 0.006),
   ];
   return {
     peasant_body_1: [
-      figure.trunk(GOWN, 0.3, 1, 0.016),
-      figure.skirt(GOWN, 0.16, 0.024),
-      figure.skirt(GOLD, 0.12, 0.024, 0.16),
-      figure.trunk(GOLD, 0.965, 1, 0.022),
+      figure.trunk(GOWN, 0.3, 0.99, 0.016),
+      figure.skirt(GOWN, 0.16, 0.018),
+      figure.skirt(GOLD, 0.12, 0.018, 0.16),
+      figure.collar(GOLD, 0.02),
       figure.trunk(GOLD, 0.29, 0.35, 0.031),
       ...[0.5, 0.62, 0.74, 0.86].map((share) => figure.stud(GOLD, share, 0.016, 0.011)),
       ...figure.sleeves(GOWN, [...sleeve, ring(0.6, arm - 0.004), ring(0.88, arm + 0.012)]),

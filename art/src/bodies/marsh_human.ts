@@ -7,6 +7,7 @@ import * as stances from "../clips/stances.js";
 import type { Model } from "../gltf.js";
 import { STRAP, STRAW } from "../paints.js";
 import { paint } from "../surface.js";
+import type { Figure } from "./figure.js";
 import * as heads from "./heads.js";
 import { belt, SKIN } from "./human.js";
 import { humanFigure } from "./human_figure.js";
@@ -34,6 +35,8 @@ export const MARSH_MOTIONS = {
   Handshake: actions.handshake,
 };
 
+export const reedHat = (figure: Figure) => figure.onHead(...heads.conicalHat(STRAW, STRAP));
+
 export function marshHuman(): Model {
   const figure = humanFigure("male");
   const limbs = [
@@ -57,7 +60,7 @@ export function marshHuman(): Model {
       ...belt(figure, 0.024),
       ...limbs,
     ],
-    reed_head: figure.onHead(...heads.reedHat(STRAW, STRAP)),
+    reed_head: reedHat(figure),
     reed_feet: [
       ...figure.feet(STRAW, 0.01),
       ...figure.legs(STRAW, 0.66, 2, 0.013),

@@ -3,7 +3,7 @@
 import { cycle, feet, gesture, hands, keyed, type Change, type Hand } from "./pose.js";
 import { CROUCHING, GUARDING, KNEELING } from "./stances.js";
 
-const WOUND_UP: Change = { spine: [-8, -30, 0], right: [0.45, 0.55, 0.1, 0, 0, 10] };
+const WOUND_UP: Change = { spine: [-8, -30, 0], right: [0.3, 0.6, 0.25, -25, -15, 45] };
 const STRUCK: Change = {
   hips: [0, -0.14, 0.1],
   tilt: [8, 10, 0],

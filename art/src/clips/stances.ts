@@ -67,8 +67,8 @@ const AIRBORNE: Change = {
 const SPRUNG: Change = { ...CROUCHING, hips: [0, -0.24, -0.06], ...feet([0.03, 0, 0.02, 0, 10]) };
 
 export const idle = held({});
-export const holdTorch = held({ left: [0.25, -0.2, 0.62, 0, 0, 25] });
-export const holdLantern = held({ left: [0.25, -0.35, 0.72, 5, 0, 10] });
+export const holdTorch = held({ left: [0.4, -0.3, 0.62, -10, -10, 35] });
+export const holdLantern = held({ left: [0.3, -0.4, 0.72, -10, -8, 10] });
 export const guard = held(GUARDING);
 
 export const crouch = held(CROUCHING);
