@@ -64,10 +64,12 @@ export class Figure {
     const [hip, knee, ankle] = [this.at(leg[0]).y, this.at(leg[1]).y, this.at(leg[2]).y];
     const soft = (hip - ankle) / 16;
     this.headBone = required(neck.at(-1), "a head");
-    this.trunkWeights = along(
+    const trunk = along(
       "y",
       ...[hips, ...spine].map((name) => [this.at(name).y + soft, name] as const),
     );
+    // The seat bends with the legs as a skirt does, or it would show through one.
+    this.trunkWeights = (point) => (point.y < hip + soft ? this.skirtWeights : trunk)(point);
     this.armWeights = along(
       "x",
       [shoulder - 5 * soft, chest],
@@ -175,7 +177,7 @@ export class Figure {
 
   /** Cloth around both legs, which follows each on its own side. */
   readonly skirtWeights: Weights = (point) => {
-    const spread = 1.1 * this.at(this.biped.leg[0]).x;
+    const spread = 0.7 * this.at(this.biped.leg[0]).x;
     const left = MathUtils.smoothstep(point.x, -spread, spread);
     return this.legWeights(point).flatMap(([bone, weight]) => [
       [bone, weight * left] as const,

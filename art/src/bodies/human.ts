@@ -206,7 +206,12 @@ export function finery(
       figure.collar(GOLD, 0.02),
       figure.trunk(GOLD, 0.29, 0.35, 0.031),
       ...[0.5, 0.62, 0.74, 0.86].map((share) => figure.stud(GOLD, share, 0.016, 0.011)),
-      ...figure.sleeves(GOWN, [...sleeve, ring(0.6, arm - 0.004), ring(0.88, arm + 0.012)]),
+      ...figure.sleeves(GOWN, [
+        ...sleeve,
+        ring(0.5, arm + 0.002),
+        ring(0.6, arm),
+        ring(0.88, arm + 0.012),
+      ]),
       ...figure.sleeves(GOLD, [ring(0.88, arm + 0.013), ring(0.94, arm + 0.017)]),
     ],
     peasant_legs_1: [

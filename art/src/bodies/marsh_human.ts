@@ -47,7 +47,7 @@ export function marshHuman(): Model {
     ...figure.legs(SKIN, 0.7),
   ];
   const meshes = {
-    Base: [figure.neck(SKIN), ...figure.onHead(...heads.face(SKIN, BROWN), ...heads.buzzed(BROWN))],
+    Base: [figure.neck(SKIN), ...figure.onHead(...heads.face(SKIN, BROWN))],
     Chest: [figure.trunk(SKIN, 0.28, 1), ...limbs],
     Feet: figure.feet(SKIN),
     Hair_Short: figure.onHead(...heads.parted(BROWN)),
@@ -60,7 +60,7 @@ export function marshHuman(): Model {
       ...belt(figure, 0.024),
       ...limbs,
     ],
-    reed_head: reedHat(figure),
+    reed_head: [...reedHat(figure), ...figure.onHead(...heads.buzzed(BROWN))],
     reed_feet: [
       ...figure.feet(STRAW, 0.01),
       ...figure.legs(STRAW, 0.66, 2, 0.013),
