@@ -1,0 +1,118 @@
+using System;
+using System.Diagnostics;
+using static Troupe.Native;
+
+namespace Troupe;
+
+/// <summary>One troupe_client and its socket. The library decides when to dial and when to hang up.</summary>
+internal sealed unsafe class Session : IDisposable
+{
+    private const int DialSeconds = 10;
+
+    private readonly Endpoint endpoint;
+    private readonly Stopwatch clock = Stopwatch.StartNew();
+    private readonly byte[] chunk = new byte[Link.ChunkBytes];
+    private byte[] news = new byte[64 << 10];
+    private Link? link;
+    private bool connected;
+    private double dialledAtMs;
+
+    public Session(string address, ClientOptions options)
+    {
+        endpoint = new Endpoint(address, options.PinnedCertificate);
+        RequireVersion();
+        fixed (byte* json = Utf8(options.ToJson().ToString()))
+        {
+            Handle = Check(troupe_client_create(json, options.CachedContent?.Handle ?? 0));
+        }
+        GC.KeepAlive(options.CachedContent);
+    }
+
+    ~Session() => Free();
+
+    public uint Handle { get; }
+
+    private double NowMs => clock.Elapsed.TotalMilliseconds;
+
+    public void Update()
+    {
+        if (link != null) Receive(link);
+        int order = Check(troupe_client_update(Handle, NowMs));
+        Flush();
+        if (order == TROUPE_SOCKET_OPEN) (link, dialledAtMs) = (new Link(endpoint), NowMs);
+        else if (order == TROUPE_SOCKET_CLOSE) HangUp(null);
+    }
+
+    /// <summary>What does not fit stays in the library, whose own bound then ends the connection.</summary>
+    public void Flush()
+    {
+        if (link == null || !connected) return;
+        fixed (byte* bytes = chunk)
+        {
+            int size;
+            while (link.Outbox.Room >= chunk.Length && (size = Check(troupe_client_take_outgoing(Handle, bytes, (nuint)chunk.Length))) > 0)
+            {
+                link.Outbox.Put(chunk.AsSpan(0, size));
+            }
+        }
+    }
+
+    /// <summary>A copy, since a handler may dispose of the client while the list is being walked.</summary>
+    public ReadOnlySpan<byte> Poll()
+    {
+        ReadOnlySpan<byte> text = Check(troupe_client_poll(Handle));
+        if (text.Length > news.Length) news = new byte[text.Length * 2];
+        text.CopyTo(news);
+        return news.AsSpan(0, text.Length);
+    }
+
+    public JsonData Read(string view, JsonData? arguments)
+    {
+        fixed (byte* name = Utf8(view), json = Utf8(arguments?.ToString()))
+        {
+            JsonData answer = JsonReader.Parse(Check(troupe_client_read(Handle, name, json)));
+            GC.KeepAlive(this);
+            return answer;
+        }
+    }
+
+    public void HangUp(string? why)
+    {
+        link?.Dispose();
+        (link, connected) = (null, false);
+        fixed (byte* text = Utf8(why?.Replace("\0", "").TrimEnd('.'))) Check(troupe_client_disconnected(Handle, text, NowMs));
+    }
+
+    public void Dispose()
+    {
+        Free();
+        GC.SuppressFinalize(this);
+    }
+
+    private void Free()
+    {
+        link?.Dispose();
+        if (Handle != 0) _ = troupe_client_destroy(Handle);
+    }
+
+    private void Receive(Link from)
+    {
+        // Read first: all that came before a failure is then in the inbox.
+        string? failure = from.Failure;
+        if (!connected && from.Opened)
+        {
+            connected = true;
+            Check(troupe_client_connected(Handle, NowMs));
+        }
+        fixed (byte* bytes = chunk)
+        {
+            // The bound keeps a fast server from holding up the frame for ever.
+            for (int total = 0, size; connected && total < Link.InboxBytes && (size = from.Inbox.Take(chunk, wait: false)) > 0; total += size)
+            {
+                Check(troupe_client_receive(Handle, bytes, (nuint)size, NowMs));
+            }
+        }
+        if (failure != null) HangUp(failure);
+        else if (!connected && NowMs - dialledAtMs > DialSeconds * 1000) HangUp($"no answer in {DialSeconds} s");
+    }
+}

@@ -1,0 +1,118 @@
+using System.Text.RegularExpressions;
+
+namespace Troupe.Tests;
+
+/// <summary>Holds the typed views to the library's JSON.</summary>
+internal static class ViewTests
+{
+    public static void TheConformanceVectorsAgree(Stage stage)
+    {
+        TroupeContent content = stage.Own(stage.Player(new Server(stage), "Ann").ReadContent());
+        JsonData[] vectors = Directory.GetFiles($"{Stage.Repository}/tests/vectors", "*.json")
+            .SelectMany(file => JsonData.Parse(File.ReadAllText(file)).AsList()).ToArray();
+        True(vectors.Length >= 30);
+        var likeness = new Likeness();
+        foreach (JsonData vector in vectors)
+        {
+            Look look = content.Derive(vector["state"], vector["tick"].AsWhole());
+            likeness.Check(look.Appearance, vector["appearance"], $"{vector["about"]}: appearance");
+            likeness.Check(look.Activity, vector["activity"], $"{vector["about"]}: activity");
+        }
+        Console.WriteLine($"        {vectors.Length} vectors");
+    }
+
+    public static void EveryViewHasATypedRead(Stage stage)
+    {
+        TroupeClient ann = stage.Player(new Server(stage), "Ann");
+        string listed = Regex.Match(Throws<TroupeException>(() => ann.Read("nothing")).Message, @"views (.*)\.").Groups[1].Value;
+        string[] views = Regex.Split(listed.Replace("scene", "characters"), ", | and ");
+        True(views.Length >= 12, listed);
+        Same([], views.Select(view => "Read" + Likeness.Pascal(view)).Except(typeof(TroupeClient).GetMethods().Select(method => method.Name)));
+    }
+
+    public static void EveryFieldHasAPropertyAndEveryPropertyAField(Stage stage)
+    {
+        var likeness = new Likeness();
+        VisitTheVillage(stage, likeness);
+        VisitTheKeep(stage, likeness);
+        VisitSaltmarsh(stage, likeness);
+        IEnumerable<Type> views = typeof(View).Assembly.GetTypes().Where(type => type.IsSubclassOf(typeof(View)));
+        Same([], likeness.Unseen([.. views, typeof(Character), typeof(UpperLayer)]));
+    }
+
+    private static void VisitTheVillage(Stage stage, Likeness likeness)
+    {
+        var server = new Server(stage);
+        TroupeClient ann = Watched(stage, likeness, server, "Ann"), orc = Watched(stage, likeness, server, "Grok", "orc");
+        stage.Do(ann, "equip robe", "drop log 3", "equip hatchet");
+        CheckAll(likeness, ann, orc);
+        server.Transact("""{"op": "teleport", "character": "Ann", "position": [4, 0, 2]}""");
+        stage.Do(ann, "sit bench_1");
+        stage.Until(() => ann.Drawn("Ann").Seat != null);
+        CheckAll(likeness, ann);
+        Vec3 crate = ann.ReadThings().Single(thing => thing.Key == "crate").Position;
+        stage.Do(ann, "unsit");
+        server.Transact($$"""{"op": "teleport", "character": "Ann", "position": {{JsonData.ListOf(crate.X, crate.Y, crate.Z)}}}""");
+        stage.Do(ann, "lift crate");
+        stage.Until(() => ann.Drawn("Ann").Carrying != null);
+        CheckAll(likeness, ann);
+
+        likeness.Check(stage.Connect(server.Address, new() { GuestSecret = Stage.Login("Ann").GuestSecret }).ReadStatus());
+        server.Kill();
+        stage.Until(() => ann.Phase == ClientPhase.Offline);
+    }
+
+    private static void VisitTheKeep(Stage stage, Likeness likeness)
+    {
+        Server server = Server.Keep(stage);
+        TroupeClient ann = Watched(stage, likeness, server, "Ann", "knight"), bob = Watched(stage, likeness, server, "Bob", "mage");
+        stage.Until(() => ann.Sees("Bob") && bob.Sees("Ann"));
+        server.Transact(
+            """{"op": "apply_effect", "character": "Bob", "effect": "lesser_ward", "seconds": 600}""",
+            """{"op": "apply_effect", "character": "Bob", "effect": "greater_ward", "seconds": 600}""");
+        stage.Do(ann, "equip keep_sword", "equip keep_helm", "open coffer", "put ruby coffer 1", "trade Bob");
+        stage.Do(bob, "equip troll_ring", "trade Ann", "offer 5 gold");
+        CheckAll(likeness, ann, bob);
+        stage.Do(bob, "cancel", "cast firebolt Ann");
+        stage.Until(() => ann.Drawn("Ann").Vitals[0].Percent < 100);
+        CheckAll(likeness, ann, bob);
+    }
+
+    private static void VisitSaltmarsh(Stage stage, Likeness likeness)
+    {
+        Server server = Server.Saltmarsh(stage);
+        TroupeClient ann = Watched(stage, likeness, server, "Ann");
+        likeness.Check(stage.Do(ann, """call say {"text": "Hello"}""", """call inspect {"who": "Ann"}"""));
+        server.Transact("""{"op": "teleport", "character": "Ann", "position": [4, 0, -2]}""");
+        stage.Do(ann, "ride Horse");
+        stage.Until(() => ann.Drawn("Ann").Mount != null);
+        CheckAll(likeness, ann);
+    }
+
+    private static TroupeClient Watched(Stage stage, Likeness likeness, Server server, string name, string? template = null)
+    {
+        TroupeClient client = stage.Client(server.Address, Stage.Login(name, template));
+        client.StatusChanged += likeness.Check;
+        client.ZoneChanged += likeness.Check;
+        client.ViewChanged += likeness.Check;
+        client.Acted += likeness.Check;
+        client.Noticed += likeness.Check;
+        stage.Await(client.Ready);
+        return client;
+    }
+
+    private static void CheckAll(Likeness likeness, params TroupeClient[] clients)
+    {
+        foreach (TroupeClient client in clients)
+        {
+            likeness.Check(client.ReadCharacters(), client.Read("scene"), "scene");
+            Catalog catalog = client.ReadCatalog();
+            View?[] views =
+            [
+                catalog, client.ReadStatus(), client.ReadSheet(), client.ReadOffers(), client.ReadChest(), .. client.ReadThings(), .. client.ReadHelp(),
+                .. catalog.Zones.Select(zone => client.ReadZone(zone.Key)), .. client.ReadCharacters().Select(row => client.ReadLook(row.Entity)),
+            ];
+            foreach (View view in views.OfType<View>()) likeness.Check(view);
+        }
+    }
+}
