@@ -9,12 +9,13 @@ namespace Troupe;
 /// Reads UTF-8 JSON, and can step over it without allocating. The only reader in .NET Standard,
 /// JsonReaderWriterFactory's, throws on text that a player can send: U+FFFF, or a key "__type".
 /// </summary>
-internal ref struct JsonReader(ReadOnlySpan<byte> json)
+internal ref struct JsonReader(Span<byte> json)
 {
-    private readonly ReadOnlySpan<byte> json = json;
+    // Not a ReadOnlySpan: in Debian's Mono, its indexer has another signature and cannot be called.
+    private readonly Span<byte> json = json;
     private int at;
 
-    public static JsonData Parse(ReadOnlySpan<byte> json)
+    public static JsonData Parse(Span<byte> json)
     {
         var reader = new JsonReader(json);
         JsonData value = reader.Value(0, keep: true)!;
@@ -23,7 +24,7 @@ internal ref struct JsonReader(ReadOnlySpan<byte> json)
     }
 
     /// <summary>The text of an object's member, with any escapes left in. Empty if it is absent.</summary>
-    public static ReadOnlySpan<byte> RawText(ReadOnlySpan<byte> json, ReadOnlySpan<byte> key)
+    public static Span<byte> RawText(Span<byte> json, ReadOnlySpan<byte> key)
     {
         var reader = new JsonReader(json);
         for (bool first = true; reader.More(first, '{', '}'); first = false)
@@ -37,7 +38,7 @@ internal ref struct JsonReader(ReadOnlySpan<byte> json)
     }
 
     /// <summary>Gives the JSON of each item of a list in turn.</summary>
-    public bool NextItem(out ReadOnlySpan<byte> item)
+    public bool NextItem(out Span<byte> item)
     {
         item = default;
         if (!More(first: at == 0, '[', ']')) return false;
@@ -77,7 +78,7 @@ internal ref struct JsonReader(ReadOnlySpan<byte> json)
                 if (Take("null"u8)) return JsonData.Null;
                 if (Take("true"u8)) return keep ? (JsonData)true : null;
                 if (Take("false"u8)) return keep ? (JsonData)false : null;
-                ReadOnlySpan<byte> digits = Number();
+                Span<byte> digits = Number();
                 return keep ? new(JsonKind.Number, Encoding.UTF8.GetString(digits)) : null;
         }
     }
@@ -93,7 +94,7 @@ internal ref struct JsonReader(ReadOnlySpan<byte> json)
         return true;
     }
 
-    private ReadOnlySpan<byte> Number()
+    private Span<byte> Number()
     {
         int start = at;
         Take('-');
@@ -113,7 +114,7 @@ internal ref struct JsonReader(ReadOnlySpan<byte> json)
         while (Next is >= '0' and <= '9') at++;
     }
 
-    private ReadOnlySpan<byte> Quoted()
+    private Span<byte> Quoted()
     {
         Expect('"');
         int start = at;
@@ -127,7 +128,7 @@ internal ref struct JsonReader(ReadOnlySpan<byte> json)
 
     private string? Text(bool keep)
     {
-        ReadOnlySpan<byte> quoted = Quoted();
+        Span<byte> quoted = Quoted();
         if (!keep) return null;
         string raw = Encoding.UTF8.GetString(quoted);
         if (!raw.Contains('\\')) return raw;

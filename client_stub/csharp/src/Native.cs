@@ -95,9 +95,9 @@ internal static unsafe class Native
 
     public static uint Check(uint handle) => handle != 0 ? handle : throw Failure();
 
-    public static ReadOnlySpan<byte> Check(byte* text) => text != null ? BytesOf(text) : throw Failure();
+    public static Span<byte> Check(byte* text) => text != null ? BytesOf(text) : throw Failure();
 
-    public static ReadOnlySpan<byte> BytesOf(byte* text)
+    public static Span<byte> BytesOf(byte* text)
     {
         int length = 0;
         while (text[length] != 0) length++;

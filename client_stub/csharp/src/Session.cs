@@ -58,9 +58,9 @@ internal sealed unsafe class Session : IDisposable
     }
 
     /// <summary>A copy, since a handler may dispose of the client while the list is being walked.</summary>
-    public ReadOnlySpan<byte> Poll()
+    public Span<byte> Poll()
     {
-        ReadOnlySpan<byte> text = Check(troupe_client_poll(Handle));
+        Span<byte> text = Check(troupe_client_poll(Handle));
         if (text.Length > news.Length) news = new byte[text.Length * 2];
         text.CopyTo(news);
         return news.AsSpan(0, text.Length);

@@ -71,11 +71,11 @@ public sealed partial class TroupeClient
     }
 
     // A message is parsed only if someone listens, so that the rest allocate nothing.
-    private void Deliver(ReadOnlySpan<byte> news)
+    private void Deliver(Span<byte> news)
     {
         ClientStatus? status = null;
         var reader = new JsonReader(news);
-        while (!disposed && reader.NextItem(out ReadOnlySpan<byte> json))
+        while (!disposed && reader.NextItem(out Span<byte> json))
         {
             switch (words.Of(JsonReader.RawText(json, "type"u8)).Text)
             {

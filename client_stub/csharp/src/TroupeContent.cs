@@ -16,7 +16,7 @@ public sealed unsafe class TroupeContent : IDisposable
     internal uint Handle => disposed ? throw new ObjectDisposedException(nameof(TroupeContent)) : handle;
 
     /// <summary>Takes what <see cref="Save"/> gave. The bytes are checked, so a damaged file throws.</summary>
-    public static TroupeContent Load(ReadOnlySpan<byte> saved)
+    public static TroupeContent Load(byte[] saved)
     {
         RequireVersion();
         fixed (byte* bytes = saved) return new(Check(troupe_content_load(bytes, (nuint)saved.Length)));

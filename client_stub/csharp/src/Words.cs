@@ -5,14 +5,14 @@ using System.Text;
 namespace Troupe;
 
 /// <summary>A string, with the bytes by which C's copy of it is recognised.</summary>
-internal sealed class Word(ReadOnlySpan<byte> utf8)
+internal sealed class Word(Span<byte> utf8)
 {
     public static readonly Word Empty = new(default);
 
     public readonly string Text = Encoding.UTF8.GetString(utf8.ToArray());
     private readonly byte[] bytes = utf8.ToArray();
 
-    public bool Is(ReadOnlySpan<byte> utf8) => utf8.SequenceEqual(bytes);
+    public bool Is(Span<byte> utf8) => utf8.SequenceEqual(bytes);
 
     public unsafe bool Is(byte* text)
     {
@@ -34,7 +34,7 @@ internal sealed class Words
 
     public int Count => byHash.Count;
 
-    public Word Of(ReadOnlySpan<byte> utf8)
+    public Word Of(Span<byte> utf8)
     {
         long hash = 0;
         foreach (byte part in utf8) hash = unchecked((hash * 1_000_003) + part);

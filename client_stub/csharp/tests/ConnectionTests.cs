@@ -112,7 +112,7 @@ internal static class ConnectionTests
         True(cached < downloaded / 2, $"{cached} bytes against {downloaded}");
         content.Dispose();
         Throws<ObjectDisposedException>(() => content.Save());
-        Throws<TroupeException>(() => TroupeContent.Load(saved.AsSpan(0, saved.Length / 2)));
+        Throws<TroupeException>(() => TroupeContent.Load(saved.Take(saved.Length / 2).ToArray()));
         Throws<TroupeException>(() => TroupeContent.Load([]));
     }
 

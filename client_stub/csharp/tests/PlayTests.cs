@@ -12,7 +12,7 @@ internal static class PlayTests
     public static void ANewCharacterIsAsCreatedAndSeesTheVillage(Stage stage)
     {
         ClientOptions login = Stage.Login("Ann");
-        login.Create = new() { Looks = { ["gender"] = "female" }, Stats = { ["str"] = 40, ["dex"] = 20, ["int"] = 10 }, Scale = 1.05, Seed = 7 };
+        login.Create = new() { Looks = { ["gender"] = "female" }, Stats = { ["str"] = 40, ["dex"] = 30, ["int"] = 10 }, Scale = 1.05, Seed = 7 };
         TroupeClient ann = stage.Connect(new Server(stage).Address, login);
         Equal((ClientPhase.Playing, true), (ann.Phase, ann.ReadStatus().Created));
         Equal((40.0, 45.0), (ann.ReadSheet().Attributes["str"].Base, ann.ReadSheet().Attributes["str"].Effective));

@@ -82,7 +82,8 @@ internal static class ViewTests
     {
         Server server = Server.Saltmarsh(stage);
         TroupeClient ann = Watched(stage, likeness, server, "Ann");
-        likeness.Check(stage.Do(ann, """call say {"text": "Hello"}""", """call inspect {"who": "Ann"}"""));
+        stage.Player(server, "Bob");
+        likeness.Check(stage.Do(ann, """call say {"text": "Hello"}""", """call inspect {"who": "Bob"}"""));
         server.Transact("""{"op": "teleport", "character": "Ann", "position": [4, 0, -2]}""");
         stage.Do(ann, "ride Horse");
         stage.Until(() => ann.Drawn("Ann").Mount != null);
