@@ -14,8 +14,10 @@ namespace Troupe;
 internal sealed class Link : IDisposable
 {
     public const int ChunkBytes = 16 << 10;
-    public const int InboxBytes = 1 << 20;
+    public const int InboxBytes = 256 << 10;
     private const int OutboxBytes = 64 << 10;
+    // A name may lead first to an address that never answers, as on a network whose IPv6 is broken.
+    private const int NextAddressAfterMs = 3000;
 
     private readonly Endpoint endpoint;
     private readonly object gate = new();
@@ -23,10 +25,10 @@ internal sealed class Link : IDisposable
     private volatile string? failure;
     private volatile bool opened;
 
-    public Link(Endpoint endpoint)
+    public Link(Endpoint endpoint, Func<string, IPAddress[]> resolve)
     {
         this.endpoint = endpoint;
-        Start("Troupe reader", DialAndRead);
+        Start("Troupe reader", () => Read(Dial(resolve(endpoint.Host))));
     }
 
     public ByteQueue Inbox { get; } = new(InboxBytes);
@@ -62,9 +64,9 @@ internal sealed class Link : IDisposable
     })
     { Name = name, IsBackground = true }.Start();
 
-    private void DialAndRead()
+    private void Read(Socket connected)
     {
-        using Stream stream = Secure(new NetworkStream(Dial()));
+        using Stream stream = Secure(new NetworkStream(connected));
         opened = true;
         Start("Troupe writer", () => Write(stream));
         byte[] chunk = new byte[ChunkBytes];
@@ -87,18 +89,20 @@ internal sealed class Link : IDisposable
         }
     }
 
-    private Socket Dial()
+    private Socket Dial(IPAddress[] addresses)
     {
-        IPAddress[] addresses = IPAddress.TryParse(endpoint.Host, out IPAddress? literal) ? [literal] : Dns.GetHostAddresses(endpoint.Host);
         for (int index = 0; index < addresses.Length; index++)
         {
+            bool last = index + 1 == addresses.Length;
             try
             {
                 Socket attempt = NewSocket(addresses[index].AddressFamily);
-                attempt.Connect(addresses[index], endpoint.Port);
+                IAsyncResult connecting = attempt.BeginConnect(addresses[index], endpoint.Port, null, null);
+                if (!last && !connecting.AsyncWaitHandle.WaitOne(NextAddressAfterMs)) continue;
+                attempt.EndConnect(connecting);
                 return attempt;
             }
-            catch (SocketException) when (index + 1 < addresses.Length)
+            catch (SocketException) when (!last)
             {
                 // The next address may answer.
             }

@@ -1,5 +1,6 @@
 using System;
 using System.Diagnostics;
+using System.Net;
 using static Troupe.Native;
 
 namespace Troupe;
@@ -12,7 +13,6 @@ internal sealed unsafe class Session : IDisposable
     private readonly Endpoint endpoint;
     private readonly Stopwatch clock = Stopwatch.StartNew();
     private readonly byte[] chunk = new byte[Link.ChunkBytes];
-    private byte[] news = new byte[64 << 10];
     private Link? link;
     private bool connected;
     private double dialledAtMs;
@@ -39,7 +39,7 @@ internal sealed unsafe class Session : IDisposable
         if (link != null) Receive(link);
         int order = Check(troupe_client_update(Handle, NowMs));
         Flush();
-        if (order == TROUPE_SOCKET_OPEN) (link, dialledAtMs) = (new Link(endpoint), NowMs);
+        if (order == TROUPE_SOCKET_OPEN) (link, dialledAtMs) = (new Link(endpoint, Dns.GetHostAddresses), NowMs);
         else if (order == TROUPE_SOCKET_CLOSE) HangUp(null);
     }
 
@@ -57,14 +57,8 @@ internal sealed unsafe class Session : IDisposable
         }
     }
 
-    /// <summary>A copy, since a handler may dispose of the client while the list is being walked.</summary>
-    public Span<byte> Poll()
-    {
-        Span<byte> text = Check(troupe_client_poll(Handle));
-        if (text.Length > news.Length) news = new byte[text.Length * 2];
-        text.CopyTo(news);
-        return news.AsSpan(0, text.Length);
-    }
+    /// <summary>It holds until the next poll, or until this is disposed of.</summary>
+    public Span<byte> Poll() => Check(troupe_client_poll(Handle));
 
     public JsonData Read(string view, JsonData? arguments)
     {

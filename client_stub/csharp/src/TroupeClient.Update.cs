@@ -75,6 +75,7 @@ public sealed partial class TroupeClient
     {
         ClientStatus? status = null;
         var reader = new JsonReader(news);
+        // A handler may dispose of the client, which frees the news.
         while (!disposed && reader.NextItem(out Span<byte> json))
         {
             switch (words.Of(JsonReader.RawText(json, "type"u8)).Text)

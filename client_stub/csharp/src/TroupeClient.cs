@@ -84,7 +84,7 @@ public sealed unsafe partial class TroupeClient : IDisposable
 
     /// <summary>
     /// What the player holds from now on, in degrees. The facing defaults to the heading, and the speed to all that the
-    /// gait allows; a speed of 0 stands. The character is predicted, so it moves in the next update.
+    /// gait allows; a speed of 0 stands. The head turns only when seated. The character is predicted from the next update.
     /// </summary>
     public void SetControls(
         double heading, Gait gait = Gait.Run, double speed = TROUPE_FULL_SPEED, double? facing = null, double headPitch = 0, double headYaw = 0) =>

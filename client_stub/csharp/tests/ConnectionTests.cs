@@ -63,13 +63,25 @@ internal static class ConnectionTests
 
     public static void AHandshakeThatGetsNoAnswerIsGivenUpAndLeavesNoThread(Stage stage)
     {
-        Socket silent = stage.Own(new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp));
-        silent.Bind(new IPEndPoint(IPAddress.Loopback, 0));
-        silent.Listen(1);
+        Socket silent = Listener(stage, IPAddress.Loopback, 0);
         TroupeClient ann = stage.Client($"tls://{silent.LocalEndPoint}", Stage.Login("Ann"));
         stage.Until(() => SocketThreads() > 0);
         Refused("disconnected", () => stage.Await(ann.Ready), "no answer in 10 s");
         stage.Until(() => SocketThreads() == 0);
+    }
+
+    public static void AnAddressThatRefusesOrNeverAnswersGivesWayToTheNext(Stage stage)
+    {
+        Socket answering = Listener(stage, IPAddress.Loopback, 0);
+        int port = ((IPEndPoint)answering.LocalEndPoint).Port;
+        Socket refusing = stage.Own(NewSocket()), full = Listener(stage, IPAddress.Parse("127.0.0.3"), port);
+        refusing.Bind(new IPEndPoint(IPAddress.Parse("127.0.0.2"), port));
+        // Linux ignores whoever calls once the backlog is full.
+        stage.Own(NewSocket()).Connect(full.LocalEndPoint);
+        IPAddress[] addresses = [.. new[] { refusing, full, answering }.Select(socket => ((IPEndPoint)socket.LocalEndPoint).Address)];
+        Link link = stage.Own(new Link(new Endpoint($"localhost:{port}", null), host => addresses));
+        stage.Until(() => link.Opened || link.Failure != null);
+        True(link.Failure == null && answering.Poll(5_000_000, SelectMode.SelectRead), $"{link.Failure}");
     }
 
     public static void ASecondLoginClosesTheFirstForGoodAndDisposingEndsTheThreads(Stage stage)
@@ -129,6 +141,17 @@ internal static class ConnectionTests
         List<byte> received = [];
         for (int size; (size = queue.Take(chunk, wait: true)) > 0;) received.AddRange(chunk.Take(size));
         True(sent.SequenceEqual(received));
+    }
+
+    private static Socket NewSocket() => new(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp);
+
+    /// <summary>It accepts nobody, and has room for one caller.</summary>
+    private static Socket Listener(Stage stage, IPAddress address, int port)
+    {
+        Socket listener = stage.Own(NewSocket());
+        listener.Bind(new IPEndPoint(address, port));
+        listener.Listen(0);
+        return listener;
     }
 
     private static void ComeBack(Stage stage, Server server, TroupeClient ann)

@@ -87,6 +87,7 @@ internal static class CostTests
         }
         Counters now = ann.ReadStatus().Counters;
         True(now.BytesReceived > counted.BytesReceived + 1000 && now.BytesSent > counted.BytesSent + 100);
+        True(now.HashesChecked > counted.HashesChecked);
         Equal((1L, 0L), (now.Joins, now.Mismatches));
     }
 

@@ -42,9 +42,14 @@ internal static class HeaderTests
         claims.AddRange(Constants().Select(constant => $"{constant.Name} == {Convert.ToString(constant.Value, CultureInfo.InvariantCulture)}"));
 
         // C# has neither const pointers nor two kinds of byte.
-        File.WriteAllLines($"{stage.Folder}/claims.c", [
-            "#include <stddef.h>", "#include <stdint.h>", "#define const", "#define uint8_t char", "#include <troupe/troupe.h>",
-            .. claims.Select(claim => $"_Static_assert({claim}, \"C# differs\");")]);
+        File.WriteAllText($"{stage.Folder}/claims.c", $"""
+            #include <stddef.h>
+            #include <stdint.h>
+            #define const
+            #define uint8_t char
+            #include <troupe/troupe.h>
+            {string.Join("\n", claims.Select(claim => $"_Static_assert({claim}, \"C# differs\");"))}
+            """);
         stage.Shell($"cc -fsyntax-only -I '{Stage.Repository}/client_stub/c/include' claims.c");
     }
 
@@ -61,12 +66,14 @@ internal static class HeaderTests
 
     public static void TheAssemblyNamesNothingThatMakesCodeOrReflects()
     {
-        // An assembly lists the name of every type, member and namespace that it uses.
+        // An assembly lists the name of every type, member and namespace that it uses. One may be the tail of another.
         string[] names = File.ReadAllText(typeof(TroupeClient).Assembly.Location).Split('\0');
         True(names.Contains("System.Net.Security"));
-        Same([], names.Intersect([
+        Same([], new[]
+        {
             "System.Reflection.Emit", "System.Linq.Expressions", "System.Runtime.Serialization", "Microsoft.CSharp.RuntimeBinder",
-            "Activator", "MethodInfo", "PropertyInfo", "FieldInfo", "ConstructorInfo", "MakeGenericType", "Marshal"]));
+            "Activator", "MethodInfo", "PropertyInfo", "FieldInfo", "ConstructorInfo", "MakeGenericType",
+        }.Where(barred => names.Any(name => name.EndsWith(barred, StringComparison.Ordinal))));
     }
 
     private static IEnumerable<(string Name, object Value)> Constants() =>

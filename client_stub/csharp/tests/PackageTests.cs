@@ -27,7 +27,12 @@ internal static class PackageTests
         File.WriteAllText($"{stage.Folder}/Program.cs", program);
         // So that the package can come from nowhere else.
         File.Copy($"{Stage.Repository}/client_stub/csharp/nuget.config", $"{stage.Folder}/nuget.config");
-        string run = Block("sh", "dotnet run -- 127.0.0.1:7450").Replace("127.0.0.1:7450", new Server(stage).Address);
+        string address = new Server(stage).Address;
+        string run = Type.GetType("Mono.Runtime") == null ? Block("sh", "dotnet run -- 127.0.0.1:7450").Replace("127.0.0.1:7450", address) : $"""
+            sed -i 's/>net[0-9.]*</>netstandard2.1</' MyGame.csproj
+            dotnet build --output out -p:LangVersion=12 -p:CopyLocalLockFileAssemblies=true
+            LD_LIBRARY_PATH=out/runtimes/linux-x64/native mono out/MyGame.dll {address}
+            """;
         string output = stage.Shell($"""
             unset LD_LIBRARY_PATH
             export NUGET_PACKAGES="$PWD/cache"

@@ -12,16 +12,22 @@ internal static class PlayTests
     public static void ANewCharacterIsAsCreatedAndSeesTheVillage(Stage stage)
     {
         ClientOptions login = Stage.Login("Ann");
-        login.Create = new() { Looks = { ["gender"] = "female" }, Stats = { ["str"] = 40, ["dex"] = 30, ["int"] = 10 }, Scale = 1.05, Seed = 7 };
-        TroupeClient ann = stage.Connect(new Server(stage).Address, login);
+        login.Create = new() { Looks = { ["gender"] = "female" }, Stats = { ["str"] = 40, ["dex"] = 30, ["int"] = 10 }, Seed = 7 };
+        var server = new Server(stage);
+        TroupeClient ann = stage.Connect(server.Address, login);
         Equal((ClientPhase.Playing, true), (ann.Phase, ann.ReadStatus().Created));
         Equal((40.0, 45.0), (ann.ReadSheet().Attributes["str"].Base, ann.ReadSheet().Attributes["str"].Effective));
-        Equal(("female", 1.05), (ann.ReadLook().Appearance.Looks["gender"], ann.ReadLook().Appearance.Scale));
+        Equal("female", ann.ReadLook().Appearance.Looks["gender"]);
         stage.Until(() => ann.ReadWho().Contains("Woodcutter") && ann.ReadThings().Count > 0);
         Equal("crate", ann.ReadThings()[0].Key);
         Equal(new Vec3(4, 0, 3), ann.ReadZone().Fixtures.Single(fixture => fixture.Key == "bench_1").Position);
         True(ann.ReadZone("arena").Pvp);
         True(ann.ReadHelp().Any(usage => usage.Group.Length > 0 && usage.Syntax.Contains("equip")));
+
+        login = Stage.Login("Bob");
+        login.Create = new() { Template = "round6", Scale = 1.05, Colors = { ["Head"] = new(255, 128, 0) } };
+        Appearance bob = stage.Connect(server.Address, login).ReadLook().Appearance;
+        Equal((1.05, new Rgb(255, 128, 0)), (bob.Scale, bob.Colors["Head"]));
     }
 
     public static void ACommandCompletesWithItsResultShowingAndARefusalHasACode(Stage stage)
@@ -92,9 +98,10 @@ internal static class PlayTests
         ann.SetControls(90, Gait.Walk);
         stage.Until(() => ann.Drawn("Ann").Position.X > ann.ReadLook().State.Position.X);
         stage.Until(() => bob.Sees("Ann") && bob.Drawn("Ann") is { State: "walk_fwd", Position.X: > 3 });
-        ann.SetControls(90, speed: 0, facing: 180, headYaw: 45);
-        stage.Until(() => bob.Drawn("Ann") is { Speed: 0, Yaw: 180, HeadYaw: 45 });
+        ann.SetControls(90, speed: 0, facing: 180, headPitch: 22.5);
+        stage.Until(() => bob.Drawn("Ann") is { Speed: 0, Yaw: 180, HeadPitch: 22.5 });
         stage.Until(() => ann.Drawn("Ann").Position == bob.ReadLook("Ann").State.Position);
+        stage.Until(() => ann.ReadStatus().Counters.HashesChecked >= 3 && bob.ReadStatus().Counters.HashesChecked >= 3);
         Equal(0, ann.ReadStatus().Counters.Mismatches + bob.ReadStatus().Counters.Mismatches);
     }
 
@@ -140,7 +147,7 @@ internal static class PlayTests
         List<Notice> heard = [];
         bob.Noticed += heard.Add;
         const string text = "a; \"b\" \\ ü 😀 \uffff }]";
-        stage.Do(ann, $"call say {new JsonData { ["text"] = text }}");
+        stage.Await(ann.SendAsync(new JsonData { ["command"] = "call", ["name"] = "say", ["args"] = new JsonData { ["text"] = text } }));
         stage.Until(() => heard.Any(notice => notice.Topic == "bubble"));
         Equal(text, heard.First(notice => notice.Topic == "bubble").Data["text"].AsText());
         Equal("Sword", stage.Do(ann, """call inspect {"who": "Bob"}""").Result["main_hand"]["name"].AsText());

@@ -7,18 +7,9 @@ internal static class ViewTests
 {
     public static void TheConformanceVectorsAgree(Stage stage)
     {
-        TroupeContent content = stage.Own(stage.Player(new Server(stage), "Ann").ReadContent());
-        JsonData[] vectors = Directory.GetFiles($"{Stage.Repository}/tests/vectors", "*.json")
-            .SelectMany(file => JsonData.Parse(File.ReadAllText(file)).AsList()).ToArray();
-        True(vectors.Length >= 30);
-        var likeness = new Likeness();
-        foreach (JsonData vector in vectors)
-        {
-            Look look = content.Derive(vector["state"], vector["tick"].AsWhole());
-            likeness.Check(look.Appearance, vector["appearance"], $"{vector["about"]}: appearance");
-            likeness.Check(look.Activity, vector["activity"], $"{vector["about"]}: activity");
-        }
-        Console.WriteLine($"        {vectors.Length} vectors");
+        int count = CheckTheVectors(new Likeness(), stage.Player(new Server(stage), "Ann"));
+        Console.WriteLine($"        {count} vectors");
+        True(count >= 36);
     }
 
     public static void EveryViewHasATypedRead(Stage stage)
@@ -40,11 +31,26 @@ internal static class ViewTests
         Same([], likeness.Unseen([.. views, typeof(Character), typeof(UpperLayer)]));
     }
 
+    private static int CheckTheVectors(Likeness likeness, TroupeClient client)
+    {
+        using TroupeContent content = client.ReadContent();
+        JsonData[] vectors = Directory.GetFiles($"{Stage.Repository}/tests/vectors", "*.json")
+            .SelectMany(file => JsonData.Parse(File.ReadAllText(file)).AsList()).ToArray();
+        foreach (JsonData vector in vectors)
+        {
+            Look look = content.Derive(vector["state"], vector["tick"].AsWhole());
+            likeness.Check(look.Appearance, vector["appearance"], $"{vector["about"]}: appearance");
+            likeness.Check(look.Activity, vector["activity"], $"{vector["about"]}: activity");
+        }
+        return vectors.Length;
+    }
+
     private static void VisitTheVillage(Stage stage, Likeness likeness)
     {
         var server = new Server(stage);
         TroupeClient ann = Watched(stage, likeness, server, "Ann"), orc = Watched(stage, likeness, server, "Grok", "orc");
-        stage.Do(ann, "equip robe", "drop log 3", "equip hatchet");
+        CheckTheVectors(likeness, ann);
+        likeness.Check(stage.Do(ann, "equip robe", "drop log 3", "equip hatchet"));
         CheckAll(likeness, ann, orc);
         server.Transact("""{"op": "teleport", "character": "Ann", "position": [4, 0, 2]}""");
         stage.Do(ann, "sit bench_1");
@@ -73,9 +79,30 @@ internal static class ViewTests
         stage.Do(ann, "equip keep_sword", "equip keep_helm", "open coffer", "put ruby coffer 1", "trade Bob");
         stage.Do(bob, "equip troll_ring", "trade Ann", "offer 5 gold");
         CheckAll(likeness, ann, bob);
-        stage.Do(bob, "cancel", "cast firebolt Ann");
-        stage.Until(() => ann.Drawn("Ann").Vitals[0].Percent < 100);
-        CheckAll(likeness, ann, bob);
+        stage.Do(bob, "cancel");
+        bob.SetControls(180, Gait.Walk, speed: 0.5);
+        stage.Until(() => ann.Drawn("Bob").Speed > 0);
+        stage.Do(bob, "cast slow_bolt Ann");
+        stage.Until(() => ann.Drawn("Bob").Upper != null);
+        CheckAll(likeness, ann);
+        stage.Do(ann, "perform boast");
+        stage.Until(() => ann.Drawn("Ann") is { Length: not null } row && row.Vitals[0].Percent < 100);
+
+        string helm = ann.ReadSheet().Items.Single(item => item.Key == "keep_helm").Id;
+        server.Transact(
+            """{"op": "remove_tag", "character": "Bob", "tag": "mage"}""",
+            """{"op": "grant", "character": "Ann", "item": "relic"}""",
+            """{"op": "grant", "character": "Ann", "item": "robe", "dye": [10, 20, 30], "condition": "worn", "as": "robe"}""",
+            """{"op": "equip", "character": "Ann", "id": "$robe"}""",
+            $$"""{"op": "edit_item", "id": "{{helm}}", "looks_like": "none"}""");
+        stage.Until(() => bob.ReadSheet().Items.Any(item => item.Dormant) && ann.ReadLook().Appearance.Regions["body"]?.Item == "robe");
+        CheckAll(likeness, ann, bob, Watched(stage, likeness, server, "Cy", "round6"));
+
+        server.Kill();
+        File.Delete($"{stage.Folder}/keep/rare.toml");
+        server.Start();
+        stage.Until(() => ann.ReadSheet().Items.Any(item => item.Inert));
+        CheckAll(likeness, ann);
     }
 
     private static void VisitSaltmarsh(Stage stage, Likeness likeness)
@@ -108,11 +135,10 @@ internal static class ViewTests
         {
             likeness.Check(client.ReadCharacters(), client.Read("scene"), "scene");
             Catalog catalog = client.ReadCatalog();
-            View?[] views =
-            [
-                catalog, client.ReadStatus(), client.ReadSheet(), client.ReadOffers(), client.ReadChest(), .. client.ReadThings(), .. client.ReadHelp(),
-                .. catalog.Zones.Select(zone => client.ReadZone(zone.Key)), .. client.ReadCharacters().Select(row => client.ReadLook(row.Entity)),
-            ];
+            List<View?> views = [catalog, client.ReadStatus(), client.ReadSheet(), client.ReadOffers(), client.ReadChest()];
+            views.AddRange([.. client.ReadThings(), .. client.ReadHelp()]);
+            views.AddRange(catalog.Zones.Select(zone => client.ReadZone(zone.Key)));
+            views.AddRange(client.ReadCharacters().Select(row => client.ReadLook(row.Entity)));
             foreach (View view in views.OfType<View>()) likeness.Check(view);
         }
     }

@@ -42,6 +42,7 @@ public sealed class Counters(JsonData json) : View(json)
     public long Joins { get; } = json.Whole("joins");
     /// <summary>Times that the server has disagreed with the prediction.</summary>
     public long Corrections { get; } = json.Whole("corrections");
+    public long HashesChecked { get; } = json.Whole("hashes_checked");
     /// <summary>State hashes that have failed.</summary>
     public long Mismatches { get; } = json.Whole("mismatches");
     /// <summary>News that was lost to a full queue.</summary>
