@@ -31,7 +31,8 @@ internal static class PackageTests
         string run = Type.GetType("Mono.Runtime") == null ? Block("sh", "dotnet run -- 127.0.0.1:7450").Replace("127.0.0.1:7450", address) : $"""
             sed -i 's/>net[0-9.]*</>netstandard2.1</' MyGame.csproj
             dotnet build --output out -p:LangVersion=12 -p:CopyLocalLockFileAssemblies=true
-            LD_LIBRARY_PATH=out/runtimes/linux-x64/native mono out/MyGame.dll {address}
+            cp "$NUGET_PACKAGES"/troupe.client/*/runtimes/linux-x64/native/libtroupe.so out
+            mono out/MyGame.dll {address}
             """;
         string output = stage.Shell($"""
             unset LD_LIBRARY_PATH
