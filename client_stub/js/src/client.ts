@@ -1,5 +1,5 @@
 import type { Catalog } from "./catalog.js";
-import { readCharacters, wasSnapped } from "./characters.js";
+import type { Command } from "./commands.js";
 import { type ErrorCode, messageOf, TroupeError } from "./errors.js";
 import { type ClientEvents, type Listener, Listeners } from "./events.js";
 import { Library } from "./library.js";
@@ -167,15 +167,12 @@ export class Client {
    * It runs once, however often the connection drops meanwhile.
    */
   command(line: string): Promise<Reply> {
-    return new Promise((resolve, reject) => {
-      const session = this.#live();
-      const { library, handle } = session;
-      const request = library.withText(line, (text) =>
-        library.check(library.c.troupe_client_command(handle, text)),
-      );
-      this.#requests.set(request, { resolve, reject });
-      session.flush();
-    });
+    return this.#request("troupe_client_command", () => line);
+  }
+
+  /** The same for an object, which needs no quoting and takes a character by its entity. */
+  send(command: Command): Promise<Reply> {
+    return this.#request("troupe_client_send", () => JSON.stringify(command));
   }
 
   /** Runs a command of the game's scripts, and gives what it returned. */
@@ -292,7 +289,7 @@ export class Client {
   frame(): Character[] {
     const session = this.#live();
     session.update();
-    const characters = readCharacters(session.library, session.handle);
+    const characters = session.rows.read();
     const self = characters.find((character) => character.self);
     // The library says so for one update only, and most updates are not frames.
     if (self) self.snapped ||= this.#placedAnew;
@@ -321,6 +318,16 @@ export class Client {
   #live(): Session {
     if (this.#session) return this.#session;
     throw this.#closedBy ?? new TroupeError("disconnected", "The client is closed.");
+  }
+
+  #request(call: "troupe_client_command" | "troupe_client_send", text: () => string): Promise<Reply> {
+    return new Promise((resolve, reject) => {
+      const session = this.#live();
+      const { library, handle } = session;
+      const request = library.withText(text(), (copy) => library.check(library.c[call](handle, copy)));
+      this.#requests.set(request, { resolve, reject });
+      session.flush();
+    });
   }
 
   #changeAccount(
@@ -364,8 +371,10 @@ export class Client {
       work?.();
       session.update();
       const { library, handle } = session;
-      this.#placedAnew ||= wasSnapped(library, handle);
+      this.#placedAnew ||= session.rows.wasSnapped();
       const messages = library.json(library.c.troupe_client_poll(handle)) as Message[];
+      // Before any listener, which may read a frame.
+      if (messages.some(({ type }) => type === "zone")) session.rows.forgetContent();
       for (const message of messages) this.#deliver(message);
       this.#settleWaits();
       const last = messages.find((message) => message.type === "status");

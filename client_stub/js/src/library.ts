@@ -24,6 +24,7 @@ interface Exports {
   troupe_client_receive(client: Handle, bytes: Pointer, size: number, nowMs: number): number;
   troupe_client_take_outgoing(client: Handle, buffer: Pointer, capacity: number): number;
   troupe_client_command(client: Handle, line: Pointer): number;
+  troupe_client_send(client: Handle, json: Pointer): number;
   troupe_client_poll(client: Handle): Pointer;
   troupe_client_read(client: Handle, view: Pointer, args: Pointer): Pointer;
   troupe_client_set_controls(
@@ -41,7 +42,6 @@ interface Exports {
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-const shortTextBytes = 32;
 const wasiNotSupported = 52;
 
 let bundled: Promise<WebAssembly.Module> | undefined;
@@ -98,14 +98,6 @@ export class Library {
 
   text(pointer: Pointer): string {
     const rest = this.bytes(pointer);
-    // A frame has several short keys a character, and for those a decoder costs more than this.
-    let ascii = "";
-    for (let index = 0; index < shortTextBytes; index++) {
-      const byte = rest[index] ?? 0;
-      if (byte === 0) return ascii;
-      if (byte >= 0x80) break;
-      ascii += String.fromCharCode(byte);
-    }
     return decoder.decode(rest.subarray(0, rest.indexOf(0)));
   }
 
@@ -125,9 +117,14 @@ export class Library {
     return JSON.parse(this.text(this.present(result)));
   }
 
-  withBuffer<Result>(size: number, use: (buffer: Pointer) => Result): Result {
+  allocate(size: number): Pointer {
     const buffer = this.c.malloc(Math.max(size, 1));
     if (buffer === 0) throw new TroupeError("internal", `There is no memory for ${size} bytes.`);
+    return buffer;
+  }
+
+  withBuffer<Result>(size: number, use: (buffer: Pointer) => Result): Result {
+    const buffer = this.allocate(size);
     try {
       return use(buffer);
     } finally {

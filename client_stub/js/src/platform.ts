@@ -25,14 +25,14 @@ async function importInNode<Module>(name: string): Promise<Module> {
   return (await import(/* webpackIgnore: true */ /* @vite-ignore */ name)) as Module;
 }
 
-export async function readBytes(url: URL): Promise<BufferSource> {
+export async function readBytes(url: URL): Promise<Uint8Array<ArrayBuffer>> {
   if (inNode && url.protocol === "file:") {
     const files = await importInNode<typeof import("node:fs/promises")>("node:fs/promises");
     return new Uint8Array(await files.readFile(url));
   }
   const response = await fetch(url);
   if (!response.ok) throw new Error(`HTTP status ${response.status}`);
-  return response.arrayBuffer();
+  return new Uint8Array(await response.arrayBuffer());
 }
 
 export async function loadCrypto(): Promise<Pick<Crypto, "getRandomValues">> {

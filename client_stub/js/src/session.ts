@@ -1,4 +1,5 @@
 // One troupe_client and its WebSocket. The library decides when to dial and when to hang up.
+import { CharacterRows } from "./characters.js";
 import { messageOf } from "./errors.js";
 import type { Library } from "./library.js";
 import type { Dial, Socket } from "./platform.js";
@@ -12,6 +13,7 @@ const maxBacklogBytes = 1 << 20;
 
 export class Session {
   readonly handle: number;
+  readonly rows: CharacterRows;
   #socket: Socket | undefined;
   #dialledAtMs: number | undefined;
 
@@ -26,6 +28,7 @@ export class Session {
     this.handle = library.withJson(options, (json) =>
       library.present(library.c.troupe_client_create(json, 0)),
     );
+    this.rows = new CharacterRows(library, this.handle);
   }
 
   /** Moves the characters to now, and does what the library asks of the socket. */

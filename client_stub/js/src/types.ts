@@ -7,6 +7,7 @@ export type Vec3 = [x: number, y: number, z: number];
 export type Color = [red: number, green: number, blue: number];
 /** Percent of each channel; 100 leaves the texture as it is. */
 export type Dye = [red: number, green: number, blue: number];
+export type Rotation = [w: number, x: number, y: number, z: number];
 export type Stance = "stand" | "crouch" | "prone";
 export type Gait = "walk" | "run" | "sprint";
 export type PropertyValue = number | string | boolean;
@@ -156,7 +157,9 @@ export interface Attachment {
   socket: string | null;
   bone: string | null;
   origin: Vec3 | null;
-  rotation: [w: number, x: number, y: number, z: number] | null;
+  rotation: Rotation | null;
+  /** Where it hangs instead while its wearer's `stowed` is true. */
+  stowed: { socket: string; bone: string; origin: Vec3; rotation: Rotation } | null;
   condition: string;
   dye: Dye;
   properties?: Properties;
@@ -188,15 +191,28 @@ export interface Appearance {
   textures: Record<string, Texture[]>;
 }
 
-export interface Animation {
+/** What one layer of animation plays. */
+export interface Layer {
   /** The logical state, such as "run_fwd". */
   state: string;
   clip: string | null;
-  rate: number;
   loop: boolean;
   /** Since a timed state began. */
   elapsed: number | null;
+  /** How long the action, take-off or change of stance lasts. Null if it is held or not timed. */
+  length: number | null;
+  /** How long to blend into this state. */
+  fade: number;
+}
+
+export interface Animation extends Layer {
+  rate: number;
+  /** The pack's usual `fade`. */
   crossfade: number;
+  /** For the spine and all above it, at rate 1. Without a clip, nothing is layered. */
+  upper: Layer | null;
+  /** Swimming, seated or carrying: each attachment that has a `stowed` place hangs there. */
+  stowed: boolean;
   posture: string;
   /** For sprites, such as "south_east". */
   facing: string;
@@ -205,6 +221,7 @@ export interface Animation {
 export interface Activity extends Animation {
   /** The state whose clip is played, after any fallback. */
   played: string;
+  upper: (Layer & { played: string }) | null;
   head: number;
   head_yaw: number;
 }

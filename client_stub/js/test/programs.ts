@@ -13,7 +13,7 @@ import { fileURLToPath } from "node:url";
 import { type Client, connect, type Creation, type Look } from "troupe-client";
 
 export const packageDir = fileURLToPath(new URL("../../", import.meta.url));
-const buildDir = resolve(packageDir, process.env.BUILD_DIR ?? "../../build");
+export const buildDir = resolve(packageDir, process.env.BUILD_DIR ?? "../../build");
 const patienceMs = 60_000;
 
 export function programPath(name: string): string {
