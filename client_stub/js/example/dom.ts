@@ -29,3 +29,43 @@ export function spaced(key: string): string {
 export function capitalised(key: string): string {
   return spaced(key).replace(/^./u, (letter) => letter.toUpperCase());
 }
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+type Child = Node | string;
+
+export function div(className: string, ...children: Child[]): HTMLElement {
+  return element("div", { className }, ...children);
+}
+
+export function button(label: Child, onclick: () => unknown, className = ""): HTMLButtonElement {
+  return element("button", { type: "button", className, onclick }, label);
+}
+
+/**
+ * Makes `parent` show `children`, but keeps each element that is already in its place. So a panel can
+ * be rebuilt whenever anything changes, and still lose no click, focus or half-typed text.
+ */
+export function show(parent: Element, children: Node[]): void {
+  for (const [index, child] of children.entries()) {
+    const old = parent.childNodes[index];
+    if (!old) parent.append(child);
+    else if (old instanceof HTMLElement && child instanceof HTMLElement && old.tagName === child.tagName) {
+      update(old, child);
+    } else if (!old.isEqualNode(child)) old.replaceWith(child);
+  }
+  while (parent.childNodes.length > children.length) parent.lastChild?.remove();
+}
+
+function update(old: HTMLElement, fresh: HTMLElement): void {
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (value === null) old.removeAttribute(name);
+    else if (value !== old.getAttribute(name)) old.setAttribute(name, value);
+  }
+  old.onclick = fresh.onclick;
+  old.onsubmit = fresh.onsubmit;
+  show(old, [...fresh.childNodes]);
+}

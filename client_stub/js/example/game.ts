@@ -1,63 +1,61 @@
-// Ties a client that is playing to the keyboard, the panel and the map, until it closes.
-import type { Character, Client } from "troupe-client";
-import { byId, setText } from "./dom.js";
-import { listenToKeys } from "./keyboard.js";
-import { nearbyAction } from "./nearby.js";
-import { showPanel } from "./panel.js";
-import { View } from "./view.js";
+// What the parts of the page share: the client, and the latest of what it has been told.
+import type { Catalog, Character, Client, Command, Reply, Sheet, Thing, Vec3, Zone } from "troupe-client";
+import { capitalised, messageOf } from "./dom.js";
+import { toast } from "./hud/toast.js";
 
-const toastMs = 5000;
+/** Only for hints. The server decides what is within reach. */
+export const reachMetres = 2;
 
-export function play(client: Client): void {
-  const view = new View(client);
-  const over = new AbortController();
-  let self: Character | undefined;
-  let lastHeading: number | undefined;
-  let toastTimer: number | undefined;
+export class Game {
+  catalog: Catalog;
+  zone: Zone;
+  sheet: Sheet;
+  things: Thing[];
+  /** The latest frame. */
+  characters: Character[] = [];
+  targetEntity: number | undefined;
 
-  const send = (line: string) => {
-    setText("toast", "");
-    client.command(line).catch((error: unknown) => {
-      setText("toast", error instanceof Error ? error.message : String(error));
-      clearTimeout(toastTimer);
-      toastTimer = window.setTimeout(() => setText("toast", ""), toastMs);
+  constructor(readonly client: Client) {
+    this.catalog = client.catalog();
+    this.zone = client.zone();
+    this.sheet = client.sheet();
+    this.things = client.things();
+    client.on("zone", ({ new_content }) => {
+      if (new_content) this.catalog = client.catalog();
+      this.zone = client.zone();
+      this.things = client.things();
     });
-  };
-  const nearby = () => self && nearbyAction(self, view.zone, view.things);
+    client.on("sheet", () => (this.sheet = client.sheet()));
+    client.on("change", ({ kind }) => {
+      if (kind.startsWith("thing_")) this.things = client.things();
+    });
+  }
 
-  showPanel(client, send);
-  listenToKeys(
-    {
-      steer(controls) {
-        lastHeading = controls.heading ?? lastHeading;
-        client.setControls({ ...controls, heading: lastHeading ?? self?.yaw ?? 0 });
-      },
-      actions: {
-        Space: () => send("jump"),
-        KeyC: () => send(self?.stance === "stand" ? "stance crouch" : "stance stand"),
-        KeyE: () => {
-          const action = nearby();
-          if (action) send(action.line);
-        },
-      },
-    },
-    over.signal,
-  );
+  get self(): Character | undefined {
+    return this.characters.find(({ self }) => self);
+  }
 
-  const drawFrame = (nowMs: number) => {
-    if (client.closed) return;
-    const characters = client.frame();
-    self = characters.find((character) => character.self);
-    view.draw(characters, self?.position ?? view.zone.spawn, nowMs / 1000);
-    const { status, rtt_ms } = client.status();
-    setText(
-      "status",
-      status === "playing" ? `${characters.length} in view · ${rtt_ms} ms` : "Reconnecting…",
-    );
-    setText("nearby", nearby()?.label ?? "use what is near");
-    requestAnimationFrame(drawFrame);
-  };
-  requestAnimationFrame(drawFrame);
-  client.on("close", () => over.abort());
-  byId("map", HTMLElement).focus();
+  get target(): Character | undefined {
+    return this.characters.find(({ entity }) => entity === this.targetEntity);
+  }
+
+  metresTo([x, , z]: Vec3): number {
+    const from = this.self?.position;
+    return from ? Math.hypot(x - from[0], z - from[2]) : Infinity;
+  }
+
+  nameOf(list: "items" | "attributes" | "currencies" | "effects" | "vitals", key: string): string {
+    return this.catalog[list].find((entry) => entry.key === key)?.name ?? capitalised(key);
+  }
+
+  /** A refusal is shown to the player, and gives undefined. */
+  async send(command: Command | string): Promise<Reply | undefined> {
+    const { client } = this;
+    try {
+      return await (typeof command === "string" ? client.command(command) : client.send(command));
+    } catch (error) {
+      toast(messageOf(error));
+      return undefined;
+    }
+  }
 }

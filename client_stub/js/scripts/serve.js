@@ -1,37 +1,56 @@
-// Serves the example page on loopback: serve.js [PORT]. Port 0 takes any free one.
+// Serves the players' page on loopback: serve.js ART_DIR [PORT]. Port 0 takes any free one.
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import { extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 
-const root = new URL("../", import.meta.url);
-const port = Number(process.argv[2] ?? 7452);
-if (!Number.isInteger(port) || port < 0 || port > 65535) {
-  console.error("usage: npm run example -- [PORT]");
+const root = fileURLToPath(new URL("../", import.meta.url));
+const [art, portText = "7452"] = process.argv.slice(2);
+const port = Number(portText);
+if (art === undefined || !Number.isInteger(port) || port < 0 || port > 65535) {
+  console.error("usage: serve.js ART_DIR [PORT]    tools/make-art writes ART_DIR");
   process.exit(2);
 }
 
-// Nothing else is served, so no path can leave these folders.
+const types = new Map([
+  [".html", "text/html; charset=utf-8"],
+  [".css", "text/css"],
+  [".svg", "image/svg+xml"],
+  [".js", "text/javascript"],
+  [".json", "application/json"],
+  [".wasm", "application/wasm"],
+  [".glb", "model/gltf-binary"],
+  [".gltf", "model/gltf+json"],
+  [".bin", "application/octet-stream"],
+  [".png", "image/png"],
+  [".jpg", "image/jpeg"],
+]);
+
+/** @type {[prefix: string, folder: string][]} */
 const routes = [
-  { path: /^\/(index\.html)$/, folder: "example/", type: "text/html; charset=utf-8" },
-  { path: /^\/([\w-]+\.css)$/, folder: "example/", type: "text/css" },
-  { path: /^\/([\w-]+\.svg)$/, folder: "example/", type: "image/svg+xml" },
-  { path: /^\/([\w-]+\.js)$/, folder: "build/example/", type: "text/javascript" },
-  { path: /^\/troupe-client\/([\w-]+\.js)$/, folder: "dist/", type: "text/javascript" },
-  { path: /^\/troupe-client\/([\w-]+\.wasm)$/, folder: "dist/", type: "application/wasm" },
+  ["/art/", art],
+  ["/three/", join(root, "node_modules/three")],
+  ["/troupe-client/", join(root, "dist")],
+  ["/", join(root, "example")],
+  ["/", join(root, "build/example")],
 ];
 
 /** @param {string} path */
 async function find(path) {
-  for (const route of routes) {
-    const name = route.path.exec(path === "/" ? "/index.html" : path)?.[1];
-    if (name === undefined) continue;
-    const body = await readFile(new URL(route.folder + name, root)).catch(() => undefined);
-    return body && { body, type: route.type };
+  const type = types.get(extname(path));
+  // No part may start with a dot, so no path can leave its folder.
+  if (type === undefined || !/^(\/\w[\w.-]*)+$/.test(path)) return undefined;
+  for (const [prefix, folder] of routes) {
+    if (!path.startsWith(prefix)) continue;
+    const body = await readFile(join(folder, path.slice(prefix.length))).catch(() => undefined);
+    if (body) return { body, type };
   }
   return undefined;
 }
 
 const server = createServer((request, response) => {
-  void find(request.url?.split("?")[0] ?? "").then((file) => {
+  const path = request.url?.split("?")[0] ?? "";
+  void find(path === "/" ? "/index.html" : path).then((file) => {
     response.writeHead(file ? 200 : 404, {
       "Content-Type": file?.type ?? "text/plain",
       "Cache-Control": "no-cache",
@@ -45,5 +64,5 @@ server.on("error", (error) => {
 });
 server.listen(port, "127.0.0.1", () => {
   const address = /** @type {import("node:net").AddressInfo} */ (server.address());
-  console.log(`The example is at http://127.0.0.1:${address.port}/`);
+  console.log(`The page is at http://127.0.0.1:${address.port}/`);
 });
