@@ -52,7 +52,11 @@ export function show(parent: Element, children: Node[]): void {
   for (const [index, child] of children.entries()) {
     const old = parent.childNodes[index];
     if (!old) parent.append(child);
-    else if (old instanceof HTMLElement && child instanceof HTMLElement && old.tagName === child.tagName) {
+    else if (
+      old instanceof HTMLElement &&
+      child instanceof HTMLElement &&
+      old.tagName === child.tagName
+    ) {
       update(old, child);
     } else if (!old.isEqualNode(child)) old.replaceWith(child);
   }

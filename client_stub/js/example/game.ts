@@ -1,5 +1,15 @@
 // What the parts of the page share: the client, and the latest of what it has been told.
-import type { Catalog, Character, Client, Command, Reply, Sheet, Thing, Vec3, Zone } from "troupe-client";
+import type {
+  Catalog,
+  Character,
+  Client,
+  Command,
+  Reply,
+  Sheet,
+  Thing,
+  Vec3,
+  Zone,
+} from "troupe-client";
 import { capitalised, messageOf } from "./dom.js";
 import { toast } from "./hud/toast.js";
 

@@ -34,13 +34,20 @@ let loading: Promise<Wardrobe> | undefined;
 
 async function join(): Promise<void> {
   // First, or the character would stand in the world while its player waits for the art.
-  const wardrobe = await (loading ??= Wardrobe.load("art/wardrobe.json")).catch((error: unknown) => {
-    loading = undefined;
-    throw error;
-  });
+  const wardrobe = await (loading ??= Wardrobe.load("art/wardrobe.json")).catch(
+    (error: unknown) => {
+      loading = undefined;
+      throw error;
+    },
+  );
   const url = typed("server");
   const secret = await guestSecret(url);
-  const client = await connect({ url, guestSecret: secret, name: typed("name"), create: creation() });
+  const client = await connect({
+    url,
+    guestSecret: secret,
+    name: typed("name"),
+    create: creation(),
+  });
   localStorage.setItem("troupe name", typed("name"));
   // A fresh page is the surest way to let go of a whole game.
   client.on("close", ({ error }) => {
@@ -54,7 +61,8 @@ async function join(): Promise<void> {
 }
 
 field("name").value = localStorage.getItem("troupe name") ?? "";
-for (const id of ["name", "server", "template", "looks"]) field(id).value = query.get(id) ?? field(id).value;
+for (const id of ["name", "server", "template", "looks"])
+  field(id).value = query.get(id) ?? field(id).value;
 const ended = sessionStorage.getItem("troupe ended");
 sessionStorage.removeItem("troupe ended");
 if (ended !== null) {

@@ -39,7 +39,9 @@ export class Saltmarsh {
   services({ name }: Character): Action[] {
     if (name === "Forester") return [{ label: "Talk to Forester", run: () => void this.#quest() }];
     if (!["Vendor", "Smith", "Barber"].includes(name)) return [];
-    return [{ label: name === "Vendor" ? "Shop" : `Talk to ${name}`, run: () => this.panels.open(name) }];
+    return [
+      { label: name === "Vendor" ? "Shop" : `Talk to ${name}`, run: () => this.panels.open(name) },
+    ];
   }
 
   /** Between players. */
@@ -70,25 +72,33 @@ export class Saltmarsh {
     if (topic === "bubble") this.#speak(who, text);
     else if (topic === "critical") tell("A critical hit!");
     else if (topic === "forged") tell("The smith has finished your sword.");
-    else if (topic === "invitation") tell(`${who} invites you to a party. `, this.#calls("Join", "join"));
-    else if (topic === "hand") tell(`${who} holds out a hand. `, this.#calls("Shake", "shake", { who }));
+    else if (topic === "invitation")
+      tell(`${who} invites you to a party. `, this.#calls("Join", "join"));
+    else if (topic === "hand")
+      tell(`${who} holds out a hand. `, this.#calls("Shake", "shake", { who }));
   }
 
   async #quest(): Promise<void> {
     const reply = await this.#call("quest");
-    if (reply) this.#speak("Forester", questReplies[(reply.result as { stage: string }).stage] ?? "");
+    if (reply)
+      this.#speak("Forester", questReplies[(reply.result as { stage: string }).stage] ?? "");
   }
 
   // A panel that closes when the player walks away.
   #addCounter(keeper: string, content: () => Node[]): void {
     const { game } = this;
-    const isNear = ({ name, position }: Character) => name === keeper && game.metresTo(position) <= serviceMetres;
-    this.panels.add(keeper, { title: keeper, render: () => (game.characters.some(isNear) ? content() : undefined) });
+    const isNear = ({ name, position }: Character) =>
+      name === keeper && game.metresTo(position) <= serviceMetres;
+    this.panels.add(keeper, {
+      title: keeper,
+      render: () => (game.characters.some(isNear) ? content() : undefined),
+    });
   }
 
   #shop(): Node[] {
     const { game } = this;
-    const figure = (key: string, name: string) => Number(definitionOf(game, key)?.data?.[name] ?? 0);
+    const figure = (key: string, name: string) =>
+      Number(definitionOf(game, key)?.data?.[name] ?? 0);
     const wares = game.catalog.items
       .filter(({ key }) => figure(key, "price") > 0)
       .map(({ key, name }) => {
@@ -103,7 +113,11 @@ export class Saltmarsh {
       element("h3", {}, "For sale", gold),
       element("ul", {}, ...wares),
       element("h3", {}, "The vendor buys"),
-      itemLines(game, carried(game).filter(({ key }) => figure(key, "worth") > 0), sell),
+      itemLines(
+        game,
+        carried(game).filter(({ key }) => figure(key, "worth") > 0),
+        sell,
+      ),
     ];
   }
 
@@ -123,12 +137,16 @@ export class Saltmarsh {
   #barber(): Node[] {
     const { game } = this;
     const styles = game.catalog.bodies.find(({ key }) => key === game.sheet.body)?.looks.hair ?? [];
-    const clothes = game.sheet.items.filter(({ slot }) => slot !== undefined && !slot.endsWith("hand"));
+    const clothes = game.sheet.items.filter(
+      ({ slot }) => slot !== undefined && !slot.endsWith("hand"),
+    );
     return [
       element("h3", {}, "Hair", element("small", {}, "5 gold")),
       div("row", ...styles.map((hair) => this.#calls(capitalised(hair), "barber", { hair }))),
       element("h3", {}, "Dye", element("small", {}, "5 gold")),
-      itemLines(game, clothes, ({ id }) => dyes.map((color) => this.#calls(capitalised(color), "dye", { item: id, color }))),
+      itemLines(game, clothes, ({ id }) =>
+        dyes.map((color) => this.#calls(capitalised(color), "dye", { item: id, color })),
+      ),
     ];
   }
 }

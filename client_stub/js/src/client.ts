@@ -206,6 +206,11 @@ export class Client {
     return this.#live().read("look", { ...subject, tick }) as Look;
   }
 
+  /** The look of a state that nobody need have, as for a dressing room. docs/derivation.md has its fields. */
+  derive(state: { body: string } & Record<string, unknown>, tick = 0): Look {
+    return this.#live().readContent("look", { state, tick }) as Look;
+  }
+
   things(): Thing[] {
     return this.#live().read("things") as Thing[];
   }
@@ -320,11 +325,16 @@ export class Client {
     throw this.#closedBy ?? new TroupeError("disconnected", "The client is closed.");
   }
 
-  #request(call: "troupe_client_command" | "troupe_client_send", text: () => string): Promise<Reply> {
+  #request(
+    call: "troupe_client_command" | "troupe_client_send",
+    text: () => string,
+  ): Promise<Reply> {
     return new Promise((resolve, reject) => {
       const session = this.#live();
       const { library, handle } = session;
-      const request = library.withText(text(), (copy) => library.check(library.c[call](handle, copy)));
+      const request = library.withText(text(), (copy) =>
+        library.check(library.c[call](handle, copy)),
+      );
       this.#requests.set(request, { resolve, reject });
       session.flush();
     });

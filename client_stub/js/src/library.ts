@@ -38,6 +38,9 @@ interface Exports {
   ): number;
   troupe_client_report(client: Handle, ...positionVelocityAndFlags: number[]): number;
   troupe_client_characters(client: Handle, rows: Pointer, capacity: number, size: number): number;
+  troupe_client_content(client: Handle): Handle;
+  troupe_content_read(content: Handle, view: Pointer, args: Pointer): Pointer;
+  troupe_content_destroy(content: Handle): number;
 }
 
 const encoder = new TextEncoder();

@@ -58,18 +58,35 @@ export class Session {
   }
 
   read(view: string, args?: object): unknown {
+    return this.#read("troupe_client_read", this.handle, view, args);
+  }
+
+  readContent(view: string, args: object): unknown {
     const { library } = this;
-    return library.withText(view, (name) =>
-      library.withJson(args, (json) =>
-        library.json(library.c.troupe_client_read(this.handle, name, json)),
-      ),
-    );
+    const content = library.present(library.c.troupe_client_content(this.handle));
+    try {
+      return this.#read("troupe_content_read", content, view, args);
+    } finally {
+      library.c.troupe_content_destroy(content);
+    }
   }
 
   /** The handle is not destroyed: its whole instance is let go, which also works after a trap. */
   close(): void {
     this.#socket?.close();
     this.#socket = this.#dialledAtMs = undefined;
+  }
+
+  #read(
+    call: "troupe_client_read" | "troupe_content_read",
+    handle: number,
+    view: string,
+    args?: object,
+  ): unknown {
+    const { library } = this;
+    return library.withText(view, (name) =>
+      library.withJson(args, (json) => library.json(library.c[call](handle, name, json))),
+    );
   }
 
   #open(): void {

@@ -40,7 +40,13 @@ export interface Status {
   rtt_ms: number;
   jitter_ms: number;
   counters: Record<
-    "bytes_received" | "bytes_sent" | "joins" | "corrections" | "mismatches" | "dropped",
+    | "bytes_received"
+    | "bytes_sent"
+    | "joins"
+    | "corrections"
+    | "hashes_checked"
+    | "mismatches"
+    | "dropped",
     number
   >;
 }

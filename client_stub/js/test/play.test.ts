@@ -105,6 +105,7 @@ test("a frame's rows say what the look says", async (scene) => {
   assert.deepEqual(row, {
     ...presence,
     ...{ state: doing, clip, rate, loop, crossfade, posture, facing },
+    ...{ length: null, fade: activity.fade, upper: null, stowed: true },
     entity: ann.status().entity,
     name: "Ann",
     body: "human",

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { copyFileSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -30,12 +30,23 @@ export class Scene {
   }
 
   async end(): Promise<void> {
-    for (const cleanup of this.#cleanups) await cleanup();
+    // One that fails must not leave the others' programs running.
+    const failures: unknown[] = [];
+    for (const cleanup of this.#cleanups) {
+      await Promise.resolve()
+        .then(cleanup)
+        .catch((error: unknown) => failures.push(error));
+    }
+    if (failures.length > 0) throw failures[0];
   }
 }
 
-export function test(name: string, body: (scene: Scene) => void | Promise<void>): void {
-  nodeTest(name, { timeout: 5 * patienceMs }, async () => {
+export function test(
+  name: string,
+  body: (scene: Scene) => void | Promise<void>,
+  skip: string | false = false,
+): void {
+  nodeTest(name, { timeout: 5 * patienceMs, skip }, async () => {
     const scene = new Scene();
     try {
       await body(scene);
@@ -92,8 +103,12 @@ export class Program {
     this.#child.stdin.write(`${line}\n`);
   }
 
-  async kill(): Promise<void> {
-    this.#child.kill("SIGKILL");
+  signal(name: NodeJS.Signals): void {
+    this.#child.kill(name);
+  }
+
+  async kill(signal: NodeJS.Signals = "SIGKILL"): Promise<void> {
+    this.#child.kill(signal);
     await this.#closed;
   }
 }
@@ -185,3 +200,17 @@ export class Server {
     };
   }
 }
+
+/** What tools/make-art wrote; tools/test-web runs it. */
+export const artDir = resolve(packageDir, process.env.ART_DIR ?? "build/art");
+
+interface Vector extends Pick<Look, "appearance" | "activity"> {
+  about: string;
+  state: { body: string };
+  tick: number;
+}
+
+const vectorDir = join(packageDir, "../../tests/vectors");
+export const vectors = readdirSync(vectorDir)
+  .filter((name) => name.endsWith(".json"))
+  .flatMap((name) => JSON.parse(readFileSync(join(vectorDir, name), "utf8")) as Vector[]);

@@ -133,7 +133,8 @@ test("the types describe what the reads give, field for field", async (scene) =>
   const reads = {
     Catalog: [ann.catalog()],
     Sheet: [ann.sheet(), bob.sheet()],
-    Look: [ann.look(), bob.look()],
+    Look: [ann.look(), bob.look(), ann.derive({ body: "human", guard: true, speed: 3 })],
+    Character: ann.frame(),
     Chest: [ann.chest()],
     Offers: [ann.offers()],
     Zone: [ann.zone(), ann.zone("village")],

@@ -57,7 +57,9 @@ export class Actions {
     const fixture = there?.fixture;
     this.driver.run({
       place: () => place,
-      command: fixture ? { command: "goto", fixture } : { command: "goto", x: place[0], z: place[2] },
+      command: fixture
+        ? { command: "goto", fixture }
+        : { command: "goto", x: place[0], z: place[2] },
       arrive: there?.run,
     });
   }
@@ -92,10 +94,15 @@ export class Actions {
 
   #targetCard(who: Character): Node[] {
     const target = who.entity;
+    const mayBePlayer = this.game.catalog.templates.some(
+      ({ body, playable }) => playable && body === who.body,
+    );
     const actions = [
       ...this.#services(who).map((action) => this.#beside(who, action)),
       { label: "Attack", run: () => this.attack() },
-      this.#beside(who, this.#does("Trade", { command: "trade", target })),
+      ...(mayBePlayer
+        ? [this.#beside(who, this.#does("Trade", { command: "trade", target }))]
+        : []),
       ...(this.saltmarsh?.courtesies(who) ?? []),
     ];
     const drop = button("×", () => (this.game.targetEntity = undefined), "close");
@@ -125,7 +132,9 @@ export class Actions {
 
   #services(who: Character): Action[] {
     if (who.self || who.dead) return [];
-    const hasSeats = this.game.catalog.bodies.some(({ key, seats }) => key === who.body && seats?.length);
+    const hasSeats = this.game.catalog.bodies.some(
+      ({ key, seats }) => key === who.body && seats?.length,
+    );
     if (hasSeats) return [this.#does(`Ride ${who.name}`, { command: "ride", target: who.entity })];
     return this.saltmarsh?.services(who) ?? [];
   }
@@ -136,7 +145,10 @@ export class Actions {
       const action = fixture.entity === self?.seat ? undefined : this.#atFixture(fixture);
       return action ? [{ ...action, position: fixture.position, fixture: fixture.key }] : [];
     });
-    return [...things.map((thing) => ({ ...this.#atThing(thing), position: thing.position })), ...fixtures];
+    return [
+      ...things.map((thing) => ({ ...this.#atThing(thing), position: thing.position })),
+      ...fixtures,
+    ];
   }
 
   #atThing({ id, key, count }: Thing): Action {
@@ -160,7 +172,10 @@ export class Actions {
       const beyond = game.catalog.zones.find((zone) => zone.key === to)?.name ?? name;
       return this.#does(`Enter ${beyond}`, { command: "enter", door: key });
     }
-    const hasRecipes = kind === "station" && game.catalog.verbs.some(({ station }) => station === role);
-    return hasRecipes ? { label: `Craft at ${name}`, run: () => panels.open("recipes") } : undefined;
+    const hasRecipes =
+      kind === "station" && game.catalog.verbs.some(({ station }) => station === role);
+    return hasRecipes
+      ? { label: `Craft at ${name}`, run: () => panels.open("recipes") }
+      : undefined;
   }
 }

@@ -75,7 +75,12 @@ export class Driver {
     this.#wasMoving = moving;
     if (this.#reports) {
       const isFree = self.seat === null && self.mount === null && !self.dead;
-      this.#physics.step(self, isFree ? heading : undefined, gait, (nowMs - this.#updatedAtMs) / 1000);
+      this.#physics.step(
+        self,
+        isFree ? heading : undefined,
+        gait,
+        (nowMs - this.#updatedAtMs) / 1000,
+      );
     }
     this.#updatedAtMs = nowMs;
   }

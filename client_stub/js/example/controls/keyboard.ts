@@ -12,7 +12,10 @@ const directions: Record<string, [right: number, ahead: number] | undefined> = {
   ArrowRight: [1, 0],
 };
 
-export function listenToKeys(driver: Driver, actions: Record<string, (() => void) | undefined>): void {
+export function listenToKeys(
+  driver: Driver,
+  actions: Record<string, (() => void) | undefined>,
+): void {
   const held = new Set<string>();
   const steer = (sprint: boolean) => {
     const sum = (axis: 0 | 1) =>

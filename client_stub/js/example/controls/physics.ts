@@ -42,7 +42,12 @@ export class Physics {
     const airborne = y > this.#floor;
     this.#climb = airborne ? this.#climb - gravity * seconds : 0;
     const position: Vec3 = [x, y, z];
-    const taken = client.report({ position, velocity: [east, this.#climb, south], airborne, swimming });
+    const taken = client.report({
+      position,
+      velocity: [east, this.#climb, south],
+      airborne,
+      swimming,
+    });
     this.#position = taken ? position : undefined;
   }
 }

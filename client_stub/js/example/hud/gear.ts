@@ -9,12 +9,16 @@ export function gearPanel(game: Game): Panel {
   let pickedId: string | undefined;
 
   const tile = (item: Item) => {
-    const small = item.slot === undefined ? "" : capitalised(item.slot);
+    const slot = capitalised(item.slot ?? "");
+    const small = slot === item.name ? "" : slot;
     const made = button(iconOf(game, item.key), () => (pickedId = item.id), "tile");
     made.append(element("span", {}, item.name, element("small", {}, small)));
     if (item.count > 1) made.append(element("b", {}, String(item.count)));
     made.classList.toggle("lacking", item.dormant === true);
-    return Object.assign(made, { ariaLabel: titleOf(item), ariaPressed: String(item.id === pickedId) });
+    return Object.assign(made, {
+      ariaLabel: titleOf(item),
+      ariaPressed: String(item.id === pickedId),
+    });
   };
 
   const choices = ({ id: item, key, slot, in: container }: Item): [string, Command][] => {
@@ -52,14 +56,22 @@ export function gearPanel(game: Game): Panel {
       const value = attributes[key]?.effective;
       return value ? [element("span", { className: "chip" }, `${name} ${value}`)] : [];
     });
-    const columns = [div("worn", ...worn.slice(0, half)), div("portrait"), div("worn", ...worn.slice(half))];
+    const columns = [
+      div("worn", ...worn.slice(0, half)),
+      div("portrait"),
+      div("worn", ...worn.slice(half)),
+    ];
     return [
       element("section", { className: "paperdoll", ariaLabel: "Worn" }, ...columns),
       element("h3", {}, "Backpack", element("small", {}, load)),
       element("section", { className: "tiles", ariaLabel: "Backpack" }, ...carried(game).map(tile)),
       element("h3", {}, "Attributes"),
       div("row", ...stats),
-      element("ul", { className: "picked" }, picked ? details(picked) : element("li", {}, "Pick an item to wear, use or drop it.")),
+      element(
+        "ul",
+        { className: "picked" },
+        picked ? details(picked) : element("li", {}, "Pick an item to wear, use or drop it."),
+      ),
     ];
   };
   return { title: "Gear", render };

@@ -14,7 +14,10 @@ const controls: [string, string][] = [
 ];
 
 function table(rows: [string, string][]): HTMLElement {
-  const cells = rows.flatMap(([term, meaning]) => [element("dt", {}, term), element("dd", {}, meaning)]);
+  const cells = rows.flatMap(([term, meaning]) => [
+    element("dt", {}, term),
+    element("dd", {}, meaning),
+  ]);
   return element("dl", {}, ...cells);
 }
 

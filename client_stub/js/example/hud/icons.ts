@@ -7,7 +7,11 @@ const icons: [about: RegExp, color: string, path: string][] = [
   [/coin/, "#efc44a", "M12 3a9 9 0 1 0 .1 0zM12 8v8"],
   [/ingot/, "#b9c2cf", "M2 17l3-7 12-3 5 6-2 3-13 3zM5 10l4 3 11-2M9 13l-2 6"],
   [/ore\b/, "#8d8a93", "M3 17l2-8 7-4 7 3 2 9-7 3zM5 9l7 4 7-5M12 13l2 7"],
-  [/wheat/, "#e8c353", "M12 22V9M12 2c3 3 2 6 0 7-2-1-3-4 0-7zM12 15c0-4 3-5 6-5 0 3-2 5-6 5zm0 0c0-4-3-5-6-5 0 3 2 5 6 5z"],
+  [
+    /wheat/,
+    "#e8c353",
+    "M12 22V9M12 2c3 3 2 6 0 7-2-1-3-4 0-7zM12 15c0-4 3-5 6-5 0 3-2 5-6 5zm0 0c0-4-3-5-6-5 0 3 2 5 6 5z",
+  ],
   [/gem|garnet|ruby/, "#d9486e", "M7 4h10l5 6-10 11L2 10zM2 10h20M9 10l3 11 3-11"],
   [/pelt/, "#9b9086", "M9 3h6l1 3 5 1-3 5 3 6-6-1-3 5-3-5-6 1 3-6-3-5 5-1z"],
   [/torch|lantern/, "#ffa63d", "M12 2c5 4 4 8 0 9-4-1-4-5 0-9zM10 12h4l-1 10h-2z"],
@@ -23,7 +27,11 @@ const icons: [about: RegExp, color: string, path: string][] = [
   [/skirt|waist|hip/, "#b5705a", "M8 4h8l5 16H3zM7 8h10"],
   [/cloak|robe/, "#6d7fd0", "M9 3h6l2 4 4 14H3L7 7zM12 7v14"],
   [/hands|arms|bracer/, "#b98448", "M8 21v-5l-4-5 2-1 2 2V5l9-1 1 10-2 3v4z"],
-  [/shirt|tunic|body|chest|breast|pauldron/, "#7fae7a", "M8 3c2 3 6 3 8 0l6 4-2 5-3-1v10H7V11l-3 1-2-5z"],
+  [
+    /shirt|tunic|body|chest|breast|pauldron/,
+    "#7fae7a",
+    "M8 3c2 3 6 3 8 0l6 4-2 5-3-1v10H7V11l-3 1-2-5z",
+  ],
 ];
 const parcel = [/./, "#d8c9a3", "M5 3h11l3 3v15H5zM8 9h8M8 13h8M8 17h5"] as const;
 

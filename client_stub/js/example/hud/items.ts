@@ -43,7 +43,12 @@ export function factsOf(game: Game, item: Partial<Item> & { key: string }): stri
 }
 
 /** A line of a list, with an icon, a title, small print and any buttons. */
-export function line(picture: Node | "", title: string, small: Node | string, ...buttons: Node[]): HTMLElement {
+export function line(
+  picture: Node | "",
+  title: string,
+  small: Node | string,
+  ...buttons: Node[]
+): HTMLElement {
   const text = div("text", element("strong", {}, title), element("small", {}, small));
   return element("li", { className: "line" }, picture, text, ...buttons);
 }
@@ -53,7 +58,12 @@ export function itemLines(game: Game, items: Item[], buttons: (item: Item) => No
   const lines = items.map((item) => {
     const container = items.find(({ id }) => id === item.in);
     const small = [container && `in the ${container.name}`, factsOf(game, item)];
-    return line(iconOf(game, item.key), titleOf(item), small.filter(Boolean).join(" · "), ...buttons(item));
+    return line(
+      iconOf(game, item.key),
+      titleOf(item),
+      small.filter(Boolean).join(" · "),
+      ...buttons(item),
+    );
   });
   return element("ul", {}, ...lines);
 }

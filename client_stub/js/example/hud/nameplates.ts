@@ -16,6 +16,13 @@ interface Remark {
   untilMs: number;
 }
 
+/** About how much of its height a character shows above its position. */
+function uprightness({ mount, seat, stance, swimming, dead }: Character): number {
+  if (swimming || dead || stance === "prone") return 0.3;
+  if (mount !== null) return 0.65;
+  return seat !== null || stance === "crouch" ? 0.8 : 1;
+}
+
 export class Nameplates {
   /** At most one for each entity. */
   readonly #remarks = new Map<number, Remark>();
@@ -41,14 +48,15 @@ export class Nameplates {
     const from = game.self?.position ?? game.zone.spawn;
     // The target and whoever speaks come first, and of two that overlap only the first is shown.
     const rank = ({ entity, position: [x, , z] }: Character) =>
-      entity === game.targetEntity || this.#remarks.has(entity) ? -1 : Math.hypot(x - from[0], z - from[2]);
+      entity === game.targetEntity || this.#remarks.has(entity)
+        ? -1
+        : Math.hypot(x - from[0], z - from[2]);
     const ranked = game.characters.filter((who) => !who.corpse && rank(who) < plateMetres);
     const placed: { who: Character; x: number; y: number }[] = [];
     for (const who of ranked.sort((a, b) => rank(a) - rank(b))) {
       if (placed.length === maxPlates) break;
       const [east, up, south] = who.position;
-      const isLow = who.seat !== null || who.mount !== null || who.stance !== "stand" || who.swimming;
-      const at = stage.onScreen([east, up + stage.heightOf(who) * (isLow ? 0.78 : 1) + 0.2, south]);
+      const at = stage.onScreen([east, up + stage.heightOf(who) * uprightness(who) + 0.2, south]);
       if (!at) continue;
       const [x, y] = at;
       const overlaps = placed.some(

@@ -16,7 +16,10 @@ function emotesPanel(game: Game): Panel {
   const emote = ({ key }: { key: string }) =>
     button(capitalised(key), () => game.send({ command: "emote", key }));
   const stop = () => button("Stop", () => game.send({ command: "stop" }));
-  return { title: "Emotes", render: () => [div("emotes", ...game.catalog.emotes.map(emote), stop())] };
+  return {
+    title: "Emotes",
+    render: () => [div("emotes", ...game.catalog.emotes.map(emote), stop())],
+  };
 }
 
 function chestPanel(game: Game): Panel {
@@ -26,9 +29,13 @@ function chestPanel(game: Game): Panel {
     const into = chest.key;
     return [
       element("h3", {}, `In the ${into}`),
-      itemLines(game, chest.items, ({ id }) => [button("Take", () => game.send({ command: "take", item: id }))]),
+      itemLines(game, chest.items, ({ id }) => [
+        button("Take", () => game.send({ command: "take", item: id })),
+      ]),
       element("h3", {}, "Yours"),
-      itemLines(game, carried(game), ({ id }) => [button("Store", () => game.send({ command: "put", item: id, into }))]),
+      itemLines(game, carried(game), ({ id }) => [
+        button("Store", () => game.send({ command: "put", item: id, into })),
+      ]),
     ];
   };
   return { title: "Chest", render };

@@ -42,7 +42,8 @@ export function recipesPanel(game: Game): Panel {
   };
   const list = (title: string, kind: string, row: (verb: VerbDefinition) => Node) => {
     const known = game.catalog.verbs.filter(
-      (verb) => verb.kind === kind && (verb.needs ?? []).every((tag) => game.sheet.tags?.includes(tag)),
+      (verb) =>
+        verb.kind === kind && (verb.needs ?? []).every((tag) => game.sheet.tags?.includes(tag)),
     );
     const rows = known.length > 0 ? known.map(row) : [element("li", {}, "You know none.")];
     return [element("h3", {}, title), element("ul", {}, ...rows)];

@@ -28,8 +28,12 @@ export class TradeWindow {
     const { partner, revision, mine, theirs, i_accepted, they_accepted } = offers;
     const isOffered = (id: string | undefined) => mine.some((item) => item.id === id);
     const withdraw = ({ id, in: container }: Item) =>
-      isOffered(container) ? [] : [button("Withdraw", () => game.send({ command: "withdraw", item: id }))];
-    const offer = ({ id }: Item) => [button("Offer", () => game.send({ command: "offer", item: id }))];
+      isOffered(container)
+        ? []
+        : [button("Withdraw", () => game.send({ command: "withdraw", item: id }))];
+    const offer = ({ id }: Item) => [
+      button("Offer", () => game.send({ command: "offer", item: id })),
+    ];
     const spare = carried(game).filter(({ id, bound }) => !bound && !isOffered(id));
     const accept = button(
       i_accepted ? `Waiting for ${partner}` : "Accept",
@@ -44,13 +48,27 @@ export class TradeWindow {
         div(
           "sides",
           this.#side("You give", i_accepted, itemLines(game, mine, withdraw), offers.my_money),
-          this.#side("You get", they_accepted, itemLines(game, theirs, () => []), offers.their_money),
+          this.#side(
+            "You get",
+            they_accepted,
+            itemLines(game, theirs, () => []),
+            offers.their_money,
+          ),
         ),
         element("h3", {}, "Add to your offer"),
         ...Object.keys(game.sheet.currencies ?? {}).map((currency) => this.#moneyForm(currency)),
-        element("section", { className: "spare", ariaLabel: "Yours" }, itemLines(game, spare, offer)),
+        element(
+          "section",
+          { className: "spare", ariaLabel: "Yours" },
+          itemLines(game, spare, offer),
+        ),
       ),
-      element("footer", {}, button("Cancel", () => game.send({ command: "cancel" })), accept),
+      element(
+        "footer",
+        {},
+        button("Cancel", () => game.send({ command: "cancel" })),
+        accept,
+      ),
     ];
   }
 
@@ -61,7 +79,12 @@ export class TradeWindow {
     }
     if (list.children.length === 0) list.append(element("li", { className: "nothing" }, "Nothing"));
     const heading = element("h3", {}, title, element("small", {}, accepted ? "✓ Accepted" : ""));
-    return element("section", { ariaLabel: title, className: accepted ? "accepted" : "" }, heading, list);
+    return element(
+      "section",
+      { ariaLabel: title, className: accepted ? "accepted" : "" },
+      heading,
+      list,
+    );
   }
 
   #moneyForm(currency: string): HTMLElement {
@@ -69,9 +92,22 @@ export class TradeWindow {
     const onsubmit = (event: SubmitEvent) => {
       event.preventDefault();
       const amount = Number(new FormData(event.target as HTMLFormElement).get("amount"));
-      void this.game.send(amount > 0 ? { command: "offer", amount, currency } : { command: "withdraw", currency });
+      void this.game.send(
+        amount > 0 ? { command: "offer", amount, currency } : { command: "withdraw", currency },
+      );
     };
-    const input = element("input", { name: "amount", type: "number", min: "0", placeholder: name, ariaLabel: name });
-    return element("form", { className: "row", onsubmit }, input, element("button", {}, `Offer ${name}`));
+    const input = element("input", {
+      name: "amount",
+      type: "number",
+      min: "0",
+      placeholder: name,
+      ariaLabel: name,
+    });
+    return element(
+      "form",
+      { className: "row", onsubmit },
+      input,
+      element("button", {}, `Offer ${name}`),
+    );
   }
 }

@@ -27,7 +27,11 @@ export class Markers extends THREE.Group {
 
   update({ things, characters, target }: Game, cast: Cast): void {
     const stale = new Set(this.#shown.keys());
-    const show = (kind: keyof typeof shapes, at: Pick<Character, "entity" | "position">, yaw = 0) => {
+    const show = (
+      kind: keyof typeof shapes,
+      at: Pick<Character, "entity" | "position">,
+      yaw = 0,
+    ) => {
       const key = `${kind} ${at.entity}`;
       const mesh = this.#shown.get(key) ?? shapes[kind].clone();
       if (!stale.delete(key)) this.add(mesh);

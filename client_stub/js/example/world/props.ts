@@ -80,12 +80,12 @@ export function sack(shapes: Shapes): void {
 
 // A sitter's feet are at the origin, so the plank lies behind it.
 function bench(shapes: Shapes, width: number): void {
-  shapes.box([width, 0.06, 0.46], wood, [0, 0.37, -0.22]);
-  shapes.box([width, 0.24, 0.05], wood, [0, 0.72, -0.5], [-0.15, 0, 0]);
+  shapes.box([width, 0.06, 0.46], wood, [0, 0.41, -0.3]);
+  shapes.box([width, 0.24, 0.05], wood, [0, 0.76, -0.58], [-0.15, 0, 0]);
   for (const side of sides) {
     const x = side * (width / 2 - 0.1);
-    shapes.box([0.08, 0.35, 0.38], darkWood, [x, 0.17, -0.22]);
-    shapes.box([0.08, 0.86, 0.06], darkWood, [x, 0.43, -0.52], [-0.12, 0, 0]);
+    shapes.box([0.08, 0.38, 0.38], darkWood, [x, 0.19, -0.3]);
+    shapes.box([0.08, 0.9, 0.06], darkWood, [x, 0.45, -0.59], [-0.12, 0, 0]);
   }
 }
 

@@ -66,7 +66,10 @@ export class Scenery extends THREE.Group {
     const { x, z, width, depth } = measure(this.zone.bounds);
     const size = [width + 2 * margin, depth + 2 * margin] as const;
     const geometry = new THREE.PlaneGeometry(...size, groundCells, groundCells);
-    const points = geometry.rotateX(-Math.PI / 2).translate(x, 0, z).getAttribute("position");
+    const points = geometry
+      .rotateX(-Math.PI / 2)
+      .translate(x, 0, z)
+      .getAttribute("position");
     const colors: number[] = [];
     const [dark, light] = isIndoors(this.zone) ? ["#3c3a44", "#55525e"] : ["#5f9a43", "#93bb55"];
     for (let index = 0; index < points.count; index++) {
@@ -165,7 +168,12 @@ export class Scenery extends THREE.Group {
           const tilt = 0.31 * (2 * along - 1);
           shapes.box([0.68, 0.02, 0.02], "#6a4528", [across, y, 0], [0, 0, tilt]);
           const pennant = new THREE.ConeGeometry(0.24, 0.5, 4).scale(1, -1, 0.06).rotateY(Math.PI);
-          shapes.add(pennant, petals[flag % petals.length] ?? "", [across, y - 0.25, 0], [0, 0, tilt]);
+          shapes.add(
+            pennant,
+            petals[flag % petals.length] ?? "",
+            [across, y - 0.25, 0],
+            [0, 0, tilt],
+          );
         }
       }
     });
@@ -210,7 +218,9 @@ export class Scenery extends THREE.Group {
       const crowded =
         distanceOutside(bounds, x, z) > margin - 3 ||
         areas.some((area) => distanceOutside(area, x, z) < room + 1) ||
-        this.#clearings.some(([east, south, radius]) => Math.hypot(x - east, z - south) < radius + room);
+        this.#clearings.some(
+          ([east, south, radius]) => Math.hypot(x - east, z - south) < radius + room,
+        );
       if (!crowded) {
         this.#solids.at([x, this.#heightAt(x, z), z], 9 * turn, grow, 0.8 + 0.6 * this.#random());
       }
@@ -240,7 +250,12 @@ export class Scenery extends THREE.Group {
       } else {
         for (const lean of [-0.45, 0, 0.45]) {
           const blade = new THREE.ConeGeometry(0.03, 0.22, 3, 1, true);
-          shapes.add(blade, shade("#7fb84a", 0.3 * random()), [-0.12 * lean, 0.09, 0], [0, 0, lean]);
+          shapes.add(
+            blade,
+            shade("#7fb84a", 0.3 * random()),
+            [-0.12 * lean, 0.09, 0],
+            [0, 0, lean],
+          );
         }
       }
     });

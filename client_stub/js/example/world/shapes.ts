@@ -10,7 +10,8 @@ const lit = new THREE.MeshLambertMaterial({ vertexColors: true, flatShading: tru
 /** The same numbers from 0 to 1 for the same seed, so that everyone sees the same place. */
 export function randomFrom(seed: string): () => number {
   let state = 7;
-  for (let index = 0; index < seed.length; index++) state = (state * 31 + seed.charCodeAt(index)) | 0;
+  for (let index = 0; index < seed.length; index++)
+    state = (state * 31 + seed.charCodeAt(index)) | 0;
   return () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
 }
 
@@ -35,7 +36,9 @@ export class Shapes {
   add(solid: THREE.BufferGeometry, tint: Tint, position: Vec3, turn: Vec3 = [0, 0, 0]): void {
     const faces = solid.index ? solid.toNonIndexed() : solid;
     const local = new THREE.Matrix4().makeRotationFromEuler(new THREE.Euler(...turn));
-    faces.deleteAttribute("uv").applyMatrix4(local.setPosition(...position).premultiply(this.#frame));
+    faces
+      .deleteAttribute("uv")
+      .applyMatrix4(local.setPosition(...position).premultiply(this.#frame));
     const color = new THREE.Color(tint);
     const colors = new Float32Array(3 * faces.getAttribute("position").count);
     for (let index = 0; index < colors.length; index += 3) color.toArray(colors, index);

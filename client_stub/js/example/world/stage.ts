@@ -32,7 +32,7 @@ export class Stage {
     this.#portrait = new Portrait(wardrobe);
     this.#scene.add(this.cast, this.#sky, this.#markers);
     this.#scene.fog = this.#sky.fog;
-    this.camera.position.set(0, 2.6, 8.5);
+    this.camera.position.set(0, 2.1, 8.5);
     this.orbit = Object.assign(new OrbitControls(this.camera, canvas), {
       enablePan: false,
       minDistance: 2,

@@ -2,7 +2,12 @@
 import { Euler, MathUtils, type Object3D, Quaternion } from "three";
 
 const easePerSecond = 10;
-const [turn, share, frame, euler] = [new Quaternion(), new Quaternion(), new Quaternion(), new Euler()];
+const [turn, share, frame, euler] = [
+  new Quaternion(),
+  new Quaternion(),
+  new Quaternion(),
+  new Euler(),
+];
 
 // `by` is in the body's frame, so it does not matter which way a rig's bones point.
 function rotate(bone: Object3D, by: Quaternion, body: Object3D | null): void {

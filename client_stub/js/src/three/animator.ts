@@ -54,7 +54,10 @@ class Crossfade {
         current.time = (previous.time / (previous.halves.lower.duration || 1)) * duration;
       }
       const { elapsed } = layer;
-      advance(current, elapsed === null ? current.time + step * current.rate : elapsed * current.rate);
+      advance(
+        current,
+        elapsed === null ? current.time + step * current.rate : elapsed * current.rate,
+      );
       this.#fade = layer.fade;
     }
     this.#blend(this.#fade > 0 ? seconds / this.#fade : Infinity);

@@ -19,7 +19,10 @@ export class Cast extends Group {
   ) {
     super();
     // It can move a socket without changing anybody's appearance key.
-    this.#stopListening = client.on("zone", ({ new_content }) => (this.#newContent ||= new_content));
+    this.#stopListening = client.on(
+      "zone",
+      ({ new_content }) => (this.#newContent ||= new_content),
+    );
   }
 
   /** By entity. */

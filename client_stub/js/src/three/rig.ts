@@ -50,7 +50,8 @@ export class Rig extends Group {
     }
     for (const { node } of this.#pieces) node.removeFromParent();
     this.#pieces = attachments.flatMap((attachment) => {
-      const node = attachment.bone === null ? undefined : outfit.piece(attachment.mesh, attachment.dye);
+      const node =
+        attachment.bone === null ? undefined : outfit.piece(attachment.mesh, attachment.dye);
       if (!node) return [];
       node.name = attachment.mesh;
       castShadows(node);

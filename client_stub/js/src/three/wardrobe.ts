@@ -53,7 +53,9 @@ export class Wardrobe {
   static async load(url: string | URL, options: WardrobeOptions = {}): Promise<Wardrobe> {
     const { loader = new GLTFLoader(), onMissing = console.warn } = options;
     const base = new URL(url, (globalThis as { document?: Document }).document?.baseURI);
-    const manifest = await loadFile(base, (bytes) => parseManifest(new TextDecoder().decode(bytes)));
+    const manifest = await loadFile(base, (bytes) =>
+      parseManifest(new TextDecoder().decode(bytes)),
+    );
     const files = new Map<string, Promise<GLTF>>();
     const wardrobe = new Wardrobe(onMissing);
     await wardrobe.#fill(manifest, (file) => {
