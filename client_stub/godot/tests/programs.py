@@ -1,0 +1,86 @@
+"""Real servers on loopback, and Godot projects outside the checkout. All end with the test run."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[2]
+BUILD = Path(os.environ.get("BUILD_DIR", ROOT / "build"))
+PATIENCE_SECONDS = 300
+
+# Off in a new project. With those that are on, they are errors in a strict one.
+TYPING_WARNINGS = ["untyped_declaration", "unsafe_property_access", "unsafe_method_access",
+                   "unsafe_cast", "unsafe_call_argument"]
+
+
+def new_folder() -> Path:
+    folder = Path(tempfile.mkdtemp(prefix="troupe-godot-"))
+    unittest.addModuleCleanup(shutil.rmtree, folder)
+    return folder
+
+
+def run(*command: str | Path, env: dict[str, str] | None = None) -> str:
+    """Gives all that it printed. It must succeed."""
+    try:
+        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                              env={**os.environ, **(env or {})}, timeout=PATIENCE_SECONDS)
+    except subprocess.TimeoutExpired as late:
+        raise AssertionError(f"{command} did not end:\n{(late.stdout or b'').decode()}") from None
+    assert done.returncode == 0, f"{command} gave {done.returncode}:\n{done.stdout}"
+    return done.stdout
+
+
+def serve(test: unittest.TestCase, *flags: str | Path) -> str:
+    """Starts a server that ends with the test, and gives its address."""
+    server = subprocess.Popen(
+        [BUILD / "bin/troupe", "serve", "--data", new_folder(), "--listen", "127.0.0.1:0",
+         "--admin", "127.0.0.1:0", "--log-level", "error", *flags],
+        stdout=subprocess.PIPE, text=True)
+    test.enterContext(server)
+    test.addCleanup(server.kill)
+    for line in server.stdout or []:
+        if found := re.search(r"listening on (127\.0\.0\.1:\d+)", line):
+            return found[1]
+    raise AssertionError("The server did not start.")
+
+
+class Project:
+    """A project with the packaged addon, and a home of its own for user:// and the editor."""
+
+    def __init__(self, settings: str) -> None:
+        self.home = new_folder()
+        self.folder = self.home / "game"
+        self.folder.mkdir()
+        (self.folder / "project.godot").write_text(settings)
+        self.executable = run(ROOT / "tools/find-godot", BUILD).splitlines()[-1]
+        run(ROOT / "tools/package-godot", BUILD, self.folder)
+
+    def godot(self, *arguments: str | Path, window: bool = False, **settings: str | Path) -> str:
+        """Scripts read the settings with setting()."""
+        env = {f"TEST_{key.upper()}": str(value) for key, value in settings.items()}
+        env |= {f"XDG_{kind}_HOME": str(self.home / kind) for kind in ("DATA", "CONFIG", "CACHE")}
+        env["GODOT_SILENCE_ROOT_WARNING"] = "1"
+        start = [self.executable, "--headless"]
+        if window:
+            start = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1600x900x24",
+                     self.executable, "--rendering-driver", "opengl3", "--audio-driver", "Dummy"]
+        return run(*start, "--path", self.folder, *arguments, env=env)
+
+    def import_all(self) -> None:
+        """What the editor does on opening the project."""
+        output = self.godot("--import")
+        assert "ERROR" not in output, output
+
+    def make_strict(self) -> None:
+        output = self.godot("--script", HERE / "list_warnings.gd")
+        warnings = re.findall(r"^warning (\w+)$", output, re.M)
+        assert warnings, output
+        with (self.folder / "project.godot").open("a") as file:
+            file.write("\n[debug]\ngdscript/warnings/exclude_addons=false\n")
+            file.write("gdscript/warnings/directory_rules={}\n")
+            file.writelines(f"gdscript/warnings/{name}=2\n" for name in warnings + TYPING_WARNINGS)
