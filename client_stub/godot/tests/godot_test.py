@@ -13,6 +13,8 @@ import jwt
 from programs import BUILD, HERE, ROOT, Project, new_folder, run, serve
 
 DEMO = HERE.parent / "demo"
+VECTORS = ROOT / "tests/vectors"
+MAKE_ART = os.environ.get("MAKE_ART", ROOT / "tools/make-art")
 
 
 class GodotTest(unittest.TestCase):
@@ -24,43 +26,31 @@ class GodotTest(unittest.TestCase):
         cls.project = Project((DEMO / "project.godot").read_text())
         shutil.copytree(DEMO, cls.project.folder, dirs_exist_ok=True,
                         ignore=shutil.ignore_patterns("addons", "art", ".godot"))
-        shutil.copytree(HERE, cls.project.folder / "tests")
         awkward_art.write(cls.project.folder / "awkward")
-        #ART
-        cls.project.make_strict()
+        cls.art = new_folder() / "art"
+        run(MAKE_ART, cls.art)
+        shutil.copytree(cls.art, cls.project.folder / "art")
         cls.project.import_all()
 
-    def suite(self, script: str, expected: str = "^$", window: bool = False,
-              **settings: str | Path) -> str:
-        """Fails on any error or warning of Godot's but those that match `expected`."""
-        output = self.project.godot("--script", f"tests/{script}", window=window, **settings)
-        complaints = [line for line in output.splitlines()
-                      if re.search("ERROR|WARNING", line) and not re.search(expected, line)]
-        if complaints or "all ran" not in output:
-            self.fail(output)
-        for note in re.findall("^note: (.*)", output, re.M):
-            print(note)
-        return output
-
     def test_scripts_are_typed_and_free_of_warnings(self) -> None:
-        self.suite("scripts_test.gd")
+        self.project.suite("scripts_test.gd")
 
     def test_an_untyped_script_in_the_addon_would_be_caught(self) -> None:
         planted = self.project.folder / "addons/troupe/planted.gd"
         planted.write_text("var untyped = 1\n")
         self.addCleanup(planted.unlink)
         with self.assertRaisesRegex(AssertionError, "has no static type"):
-            self.suite("scripts_test.gd")
+            self.project.suite("scripts_test.gd")
 
     def test_conformance_vectors(self) -> None:
-        self.suite("vectors_test.gd", server=serve(self), vectors=ROOT / "tests/vectors")
+        self.project.suite("vectors_test.gd", server=serve(self), vectors=VECTORS)
 
     def test_transports(self) -> None:
         folder = new_folder()
         key, certificate = folder / "key.pem", folder / "certificate.crt"
         run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2", "-subj",
             "/CN=localhost", "-keyout", key, "-out", certificate)
-        self.suite("transports_test.gd", expected="TLS handshake error", server=serve(self),
+        self.project.suite("transports_test.gd", expected="TLS handshake error", server=serve(self),
                    secure_server=serve(self, "--tls-cert", certificate, "--tls-key", key),
                    certificate=certificate)
 
@@ -75,17 +65,49 @@ class GodotTest(unittest.TestCase):
         # Bound and never listening, so it refuses, and no other program can have the port.
         deaf = self.enterContext(socket.socket())
         deaf.bind(("127.0.0.1", 0))
-        self.suite("client_test.gd", token=token(3600), expired_token=token(-3600),
+        self.project.suite("client_test.gd", token=token(3600), expired_token=token(-3600),
                    server=serve(self, "--content", larger_pack(), "--jwt-secret-file", secret),
                    deaf_server=f"127.0.0.1:{deaf.getsockname()[1]}")
 
     def test_puppets_from_an_imported_wardrobe(self) -> None:
-        self.suite("puppet_test.gd", expected="has no .*Lost", wardrobe="res://awkward")
+        self.project.suite("puppet_test.gd", expected="has no .*Lost", wardrobe="res://awkward")
 
     def test_puppets_from_a_wardrobe_on_disk(self) -> None:
         folder = new_folder() / "awkward"
         awkward_art.write(folder)
-        self.suite("puppet_test.gd", expected="has no .*Lost", wardrobe=folder)
+        self.project.suite("puppet_test.gd", expected="has no .*Lost", wardrobe=folder)
+
+    def test_stage(self) -> None:
+        for wardrobe in ("res://art", self.art):
+            self.project.suite("stage_test.gd", server=serve(self, "--content", larger_pack()),
+                               wardrobe=wardrobe, vectors=VECTORS)
+
+    def test_demo(self) -> None:
+        self.play_demo("generated", "res://art")
+
+    @unittest.skipUnless("TROUPE_SAMPLE_MODELS" in os.environ, "TROUPE_SAMPLE_MODELS is not set")
+    def test_demo_with_quaternius(self) -> None:
+        art = new_folder() / "art"
+        run(MAKE_ART, art, "--quaternius", os.environ["TROUPE_SAMPLE_MODELS"])
+        self.play_demo("quaternius", art)
+
+    def play_demo(self, name: str, wardrobe: str | Path) -> None:
+        pictures = Path(os.environ.get("SCREENSHOTS") or new_folder()).resolve()
+        pictures.mkdir(parents=True, exist_ok=True)
+        server = serve(self)
+        self.project.suite("demo_test.gd", "--resolution", "1280x720", "--", f"--server={server}",
+                           "--name=Visitor", window=True, expected="V-Sync", server=server,
+                           wardrobe=wardrobe, picture=pictures / f"godot-{name}.png")
+
+    def test_the_script_in_the_manual(self) -> None:
+        script = (ROOT / "docs/godot.md").read_text().split("```gdscript\n")[1].split("```")[0]
+        self.assertLessEqual(len(script.splitlines()), 30)
+        self.assertEqual(script.count("127.0.0.1:7450"), 1)
+        game = Project("")
+        (game.folder / "main.gd").write_text(script.replace("127.0.0.1:7450", serve(self)))
+        shutil.copytree(self.art, game.folder / "art")
+        game.import_all()
+        game.suite("guide_test.gd")
 
     def test_a_frame_costs_at_most_twice_what_it_costs_c(self) -> None:
         characters = 200
@@ -104,7 +126,7 @@ class GodotTest(unittest.TestCase):
             return min(float(us) * characters / int(count) for count, us in rounds)
 
         c = least_cost(run(program, server, str(characters)))
-        godot = least_cost(self.suite("frame_cost.gd", server=server, characters=str(characters)))
+        godot = least_cost(self.project.suite("frame_cost.gd", server=server, characters=str(characters)))
         print(f"{characters} characters: C {c:.0f} us, GDScript {godot:.0f} us ({godot / c:.2f}x)")
         self.assertLessEqual(godot, 2 * c)
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
-BUILD = Path(os.environ.get("BUILD_DIR", ROOT / "build"))
+BUILD = Path(os.environ["BUILD_DIR"])
+GODOT = os.environ["GODOT"]
 PATIENCE_SECONDS = 300
 
 # Off in a new project. With those that are on, they are errors in a strict one.
@@ -50,37 +51,50 @@ def serve(test: unittest.TestCase, *flags: str | Path) -> str:
 
 
 class Project:
-    """A project with the packaged addon, and a home of its own for user:// and the editor."""
+    """A strict project with the addon and the suites, and a home of its own for user://."""
 
     def __init__(self, settings: str) -> None:
         self.home = new_folder()
         self.folder = self.home / "game"
         self.folder.mkdir()
         (self.folder / "project.godot").write_text(settings)
-        self.executable = run(ROOT / "tools/find-godot", BUILD).splitlines()[-1]
         run(ROOT / "tools/package-godot", BUILD, self.folder)
+        shutil.copytree(HERE, self.folder / "tests")
+        self._make_strict()
 
     def godot(self, *arguments: str | Path, window: bool = False, **settings: str | Path) -> str:
         """Scripts read the settings with setting()."""
         env = {f"TEST_{key.upper()}": str(value) for key, value in settings.items()}
         env |= {f"XDG_{kind}_HOME": str(self.home / kind) for kind in ("DATA", "CONFIG", "CACHE")}
         env["GODOT_SILENCE_ROOT_WARNING"] = "1"
-        start = [self.executable, "--headless"]
+        start = [GODOT, "--headless"]
         if window:
             start = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1600x900x24",
-                     self.executable, "--rendering-driver", "opengl3", "--audio-driver", "Dummy"]
+                     GODOT, "--rendering-driver", "opengl3", "--audio-driver", "Dummy"]
         return run(*start, "--path", self.folder, *arguments, env=env)
+
+    def suite(self, script: str, *arguments: str | Path, expected: str = "^$", window: bool = False,
+              **settings: str | Path) -> str:
+        """Fails on any error or warning of Godot's but those that match `expected`."""
+        output = self.godot("--script", f"res://tests/{script}", *arguments, window=window,
+                            **settings)
+        complaints = [line for line in output.splitlines()
+                      if re.search("ERROR|WARNING", line) and not re.search(expected, line)]
+        assert "all ran" in output and not complaints, output
+        for note in re.findall("^note: (.*)", output, re.M):
+            print(note, flush=True)
+        return output
 
     def import_all(self) -> None:
         """What the editor does on opening the project."""
         output = self.godot("--import")
         assert "ERROR" not in output, output
 
-    def make_strict(self) -> None:
+    def _make_strict(self) -> None:
         output = self.godot("--script", HERE / "list_warnings.gd")
         warnings = re.findall(r"^warning (\w+)$", output, re.M)
         assert warnings, output
         with (self.folder / "project.godot").open("a") as file:
             file.write("\n[debug]\ngdscript/warnings/exclude_addons=false\n")
-            file.write("gdscript/warnings/directory_rules={}\n")
+            file.write('gdscript/warnings/directory_rules={"res://addons": 1}\n')
             file.writelines(f"gdscript/warnings/{name}=2\n" for name in warnings + TYPING_WARNINGS)

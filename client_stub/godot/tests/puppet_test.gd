@@ -181,7 +181,7 @@ static func _appearance(changes: Dictionary) -> Dictionary:
 		"scale": 1,
 		"looks": {"skin": "tan"},
 		"look_meshes": {},
-		"colors": {"Torso": "#0000ff"},
+		"colors": {"Torso": [0, 0, 255]},
 		"textures": {},
 		"regions": {"body": _part(0), "feet": {"bare": "Feet"}, "head": {"bare": "Head"}, "acc": null},
 		"attachments": [],

@@ -2,7 +2,7 @@ extends SceneTree
 ## Runs each test_ method of a script that extends it. godot_test.py starts it with settings in the
 ## environment, and fails on any error that Godot prints.
 
-const PATIENCE_MS: int = 60_000
+const PATIENCE_MS: int = 15_000
 
 var _checks: int = 0
 
@@ -45,11 +45,12 @@ func near(got: float, wanted: float, within: float) -> void:
 
 
 func until(holds: Callable) -> void:
+	var caller: Dictionary = get_stack()[1]
 	var deadline := Time.get_ticks_msec() + PATIENCE_MS
 	while not holds.call() and Time.get_ticks_msec() < deadline:
 		await process_frame
 	var held: bool = holds.call()
-	check(held, "it came true in time")
+	check(held, "what {source}:{line} waited for".format(caller))
 
 
 func new_client() -> TroupeClient:
@@ -92,3 +93,11 @@ func fetch_content() -> TroupeContent:
 	var content := client.content()
 	await leave(client)
 	return content
+
+
+func vectors() -> Array:
+	var all := []
+	for file: String in DirAccess.get_files_at(setting("vectors")):
+		if file.ends_with(".json"):
+			all += JSON.parse_string(FileAccess.get_file_as_string(setting("vectors").path_join(file)))
+	return all

@@ -19,7 +19,8 @@ func _init(appearance: Dictionary, body: Dictionary) -> void:
 	for part: String in appearance["colors"]:
 		var layers: Array = textures.get(part, [])
 		if layers.is_empty():
-			_paints[part] = Color.html(str(appearance["colors"][part]))
+			var rgb: PackedByteArray = appearance["colors"][part]
+			_paints[part] = Color.from_rgba8(rgb[0], rgb[1], rgb[2])
 		else:
 			var dye: Array = layers[-1]["dye"]
 			_paints[part] = _color(dye)

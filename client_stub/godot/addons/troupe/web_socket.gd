@@ -13,6 +13,10 @@ func _init(address: String, tls_options: TLSOptions) -> void:
 	_address = address
 	_peer.inbound_buffer_size = MAX_MESSAGE_BYTES
 	_peer.outbound_buffer_size = MAX_UNSENT_BYTES
+	# Godot drops the messages that it reads together with a close, and the server's last one says
+	# why it closed (https://github.com/godotengine/godot/issues/107442). With room for one message,
+	# it reads no further until that one is taken.
+	_peer.max_queued_packets = 1
 	_peer.connect_to_url(address, tls_options)
 
 
@@ -21,6 +25,8 @@ func poll() -> PackedByteArray:
 	var received := PackedByteArray()
 	while _peer.get_available_packet_count() > 0:
 		received.append_array(_peer.get_packet())
+		if received.size() < MAX_BYTES_PER_FRAME:
+			_peer.poll()
 	match _peer.get_ready_state():
 		WebSocketPeer.STATE_OPEN:
 			state = State.OPEN
