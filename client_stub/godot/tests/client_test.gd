@@ -85,9 +85,8 @@ func test_controls_are_predicted_and_then_confirmed() -> void:
 	client.steer(Vector2.ZERO)
 	await until(func() -> bool: return client.me.state == "idle")
 	near(client.me.yaw, 90, 0.1)
-	client.set_controls(0, 90, TroupeClient.Gait.WALK, 0, 10, -30)
-	await until(func() -> bool: return absf(client.me.head_yaw + 30) < 2)
-	near(client.me.head_pitch, 10, 2)
+	client.set_controls(0, 90, TroupeClient.Gait.WALK, 0, 30)
+	await until(func() -> bool: return absf(client.me.head_pitch - 30) < 2)
 	await leave(client)
 
 

@@ -25,7 +25,7 @@ class GodotTest(unittest.TestCase):
     def setUpClass(cls) -> None:
         cls.project = Project((DEMO / "project.godot").read_text())
         shutil.copytree(DEMO, cls.project.folder, dirs_exist_ok=True,
-                        ignore=shutil.ignore_patterns("addons", "art", ".godot"))
+                        ignore=shutil.ignore_patterns("project.godot", "addons", "art", ".godot"))
         awkward_art.write(cls.project.folder / "awkward")
         cls.art = new_folder() / "art"
         run(MAKE_ART, cls.art)

@@ -95,6 +95,6 @@ class Project:
         warnings = re.findall(r"^warning (\w+)$", output, re.M)
         assert warnings, output
         with (self.folder / "project.godot").open("a") as file:
-            file.write("\n[debug]\ngdscript/warnings/exclude_addons=false\n")
+            file.write("\n[debug]\n")
             file.write('gdscript/warnings/directory_rules={"res://addons": 1}\n')
             file.writelines(f"gdscript/warnings/{name}=2\n" for name in warnings + TYPING_WARNINGS)

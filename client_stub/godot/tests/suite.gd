@@ -76,6 +76,7 @@ func run(client: TroupeClient, line: String) -> void:
 
 ## Also checks that its copy of the world never differed from the server's.
 func leave(client: TroupeClient) -> void:
+	await until(func() -> bool: return client.status()["counters"]["hashes_checked"] > 0)
 	same(client.status()["counters"]["mismatches"], 0)
 	await run(client, "quit")
 
