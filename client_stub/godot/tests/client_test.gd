@@ -117,15 +117,17 @@ func test_a_command_survives_a_dropped_connection() -> void:
 	await leave(client)
 
 
-func test_closing_or_freeing_answers_whoever_waits() -> void:
+func test_closing_answers_whoever_waits_and_freeing_is_silent() -> void:
 	for ending: String in ["close", "free"]:
 		var client := await player("Fay")
 		await process_frame
 		var errors: Array[String] = []
 		var wait := func() -> void: errors.append((await client.command("jump")).error)
 		wait.call()
+		var handle := client.handle
 		client.call(ending)
-		same(errors, ["disconnected"])
+		same(errors, ["disconnected"] if ending == "close" else [])
+		check(TroupeLibrary.client_destroy(handle) < 0, "the handle is gone")
 
 
 func test_a_guest_keeps_its_account_and_links_it() -> void:

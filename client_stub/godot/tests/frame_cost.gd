@@ -18,6 +18,19 @@ func test_cost() -> void:
 	await leave(client)
 
 
+func test_cost_of_puppets() -> void:
+	var stage := TroupeStage.new()
+	stage.client = await player("Pip")
+	root.add_child(stage)
+	await until(func() -> bool: return stage.puppets.size() >= setting("characters").to_int())
+	var start := _cpu_us()
+	for count: int in 60:
+		await process_frame
+	var each := (_cpu_us() - start) / 60 / stage.puppets.size()
+	print("note: a puppet takes %.0f us of a frame, without drawing" % each)
+	await leave(stage.client)
+
+
 static func _read(frame: TroupeFrame, handle: int) -> void:
 	for who: TroupeCharacter in frame.read(handle):
 		var _entity := who.entity

@@ -10,11 +10,21 @@ from pathlib import Path
 
 import awkward_art
 import jwt
-from programs import BUILD, HERE, ROOT, Project, new_folder, run, serve
+from programs import BUILD, HERE, ROOT, Project, new_folder, new_pack, run, serve, serve_with_admin
 
 DEMO = HERE.parent / "demo"
 VECTORS = ROOT / "tests/vectors"
-MAKE_ART = os.environ.get("MAKE_ART", ROOT / "tools/make-art")
+MAKE_ART = ROOT / "tools/make-art"
+EXPORT_PRESET = """[preset.0]
+name="Linux"
+platform="Linux"
+runnable=true
+export_filter="all_resources"
+include_filter=""
+exclude_filter=""
+
+[preset.0.options]
+"""
 
 
 class GodotTest(unittest.TestCase):
@@ -65,9 +75,11 @@ class GodotTest(unittest.TestCase):
         # Bound and never listening, so it refuses, and no other program can have the port.
         deaf = self.enterContext(socket.socket())
         deaf.bind(("127.0.0.1", 0))
+        pack = new_pack()
+        shutil.copy(ROOT / "tests/support/village/keep.toml", pack)
         self.project.suite("client_test.gd", token=token(3600), expired_token=token(-3600),
-                   server=serve(self, "--content", larger_pack(), "--jwt-secret-file", secret),
-                   deaf_server=f"127.0.0.1:{deaf.getsockname()[1]}")
+                           server=serve(self, "--content", pack, "--jwt-secret-file", secret),
+                           deaf_server=f"127.0.0.1:{deaf.getsockname()[1]}")
 
     def test_puppets_from_an_imported_wardrobe(self) -> None:
         self.project.suite("puppet_test.gd", expected="has no .*Lost", wardrobe="res://awkward")
@@ -79,8 +91,13 @@ class GodotTest(unittest.TestCase):
 
     def test_stage(self) -> None:
         for wardrobe in ("res://art", self.art):
-            self.project.suite("stage_test.gd", server=serve(self, "--content", larger_pack()),
-                               wardrobe=wardrobe, vectors=VECTORS)
+            self.project.suite("stage_test.gd", server=serve(self), wardrobe=wardrobe,
+                               vectors=VECTORS)
+
+    def test_saltmarsh(self) -> None:
+        server = serve_with_admin(self, "--content", new_pack("--example", "saltmarsh"))
+        self.project.suite("saltmarsh_test.gd", server=server["server"], admin=server["admin"],
+                           admin_token=server["admin_token"])
 
     def test_demo(self) -> None:
         self.play_demo("generated", "res://art")
@@ -109,13 +126,27 @@ class GodotTest(unittest.TestCase):
         game.import_all()
         game.suite("guide_test.gd")
 
+        # An export has only the imported art, and none of the files that were imported.
+        (game.folder / "export_presets.cfg").write_text(EXPORT_PRESET)
+        exported = new_folder()
+        game.godot("--export-pack", "Linux", exported / "game.pck")
+        shutil.copytree(game.folder / "addons/troupe/bin", exported / "addons/troupe/bin")
+        game.folder = exported
+        game.suite("guide_test.gd", "--main-pack", exported / "game.pck")
+
+    def test_windows_libraries_are_packaged_if_they_are_built(self) -> None:
+        addon = self.project.folder / "addons/troupe"
+        named = set(re.findall(r'"bin/(\S+?)"', (addon / "troupe.gdextension").read_text()))
+        if not (BUILD / "windows/bin/troupe.dll").exists():
+            named = {name for name in named if not name.endswith(".dll")}
+        self.assertEqual({file.name for file in (addon / "bin").iterdir()}, named)
+
     def test_a_frame_costs_at_most_twice_what_it_costs_c(self) -> None:
         characters = 200
         program = new_folder() / "frame_cost"
         run("cc", "-O2", "-I", ROOT / "client_stub/c/include", HERE / "frame_cost.c", "-o", program,
             "-L", BUILD / "lib", "-ltroupe", f"-Wl,-rpath,{BUILD / 'lib'}")
-        pack = new_folder() / "pack"
-        run(BUILD / "bin/troupe", "init", pack)
+        pack = new_pack()
         village = pack / "zones/village.toml"
         village.write_text(village.read_text().replace("view_radius = 30", "view_radius = 200"))
         server = serve(self, "--content", pack, "--crowd", str(characters))
@@ -129,14 +160,6 @@ class GodotTest(unittest.TestCase):
         godot = least_cost(self.project.suite("frame_cost.gd", server=server, characters=str(characters)))
         print(f"{characters} characters: C {c:.0f} us, GDScript {godot:.0f} us ({godot / c:.2f}x)")
         self.assertLessEqual(godot, 2 * c)
-
-
-def larger_pack() -> Path:
-    pack = new_folder() / "pack"
-    run(BUILD / "bin/troupe", "init", pack)
-    shutil.copy(ROOT / "tests/support/village/keep.toml", pack)
-    shutil.copy(HERE / "pack.toml", pack)
-    return pack
 
 
 if __name__ == "__main__":

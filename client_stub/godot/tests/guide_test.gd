@@ -13,8 +13,9 @@ func test_ann_runs_in_her_robe() -> void:
 	await until(func() -> bool: return ann.find_child("peasant_body_1", true, false) != null)
 	var thigh := ann.outfit.model.bone("thigh_l")
 	var standing := ann.skeleton.get_bone_pose_rotation(thigh)
+	var start := ann.position
 	Input.action_press("ui_left")
-	await until(func() -> bool: return ann.position.x < -2)
+	await until(func() -> bool: return ann.position.x < start.x - 2)
 	await until(
 		func() -> bool: return ann.skeleton.get_bone_pose_rotation(thigh).angle_to(standing) > 0.3
 	)

@@ -36,18 +36,32 @@ def run(*command: str | Path, env: dict[str, str] | None = None) -> str:
     return done.stdout
 
 
-def serve(test: unittest.TestCase, *flags: str | Path) -> str:
-    """Starts a server that ends with the test, and gives its address."""
+def serve_with_admin(test: unittest.TestCase, *flags: str | Path) -> dict[str, str]:
+    """Starts a server that ends with the test. Gives its "server", "admin" and "admin_token"."""
+    data = new_folder()
     server = subprocess.Popen(
-        [BUILD / "bin/troupe", "serve", "--data", new_folder(), "--listen", "127.0.0.1:0",
+        [BUILD / "bin/troupe", "serve", "--data", data, "--listen", "127.0.0.1:0",
          "--admin", "127.0.0.1:0", "--log-level", "error", *flags],
         stdout=subprocess.PIPE, text=True)
     test.enterContext(server)
     test.addCleanup(server.kill)
+    printed = ""
     for line in server.stdout or []:
-        if found := re.search(r"listening on (127\.0\.0\.1:\d+)", line):
-            return found[1]
+        printed += line
+        if found := re.search(r"API on (?P<admin>\S+).*listening on (?P<server>[\d.:]+)", printed,
+                              re.S):
+            return found.groupdict() | {"admin_token": (data / "admin.token").read_text().strip()}
     raise AssertionError("The server did not start.")
+
+
+def serve(test: unittest.TestCase, *flags: str | Path) -> str:
+    return serve_with_admin(test, *flags)["server"]
+
+
+def new_pack(*flags: str) -> Path:
+    pack = new_folder() / "pack"
+    run(BUILD / "bin/troupe", "init", pack, *flags)
+    return pack
 
 
 class Project:

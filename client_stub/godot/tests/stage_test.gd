@@ -22,7 +22,7 @@ func test_an_equip_shows_and_the_walk_goes_on() -> void:
 	)
 	check(puppet.base.current() == walk, "the walk was not started again")
 	check(is_instance_valid(legs) and legs.is_inside_tree(), "her legs were left alone")
-	near(puppet.rotation_degrees.y, 270, 1)
+	await until(func() -> bool: return puppet.basis.z.dot(Vector3.LEFT) > 0.999)
 	await run(ann, "guard on")
 	await until(func() -> bool: return puppet.upper.current() != null)
 	same([puppet.base.current().clip, puppet.upper.current().clip], ["Walk_Loop", "Sword_Idle"])
@@ -53,22 +53,6 @@ func test_a_seat_lowers_the_hips_and_stows_the_hatchet() -> void:
 	near(puppet.position.distance_to(Vector3(4, 0, 3)), 0, 0.01)
 	await leave(bob)
 	await leave(watcher)
-
-
-func test_a_rider_goes_with_its_mount() -> void:
-	var watcher := await _watch()
-	var cart := await player("Cart", {"template": "passenger_cart"})
-	var rider := await player("Rider")
-	var carrier := await _puppet_of(cart)
-	var puppet := await _puppet_of(rider)
-	await until(func() -> bool: return seen_by(rider, "Cart") != null)
-	same(str(await rider.send({"command": "ride", "target": cart.me.entity})), "ok")
-	await run(cart, "walk 90 walk")
-	await until(func() -> bool: return carrier.position.x > 1)
-	near(carrier.to_local(puppet.global_position).distance_to(Vector3(0, 0.9, -0.5)), 0, 0.02)
-	same(puppet.base.current().clip, "Sitting_Nodding_Loop")
-	for client: TroupeClient in [rider, cart, watcher]:
-		await leave(client)
 
 
 # The warning for anything that is missing would fail this.

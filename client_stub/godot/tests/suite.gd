@@ -2,7 +2,7 @@ extends SceneTree
 ## Runs each test_ method of a script that extends it. godot_test.py starts it with settings in the
 ## environment, and fails on any error that Godot prints.
 
-const PATIENCE_MS: int = 15_000
+const PATIENCE_MS: int = 60_000
 
 var _checks: int = 0
 

@@ -46,8 +46,8 @@ static func open(path: String) -> TroupeArtFile:
 	return file
 
 
-# Godot puts _ for the characters that a node path reserves. Case is ignored too, since the content
-# has "ranger" where a model has "Ranger_body".
+# Godot puts _ for the characters that a node path reserves. Case is ignored too, so that the part
+# "ranger" finds "Ranger_body".
 static func _fold(name: String) -> String:
 	return name.validate_node_name().replace(",", "").replace("[", "").to_lower()
 

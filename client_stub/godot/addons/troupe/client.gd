@@ -57,8 +57,9 @@ func _init() -> void:
 
 
 func _notification(what: int) -> void:
-	if what == NOTIFICATION_PREDELETE:
-		close()
+	# No signal and no answer: the scene of those who listen may be half freed.
+	if what == NOTIFICATION_PREDELETE and handle != 0:
+		TroupeLibrary.client_destroy(handle)
 
 
 func _process(_delta: float) -> void:

@@ -182,11 +182,13 @@ func _piece(
 func _place(model: TroupeArtFile, socket: Dictionary, fit: float) -> TroupeOutfit.Place:
 	var place := TroupeOutfit.Place.new()
 	place.bone = _bone(model, socket["bone"])
+	if place.bone < 0:
+		return null
 	var xyz: PackedFloat64Array = socket["origin"]
 	var wxyz: PackedFloat64Array = socket["rotation"]
 	var rotation := Quaternion(wxyz[1], wxyz[2], wxyz[3], wxyz[0]).normalized()
 	place.transform = Transform3D(Basis(rotation) * fit, Vector3(xyz[0], xyz[1], xyz[2]))
-	return place if place.bone >= 0 else null
+	return place
 
 
 # `name` is null where none is asked for.
