@@ -7,8 +7,8 @@ func test_the_demo_plays_and_draws() -> void:
 	var bob := await player("Bob", {"template": "human", "looks": {"hair": "parted"}})
 	var orc := await player("Grub", {"template": "orc"})
 	await run(ann, "dress robe,skirt,shoes,torch,backpack")
-	await _go(ann, 5.3, 2.6, 215)
-	await _go(orc, 2.65, 2.5, 205)
+	await _go(ann, 5.3, 2.6, 205)
+	await _go(orc, 2.7, 2.5, 130)
 	await _go(bob, 4, 2.4, 180)
 	await run(bob, "sit bench_1")
 	await run(bob, "head 8 -50")
@@ -28,6 +28,8 @@ func test_the_demo_plays_and_draws() -> void:
 	village.set_process(false)
 	var hud: Control = village.get_node("Hud")
 	hud.hide()
+	for tag: Label3D in stage.find_children("*", "Label3D", true, false):
+		tag.visible = tag.text in ["Ann", "Bob", "Grub"]
 	root.get_camera_3d().look_at_from_position(Vector3(4.1, 1.55, -0.9), Vector3(4, 1, 3))
 	root.get_camera_3d().fov = 40
 	await _check_each_is_drawn(stage, [ann, bob, orc])

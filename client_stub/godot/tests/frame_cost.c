@@ -5,7 +5,7 @@
 #include <time.h>
 #include <troupe/troupe.h>
 
-enum { MAX_ROWS = 1024, ROUNDS = 5, FRAMES = 1000, MAX_WAITS = 6000 };
+enum { MAX_ROWS = 1024, ROUNDS = 10, FRAMES = 1000, MAX_WAITS = 6000 };
 
 static troupe_character rows[MAX_ROWS];
 static volatile double sink;

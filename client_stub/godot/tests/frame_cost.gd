@@ -1,7 +1,7 @@
 extends "suite.gd"
 ## Prints the microseconds of CPU that a script takes to read a frame, as frame_cost.c does for C.
 
-const ROUNDS: int = 5
+const ROUNDS: int = 10
 const FRAMES: int = 1000
 
 

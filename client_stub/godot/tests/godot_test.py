@@ -106,6 +106,8 @@ class GodotTest(unittest.TestCase):
     def test_demo_with_quaternius(self) -> None:
         art = new_folder() / "art"
         run(MAKE_ART, art, "--quaternius", os.environ["TROUPE_SAMPLE_MODELS"])
+        self.assertNotEqual((art / "human_male.glb").stat().st_size,
+                            (self.art / "human_male.glb").stat().st_size)
         self.play_demo("quaternius", art)
 
     def play_demo(self, name: str, wardrobe: str | Path) -> None:

@@ -10,8 +10,16 @@ func test_calls_messages_and_instances() -> void:
 	same(str(await ann.send({"command": "call", "name": "say", "args": {"text": text}})), "ok")
 	await until(func() -> bool: return not heard.is_empty())
 	same(heard[0]["data"], {"who": "Ann", "text": text})
-	var reply := await ann.send({"command": "call", "name": "inspect", "args": {"who": "Ann"}})
-	same(reply.result["main_hand"], {"name": "Sword"})
+	var cy := await player("Cy")
+	await until(func() -> bool: return seen_by(ann, "Cy") != null)
+	var reply := await ann.send({"command": "call", "name": "inspect", "args": {"who": "Cy"}})
+	same([reply.message, reply.result["main_hand"]], ["", {"name": "Sword"}])
+	await leave(cy)
+
+	var speeds: Array[float] = []
+	ann.speed_changed.connect(speeds.append)
+	await _transact({"op": "apply_effect", "character": "Ann", "effect": "haste"})
+	await until(func() -> bool: return 150.0 in speeds)
 
 	var places: Array[String] = []
 	ann.zone_changed.connect(func(key: String, _new_content: bool) -> void: places.append(key))
