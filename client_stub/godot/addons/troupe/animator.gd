@@ -5,64 +5,74 @@ extends AnimationTree
 ## The tree is one chain of blends with a link for each play, and it keeps no time of its own. The
 ## layers say where each clip is, so one can join an action part-way or fit it to any length.
 
+var _upper_tracks: Array[NodePath] = []
 var _links: Array[AnimationNodeAnimation] = []
 var _seeks: Array[StringName] = []
 var _weights: Array[StringName] = []
+var _base_links: int = 0
 
 
-## Add it as a child of the model's rig. The last [param upper_links] move only the upper body.
-func _init(outfit: TroupeOutfit, skeleton: Skeleton3D, links: int, upper_links: int) -> void:
+## Add it as a child of the model's rig.
+func _init(outfit: TroupeOutfit, skeleton: Skeleton3D) -> void:
 	name = "Animator"
 	callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_MANUAL
 	add_animation_library(&"", outfit.model.clips)
+	if outfit.upper_bone >= 0:
+		_add_upper_tracks(outfit.model.skeleton_path, skeleton, outfit.upper_bone)
+
+
+## [param base] must have a play.
+func pose(base: TroupeLayer, upper: TroupeLayer) -> void:
+	var plays := base.plays + upper.plays
+	# Godot walks every link, even one of no weight, so the chain has none to spare.
+	if plays.size() != _links.size() or base.plays.size() != _base_links:
+		_base_links = base.plays.size()
+		_build_chain(plays.size())
+	for link: int in plays.size():
+		var play: TroupeLayer.Play = plays[link]
+		if _links[link].animation != play.animation:
+			_links[link].animation = play.animation
+		set(_seeks[link], play.time)
+		if link > 0:
+			set(_weights[link], play.weight)
+	advance(0)
+
+
+func _add_upper_tracks(skeleton_path: NodePath, skeleton: Skeleton3D, bone: int) -> void:
+	_upper_tracks.append(NodePath("%s:%s" % [skeleton_path, skeleton.get_bone_name(bone)]))
+	for child: int in skeleton.get_bone_children(bone):
+		_add_upper_tracks(skeleton_path, skeleton, child)
+
+
+func _build_chain(links: int) -> void:
+	_links = []
+	_seeks = []
+	_weights = []
 	var chain := AnimationNodeBlendTree.new()
-	var last := ""
-	for link: int in links + upper_links:
+	var last := "seek0"
+	for link: int in links:
+		var clip := "clip%d" % link
 		var seek := "seek%d" % link
 		var blend := "blend%d" % link
 		_links.append(AnimationNodeAnimation.new())
-		_links[link].animation = outfit.model.clips.get_animation_list()[0]
 		_seeks.append(StringName("parameters/%s/seek_request" % seek))
 		_weights.append(StringName("parameters/%s/blend_amount" % blend))
-		chain.add_node("clip%d" % link, _links[link])
+		chain.add_node(clip, _links[link])
 		chain.add_node(seek, AnimationNodeTimeSeek.new())
-		chain.connect_node(seek, 0, "clip%d" % link)
-		if link == 0:
-			last = seek
-			continue
-		var mix := AnimationNodeBlend2.new()
-		mix.filter_enabled = link >= links
-		if mix.filter_enabled and outfit.upper_bone >= 0:
-			_let_through(mix, outfit.model.skeleton_path, skeleton, outfit.upper_bone)
-		chain.add_node(blend, mix)
-		chain.connect_node(blend, 0, last)
-		chain.connect_node(blend, 1, seek)
-		last = blend
+		chain.connect_node(seek, 0, clip)
+		if link > 0:
+			chain.add_node(blend, _new_blend(link >= _base_links))
+			chain.connect_node(blend, 0, last)
+			chain.connect_node(blend, 1, seek)
+			last = blend
 	chain.connect_node(&"output", 0, last)
 	tree_root = chain
 
 
-func pose(base: TroupeLayer, upper: TroupeLayer) -> void:
-	_set_links(base, 0)
-	_set_links(upper, base.capacity)
-	advance(0)
-
-
-static func _let_through(mix: AnimationNode, path: NodePath, skeleton: Skeleton3D, bone: int) -> void:
-	mix.set_filter_path("%s:%s" % [path, skeleton.get_bone_name(bone)], true)
-	for child: int in skeleton.get_bone_children(bone):
-		_let_through(mix, path, skeleton, child)
-
-
-func _set_links(layer: TroupeLayer, first: int) -> void:
-	for index: int in layer.capacity:
-		var link := first + index
-		var weight := 0.0
-		if index < layer.plays.size():
-			var play := layer.plays[index]
-			weight = play.weight
-			if _links[link].animation != play.animation:
-				_links[link].animation = play.animation
-			set(_seeks[link], play.time)
-		if link > 0:
-			set(_weights[link], weight)
+func _new_blend(is_upper: bool) -> AnimationNodeBlend2:
+	var blend := AnimationNodeBlend2.new()
+	blend.filter_enabled = is_upper
+	if is_upper:
+		for track: NodePath in _upper_tracks:
+			blend.set_filter_path(track, true)
+	return blend

@@ -114,9 +114,8 @@ func _replace_rig() -> void:
 		node = node.get_parent()
 	_aim = TroupeAim.new(outfit, to_model)
 	skeleton.add_child(_aim)
-	if not outfit.model.clips.get_animation_list().is_empty():
-		_animator = TroupeAnimator.new(outfit, skeleton, base.capacity, upper.capacity)
-		_rig.add_child(_animator)
+	_animator = TroupeAnimator.new(outfit, skeleton)
+	_rig.add_child(_animator)
 	add_child(_rig)
 
 
