@@ -90,9 +90,9 @@ func _add_forest(box: AABB) -> void:
 	random.seed = 1
 	for step: int in TREES_PER_SIDE:
 		var along := float(step) / TREES_PER_SIDE
-		for edge: Vector2 in [Vector2(along, 0), Vector2(along, 1), Vector2(0, along), Vector2(1, along)]:
-			var foot := box.position + box.size * Vector3(edge.x, 1, edge.y)
-			_add_tree(foot, random.randf_range(0.9, 1.8))
+		for side: float in [0.0, 1.0]:
+			for spot: Vector3 in [Vector3(along, 1, side), Vector3(side, 1, along)]:
+				_add_tree(box.position + box.size * spot, random.randf_range(0.9, 1.8))
 
 
 func _add_area(area: Dictionary, top: float, color: Color) -> void:

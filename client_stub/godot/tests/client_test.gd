@@ -110,7 +110,7 @@ func test_a_command_survives_a_dropped_connection() -> void:
 	var client := new_client()
 	same(str(await client.open(relay.address, login("Dot"), await fetch_content())), "ok")
 	var statuses: Array[String] = []
-	client.status_changed.connect(func(status: Dictionary) -> void: statuses.append(status["status"]))
+	client.status_changed.connect(func(now: Dictionary) -> void: statuses.append(now["status"]))
 	relay.cut()
 	await run(client, "equip robe")
 	check("offline" in statuses and statuses[-1] == "playing", "it came back: %s" % [statuses])

@@ -8,7 +8,7 @@ func test_the_demo_plays_and_draws() -> void:
 	var orc := await player("Grub", {"template": "orc"})
 	await run(ann, "dress robe,skirt,shoes,torch,backpack")
 	await _go(ann, 5.3, 2.6, 205)
-	await _go(orc, 2.7, 2.5, 130)
+	await _go(orc, 2.7, 2.5, 122)
 	await _go(bob, 4, 2.4, 180)
 	await run(bob, "sit bench_1")
 	await run(bob, "head 8 -50")
@@ -21,8 +21,14 @@ func test_the_demo_plays_and_draws() -> void:
 	_press(KEY_S, false)
 	var line: LineEdit = village.get_node("Hud/Command")
 	var message: Label = village.get_node("Hud/Message")
-	line.text_submitted.emit("equip plate_helm")
+	_press(KEY_ENTER, true)
+	_press(KEY_ENTER, false)
+	await until(line.is_editing)
+	line.text = "equip plate_helm"
+	_press(KEY_ENTER, true)
+	_press(KEY_ENTER, false)
 	await until(func() -> bool: return "needs Str" in message.text)
+	check(not line.has_focus(), "the keys steer again")
 	await until(func() -> bool: return stage.puppets.has(bob.me.entity))
 
 	village.set_process(false)
@@ -59,6 +65,7 @@ func _go(client: TroupeClient, x: float, z: float, yaw: float) -> void:
 
 static func _press(code: Key, down: bool) -> void:
 	var event := InputEventKey.new()
+	event.keycode = code
 	event.physical_keycode = code
 	event.pressed = down
 	Input.parse_input_event(event)

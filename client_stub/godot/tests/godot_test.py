@@ -61,8 +61,8 @@ class GodotTest(unittest.TestCase):
         run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2", "-subj",
             "/CN=localhost", "-keyout", key, "-out", certificate)
         self.project.suite("transports_test.gd", expected="TLS handshake error", server=serve(self),
-                   secure_server=serve(self, "--tls-cert", certificate, "--tls-key", key),
-                   certificate=certificate)
+                           secure_server=serve(self, "--tls-cert", certificate, "--tls-key", key),
+                           certificate=certificate)
 
     def test_client(self) -> None:
         secret = new_folder() / "secret"
@@ -90,7 +90,7 @@ class GodotTest(unittest.TestCase):
         self.project.suite("puppet_test.gd", expected="has no .*Lost", wardrobe=folder)
 
     def test_stage(self) -> None:
-        for wardrobe in ("res://art", self.art):
+        for wardrobe in ("res://art", str(self.art)):
             self.project.suite("stage_test.gd", server=serve(self), wardrobe=wardrobe,
                                vectors=VECTORS)
 
@@ -159,7 +159,8 @@ class GodotTest(unittest.TestCase):
             return min(float(us) * characters / int(count) for count, us in rounds)
 
         c = least_cost(run(program, server, str(characters)))
-        godot = least_cost(self.project.suite("frame_cost.gd", server=server, characters=str(characters)))
+        godot = least_cost(
+            self.project.suite("frame_cost.gd", server=server, characters=str(characters)))
         print(f"{characters} characters: C {c:.0f} us, GDScript {godot:.0f} us ({godot / c:.2f}x)")
         self.assertLessEqual(godot, 2 * c)
 

@@ -183,7 +183,8 @@ static func _appearance(changes: Dictionary) -> Dictionary:
 		"look_meshes": {},
 		"colors": {"Torso": [0, 0, 255]},
 		"textures": {},
-		"regions": {"body": _part(0), "feet": {"bare": "Feet"}, "head": {"bare": "Head"}, "acc": null},
+		"regions":
+		{"body": _part(0), "feet": {"bare": "Feet"}, "head": {"bare": "Head"}, "acc": null},
 		"attachments": [],
 	}
 	return plain.merged(changes, true)

@@ -100,5 +100,6 @@ func vectors() -> Array:
 	var all := []
 	for file: String in DirAccess.get_files_at(setting("vectors")):
 		if file.ends_with(".json"):
-			all += JSON.parse_string(FileAccess.get_file_as_string(setting("vectors").path_join(file)))
+			var text := FileAccess.get_file_as_string(setting("vectors").path_join(file))
+			all += JSON.parse_string(text)
 	return all

@@ -55,9 +55,6 @@ static func _fold(name: String) -> String:
 ## The shapes of a node and of those below it. None if the file has no such node.
 func shapes(name: String) -> Array[Shape]:
 	var key := _fold(name)
-	# Of a node and a bone with one name, Godot numbers whichever it meets second.
-	if not _shapes.has(key) and _bones.has(key):
-		key += "2"
 	var found: Array[Shape] = []
 	if _shapes.has(key):
 		found.assign(_shapes[key])
@@ -71,6 +68,7 @@ func names_starting_with(prefix: String) -> Array[String]:
 
 ## Its index in the skeleton, or -1.
 func bone(name: String) -> int:
+	# Godot numbers a bone that has the name of a mesh.
 	return _bones.get(_fold(name), _bones.get(_fold(name) + "_2", -1))
 
 

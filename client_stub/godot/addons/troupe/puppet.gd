@@ -2,8 +2,8 @@ class_name TroupePuppet
 extends Node3D
 ## One character on screen: a [Skeleton3D] that is dressed and animated from a derived look.
 ##
-## A [TroupeStage] drives it. To do so yourself, call [method dress] when the appearance key changes,
-## and [method follow] or [method perform] in each frame. It faces +Z.
+## A [TroupeStage] drives it. To do so yourself, call [method dress] when the appearance key
+## changes, and [method follow] or [method perform] in each frame. It faces +Z.
 
 ## Its meshes have changed, and perhaps its [member skeleton].
 signal dressed
@@ -63,7 +63,8 @@ func follow(who: TroupeCharacter, delta: float) -> void:
 	base.advance(delta)
 	upper.advance(delta)
 	_play(base, who.clip, who.loop, who.rate, who.elapsed, who.length, who.fade)
-	_play(upper, who.upper_clip, who.upper_loop, 1, who.upper_elapsed, who.upper_length, who.upper_fade)
+	var length := who.upper_length
+	_play(upper, who.upper_clip, who.upper_loop, 1, who.upper_elapsed, length, who.upper_fade)
 	_finish_pose(who.head_pitch, who.head_yaw, who.posture, who.stowed, delta)
 
 

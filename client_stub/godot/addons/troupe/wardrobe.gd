@@ -210,7 +210,8 @@ func _garments(
 		garment.name = name
 		garment.shape = shape
 		for surface: int in shape.mesh.get_surface_count():
-			garment.materials.append(_colored(shape.mesh.surface_get_material(surface), colors, dye))
+			var material := shape.mesh.surface_get_material(surface)
+			garment.materials.append(_colored(material, colors, dye))
 		garments.append(garment)
 	if garments.is_empty():
 		report_missing("mesh " + name)
