@@ -5,9 +5,9 @@ PROGRAMS := troupe troupe-client troupe-bots
 CONFIGURE := cmake --preset release -DTROUPE_WERROR=$(if $(CI),ON,OFF)
 CHECKS := test lint test-sanitize test-threads test-release test-standalone test-fuzz \
           test-compilers test-web test-console test-install test-deploy test-debian13 \
-          test-windows
+          test-windows test-csharp test-art test-godot
 
-.PHONY: all run $(CHECKS) test-all bench everything format clean
+.PHONY: all run demo $(CHECKS) test-all bench everything format clean
 .NOTPARALLEL:
 
 # A first `make` leaves the tests out, so that serving needs none of their packages.
@@ -19,6 +19,11 @@ all:
 run: all
 	@echo "In another terminal: build/bin/troupe-client --character Ann"
 	@exec build/bin/troupe serve $(ARGS)
+
+# ARGS goes to tools/demo, as in: make demo ARGS="--content examples/saltmarsh"
+demo: all
+	@tools/install-packages art demo
+	@exec tools/demo build $(ARGS)
 
 test: everything
 	ctest --preset release
@@ -71,6 +76,18 @@ test-console: all
 test-windows: all
 	@tools/install-packages test windows
 	tests/windows/run build
+
+test-csharp: all
+	@tools/install-packages csharp
+	tools/test-csharp build
+
+test-art: all
+	@tools/install-packages art
+	tools/test-art build
+
+test-godot: all
+	@tools/install-packages test art godot
+	tools/test-godot build
 
 test-deploy: all
 	@tools/install-packages container

@@ -46,6 +46,8 @@ ARROWS: dict[str, list[str]] = {
     "client_stub/load": ["client_stub/connection"],
     "client_stub/bots": ["client_stub/load", "shared/text"],
     "client_stub/js": ["client_stub/c"],
+    "client_stub/csharp": ["client_stub/c"],
+    "client_stub/godot": ["client_stub/c"],
     "client_stub/examples": ["client_stub/connection"],
 }
 

@@ -148,7 +148,7 @@ enum { TROUPE_GAIT_WALK = 0, TROUPE_GAIT_RUN = 1, TROUPE_GAIT_SPRINT = 2 };
 
 /* What the player holds from now on; a speed of 0 stands. The character is predicted from the first
  * call. After a "walk", "goto", "stop", "face" or "head" command the server steers it instead,
- * until the controls change. */
+ * until the controls change. head_yaw applies only while seated. */
 TROUPE_API int32_t troupe_client_set_controls(troupe_client client, double heading, double facing,
                                               int32_t gait, double speed, double head_pitch,
                                               double head_yaw);
