@@ -120,7 +120,20 @@ void add_data_tools(CLI::App& app, int& exit_code) {
       "audit", "Prove that every item is in one place, and that the ledger agrees");
   auto& auditing = on_run(audit, exit_code, run_audit);
   add_data_folder(audit, auditing.data_folder);
+  audit.add_option("--database", auditing.database_url, "A PostgreSQL database, instead")
+      ->type_name("URL")
+      ->envname("TROUPE_DATABASE");
   audit.add_flag("--json", auditing.json, "Print JSON");
+
+  CLI::App& migrate =
+      *app.add_subcommand("migrate", "Copy a stopped SQLite world into PostgreSQL, and audit it");
+  auto& migrating = on_run(migrate, exit_code, run_migrate);
+  add_data_folder(migrate, migrating.data_folder);
+  migrate.add_option("--database", migrating.database_url, "An empty PostgreSQL database")
+      ->type_name("URL")
+      ->envname("TROUPE_DATABASE")
+      ->required();
+  migrate.add_flag("--json", migrating.json, "Print the audit as JSON");
 
   CLI::App& backup =
       *app.add_subcommand("backup", "Copy the database to a file, also while serving");

@@ -18,6 +18,7 @@
 #include "server/app/descriptor_budget.h"
 #include "server/http/server.h"
 #include "server/http/token.h"
+#include "server/store/postgres/postgres_store.h"
 #include "shared/core/version.h"
 
 namespace troupe {
@@ -137,7 +138,8 @@ void announce(const Settings& settings, const Listener& listener, const http::Se
         "jwt-audience is not set, so a token that these keys signed for any other service is "
         "admitted");
   }
-  log(Severity::info, "content {:016x}, data in {}", pack.hash, settings.data_folder);
+  log(Severity::info, "content {:016x}, data in {}{}", pack.hash, settings.data_folder,
+      settings.database_url.empty() ? "" : " and PostgreSQL");
   if (settings.admin_token.empty())
     log(Severity::info, "the admin token is in {}/{}", settings.data_folder, http::token_file_name);
   fmt::print("admin API on http://{}\n", to_string(admin.endpoint()));
@@ -220,7 +222,10 @@ Result<> run(Settings& settings) {
   settings.store.now_ms = now().wall_ms;
   settings.store.backup = newest_backup(settings.backups);
   settings.store.warn = [](const std::string& text) { write_log(Severity::error, text); };
-  const auto store = open_store(settings.data_folder, settings.store);
+  const auto store =
+      settings.database_url.empty()
+          ? open_store(settings.data_folder, settings.store)
+          : open_postgres_store(settings.database_url, settings.data_folder, settings.store);
   TROUPE_TRY(store);
   const auto writer = (*store)->open_writer("server");
   TROUPE_TRY(writer);

@@ -156,6 +156,14 @@ Result<Settings> resolve_settings(const SettingSources& sources) {
       if (!read) return refuse(Error::bad_request, "{}: {}", values.source, read.error().message);
     }
   }
+  if (!settings.database_url.empty()) {
+    for (const auto& [name, is_set] : {std::pair("backup-every", settings.backups.every_s > 0),
+                                       {"max-database-mb", settings.store.max_bytes > 0}}) {
+      if (!is_set) continue;
+      return refuse(Error::bad_request, "{} is for SQLite. With {}, use PostgreSQL's own tools.",
+                    given[name].source, given["database"].source);
+    }
+  }
   const auto token = sources.environment.find("TROUPE_ADMIN_TOKEN");
   if (token != sources.environment.end()) settings.admin_token = token->second;
   settings.listen.handshake_ms = settings.limits.handshake_ms;

@@ -102,6 +102,8 @@ std::vector<Setting> general_settings() {
       {"content", "DIR", "", "A content pack, instead of the built-in one",
        text(FIELD(content_folder))},
       {"data", "DIR", "data", "The folder of the database", text(FIELD(data_folder))},
+      {"database", "URL", "", "A PostgreSQL database, instead of SQLite in the data folder",
+       text(FIELD(database_url))},
       {"listen", "HOST:PORT", "127.0.0.1:7450", "The game port, for TCP and WebSocket",
        endpoint(FIELD(listen.endpoint))},
       {"admin", "HOST:PORT", "127.0.0.1:7451", "The port of the HTTP API", endpoint(FIELD(admin))},

@@ -24,6 +24,7 @@ struct BackupSettings {
 struct Settings {
   std::string content_folder;  // empty for the built-in pack
   std::string data_folder;
+  std::string database_url;  // of PostgreSQL; empty for SQLite in the data folder
   ListenOptions listen;
   Endpoint admin;
   std::string admin_token;  // from the environment alone, since a flag shows in `ps`

@@ -1,2 +1,2 @@
-troupe_module(tools PUBLIC troupe_core PRIVATE troupe_authoring troupe_text troupe_sqlite troupe_auth
+troupe_module(tools PUBLIC troupe_core PRIVATE troupe_authoring troupe_text troupe_postgres troupe_auth
   troupe_models troupe_net troupe_rehearsal)

@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "server/store/sqlite/sqlite_store.h"
+#include "server/store/postgres/postgres_store.h"
 #include "server/tools/tools.h"
 
 namespace troupe {
@@ -23,10 +23,7 @@ void print_text(const AuditReport& report) {
              report.characters, report.items, report.ledger_rows);
 }
 
-}  // namespace
-
-int run_audit(const AuditOptions& options) {
-  const Result<AuditReport> report = audit_folder(options.data_folder);
+int print_report(const Result<AuditReport>& report, const AuditOptions& options) {
   if (!report) {
     fmt::print(stderr, "troupe: {}\n", report.error().message);
     if (options.json) print_json({.problems = {report.error().message}});
@@ -38,6 +35,22 @@ int run_audit(const AuditOptions& options) {
     print_text(*report);
   }
   return report->ok() ? exit_ok : exit_failed;
+}
+
+}  // namespace
+
+int run_audit(const AuditOptions& options) {
+  return print_report(options.database_url.empty() ? audit_folder(options.data_folder)
+                                                   : audit_postgres(options.database_url),
+                      options);
+}
+
+int run_migrate(const AuditOptions& options) {
+  const int code =
+      print_report(migrate_to_postgres(options.data_folder, options.database_url), options);
+  if (code == exit_ok && !options.json)
+    fmt::print("The world is in PostgreSQL now. Serve it with --database.\n");
+  return code;
 }
 
 }  // namespace troupe

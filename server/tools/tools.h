@@ -54,9 +54,11 @@ int run_import(const ImportOptions& options);
 
 struct AuditOptions {
   std::string data_folder = "data";
+  std::string database_url;  // of PostgreSQL, to audit in place of the folder, or to migrate to
   bool json = false;
 };
 int run_audit(const AuditOptions& options);
+int run_migrate(const AuditOptions& options);
 
 struct BackupOptions {
   std::string data_folder = "data";

@@ -12,12 +12,23 @@ add_executable(pilot pilot.c)
 set_target_properties(pilot PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 target_link_libraries(pilot PRIVATE troupe_library)
 
+function(api_test name suite store)
+  add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${suite}_test.py --verbose)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900
+    ENVIRONMENT
+    "TROUPE_TEST_BIN=${PROJECT_BINARY_DIR}/bin;TROUPE_TEST_HUNG_DISK=$<TARGET_FILE:hung_disk>;TROUPE_TEST_PILOT=$<TARGET_FILE:pilot>;TROUPE_TEST_SANITIZED=${TROUPE_SANITIZE};TROUPE_TEST_STORE=${store}")
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS *_test.py)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)
   string(REGEX REPLACE "_test$" "" name ${name})
-  add_test(NAME api_${name} COMMAND ${SYSTEM_PYTHON} -B ${suite} --verbose)
-  set_tests_properties(api_${name} PROPERTIES TIMEOUT 900
-    ENVIRONMENT
-    "TROUPE_TEST_BIN=${PROJECT_BINARY_DIR}/bin;TROUPE_TEST_HUNG_DISK=$<TARGET_FILE:hung_disk>;TROUPE_TEST_PILOT=$<TARGET_FILE:pilot>;TROUPE_TEST_SANITIZED=${TROUPE_SANITIZE}")
+  api_test(api_${name} ${name} sqlite)
 endforeach()
+
+# Those that use the store most run on both. Sanitizers see its code in `store` and `api_postgres`.
+if(NOT TROUPE_SANITIZE)
+  foreach(name IN ITEMS events lifecycle routes rules scripts staff transactions)
+    api_test(postgres_${name} ${name} postgres)
+  endforeach()
+endif()

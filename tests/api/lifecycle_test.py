@@ -14,7 +14,8 @@ import jwt
 
 import contract
 from players import Game
-from programs import ServerTest, eventually, grant, items, transfer, units
+from programs import (ON_POSTGRES, ServerTest, eventually, grant, items, of_sqlite_files,
+                      shared_postgres, transfer, units)
 
 DAY_MS = 24 * 3600 * 1000
 KNIGHT = ["--template", "knight"]
@@ -53,6 +54,10 @@ class KeepTest(ServerTest):
         return self.server.call("DELETE", "/v1/accounts/" + quote(account, safe=""), None, headers)
 
     def files_with(self, *words):
+        if ON_POSTGRES:
+            rows = shared_postgres().run("pg_dump", "--data-only", "--column-inserts",
+                                         self.server.environment["TROUPE_DATABASE"])
+            return [("rows", word) for word in words if word.lower() in rows.lower()]
         return [(file.name, word) for file in self.server.data.glob("troupe.db*") for word in words
                 if word.lower().encode() in file.read_bytes().lower()]
 
@@ -415,6 +420,7 @@ class Erase(KeepTest):
         game.hear("status", status="lobby", error="not_found")
         self.assertEqual(self.files_with("Wilhelmina"), [])
 
+    @of_sqlite_files
     def test_stale_bytes_in_a_pages_unused_middle_go_too(self):
         server = self.serve()
         server.create("Wilhelmina", account="wil")
@@ -430,6 +436,7 @@ class Erase(KeepTest):
         server.create("Bob")
         self.assertEqual(self.files_with("Wilhelmina"), [])
 
+    @of_sqlite_files
     def test_a_long_reader_and_a_crash_only_put_the_cleaning_off(self):
         server = self.serve()
         server.create("Wilhelmina", account="wil")
@@ -443,6 +450,7 @@ class Erase(KeepTest):
         eventually(lambda: "erasing" not in server.get("/v1/status").must())
         self.assertEqual(self.files_with("Wilhelmina"), [])
 
+    @of_sqlite_files
     def test_what_the_first_release_had_deleted_goes_too(self):
         server = self.serve()
         server.stop()

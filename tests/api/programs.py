@@ -1,5 +1,7 @@
 """Runs the real programs, on loopback ports and in folders of their own."""
 
+import atexit
+import functools
 import http.client
 import json
 import os
@@ -8,6 +10,7 @@ import re
 import signal
 import sqlite3
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -19,10 +22,27 @@ from urllib.parse import quote
 
 import contract
 
+sys.path.append(str(contract.ROOT / "tests/support"))
+from postgres import Postgres  # noqa: E402
+
 BIN = Path(os.environ.get("TROUPE_TEST_BIN", contract.ROOT / "build/bin"))
 PATIENCE = 60
 CLEAN_ENVIRONMENT = {name: value for name, value in os.environ.items()
                      if not name.startswith("TROUPE_")}
+# Then every server has a database of its own there.
+ON_POSTGRES = os.environ.get("TROUPE_TEST_STORE") == "postgres"
+
+
+@functools.cache
+def shared_postgres():
+    postgres = Postgres("fsync=off")
+    atexit.register(postgres.close)
+    return postgres
+
+
+def of_sqlite_files(test):
+    """Leaves a test out of a run on PostgreSQL."""
+    return None if ON_POSTGRES else test
 
 
 def troupe(*arguments, environment=None):
@@ -281,8 +301,11 @@ class Server:
 
     def edit_stopped(self, statement):
         assert self.stop() == 0
-        with closing(sqlite3.connect(self.data / "troupe.db")) as database, database:
-            database.execute(statement)
+        if ON_POSTGRES:
+            shared_postgres().sql(statement, self.environment["TROUPE_DATABASE"])
+        else:
+            with closing(sqlite3.connect(self.data / "troupe.db")) as database, database:
+                database.execute(statement)
         self.start()
 
 
@@ -297,6 +320,8 @@ class ServerTest(unittest.TestCase):
         return Path(folder.name)
 
     def serve(self, *flags, **environment):
+        if ON_POSTGRES:
+            environment["TROUPE_DATABASE"] = shared_postgres().new_database()
         server = Server(self.folder(), flags, environment)
         self.addCleanup(self.finish, server)
         server.start()
@@ -304,5 +329,5 @@ class ServerTest(unittest.TestCase):
 
     def finish(self, server):
         self.assertEqual(server.stop(), 0, server.log())
-        audit = troupe("audit", "--data", server.data)
+        audit = troupe("audit", "--data", server.data, environment=server.environment)
         self.assertEqual(audit.returncode, 0, audit.stdout + audit.stderr)

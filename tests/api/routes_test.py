@@ -4,7 +4,7 @@ import signal
 import unittest
 from urllib.parse import quote
 
-from programs import ServerTest, eventually, grant, items, transfer, troupe
+from programs import ServerTest, eventually, grant, items, of_sqlite_files, transfer, troupe
 
 
 class Characters(ServerTest):
@@ -206,6 +206,7 @@ class Ledger(ServerTest):
                           for row in self.server.ledger(whole[-1]["id"])],
                          [("Ann", "base", "str", 45, 80), ("Ann", "effect", "bless", None, 1.5)])
 
+    @of_sqlite_files
     def test_a_cursor_that_a_restore_left_behind_is_an_error(self):
         server = self.server
         server.create("Ann")

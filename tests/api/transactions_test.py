@@ -9,7 +9,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from programs import ServerTest, eventually, grant, items, transfer, units
+from programs import ServerTest, eventually, grant, items, of_sqlite_files, transfer, units
 
 
 def op(name, character="Ann", **fields):
@@ -248,6 +248,7 @@ class Idempotency(ServerTest):
         self.assertEqual({key: answers[key] for key in acknowledged}, acknowledged)
         self.assertEqual(self.ann_has("bracelet"), 1 + len(keys))
 
+    @of_sqlite_files
     def test_a_read_and_a_replay_pass_a_write_lock(self):
         server = self.server
         server.do(grant("Ann"), key="done")
@@ -260,6 +261,7 @@ class Idempotency(ServerTest):
             server.do(grant("Ann"), key="done")
             server.get("/readyz").must()
 
+    @of_sqlite_files
     def test_nothing_is_acknowledged_while_the_disk_fails(self):
         server = self.server
         with closing(sqlite3.connect(server.data / "troupe.db", timeout=60)) as other:

@@ -9,11 +9,10 @@
 #include <fstream>
 #include <system_error>
 
+#include "server/store/sql/progress.h"
 #include "server/store/sqlite/commit_count.h"
 #include "server/store/sqlite/data_folder.h"
-#include "server/store/sqlite/epoch.h"
 #include "server/store/sqlite/lost_commits.h"
-#include "server/store/sqlite/readers.h"
 #include "server/store/sqlite/schema.h"
 
 namespace troupe::sqlite {
@@ -50,6 +49,7 @@ bool is_absent_or_database(const fs::path& file) {
 
 uint64_t make_backup(const fs::path& folder, const fs::path& file,
                      const std::atomic<bool>* abandon) {
+  check_not_moved(folder);
   const uint64_t commits = CommitCount::read(folder);
   Reader live(folder / database_name);
   refuse_live_file(folder, file);
@@ -69,7 +69,7 @@ uint64_t make_backup(const fs::path& folder, const fs::path& file,
   const AuditReport report = [&] {
     Database written(copy.path(), Database::Access::read);
     written.interrupt_when(abandon);
-    AuditReport audited = audit_database(written);
+    AuditReport audited = audit_file(written);
     audit_commits(written, commits, audited);
     return audited;
   }();
@@ -87,22 +87,22 @@ uint64_t make_backup(const fs::path& folder, const fs::path& file,
 
 // 0 if there is no database, or it is too damaged to say, which may be why it is being replaced.
 uint64_t next_free_id_of(const fs::path& file) {
-  const Result<Progress> progress = guarded("", [&] {
+  const Result<sql::Progress> progress = guarded("", [&] {
     Reader reader(file);
-    return read_progress(reader.db);
+    return sql::read_progress(reader.db);
   });
-  return progress ? next_free_id(*progress) : 0;
+  return progress ? sql::next_free_id(*progress) : 0;
 }
 
 AuditReport verify_and_renumber(const fs::path& copy, const fs::path& live, int64_t now_ms) {
   Database db(copy, Database::Access::write);
   migrate(db);
-  AuditReport report = audit_database(db);
+  AuditReport report = audit_file(db);
   if (!report.ok()) {
     fail("the backup fails its audit with {} problem(s), the first: {}", report.problems.size(),
          report.problems.front());
   }
-  begin_epoch(db, next_free_id_of(live), now_ms);
+  sql::begin_epoch(db, next_free_id_of(live), now_ms);
   return report;
 }
 
@@ -134,6 +134,7 @@ void hand_to_owner_of(const fs::path& folder, const fs::path& file) {
 
 Restored restore_backup(const fs::path& folder, const fs::path& file,
                         const RestoreOptions& options) {
+  check_not_moved(folder);
   refuse_live_file(folder, file);
   Reader backup(file);
   check_integrity(backup.db);

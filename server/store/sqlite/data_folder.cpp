@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <fstream>
 #include <system_error>
 #include <utility>
 
@@ -64,6 +65,27 @@ std::string uri_for_reading(const fs::path& file, bool unlocked, Reader::Wal wal
 }
 
 }  // namespace
+
+bool has_moved(const fs::path& folder) {
+  std::error_code unreadable;
+  return fs::exists(folder / moved_name, unreadable);
+}
+
+void note_move(const fs::path& folder, const std::string& place) {
+  const fs::path file = folder / moved_name;
+  if (!(std::ofstream(file) << "This folder's world is in " << place << '\n' << std::flush))
+    fail_unwritable(file, errno);
+  flush_to_disk(file);
+  flush_to_disk(folder);
+}
+
+void check_not_moved(const fs::path& folder) {
+  if (!has_moved(folder)) return;
+  fail(
+      "this folder's world is in PostgreSQL, as {} says. Serve or audit it with --database, and "
+      "back it up with PostgreSQL's own tools",
+      (folder / moved_name).string());
+}
 
 fs::path with_suffix(fs::path file, std::string_view suffix) {
   file += suffix;

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "server/store/sqlite/sql.h"
+#include "server/store/sqlite/database.h"
 
 // The files of a data folder.
 namespace troupe::sqlite {
@@ -16,6 +16,12 @@ inline constexpr std::string_view lock_name = "troupe.lock";
 inline constexpr std::string_view restoring_name = "troupe.db.restoring";
 // The copy that a server makes when its database is removed under it.
 inline constexpr std::string_view rescued_name = "troupe.db.rescued";
+// Says that the folder's world is in PostgreSQL, so that any database beside it is out of date.
+inline constexpr std::string_view moved_name = "troupe.postgres";
+
+bool has_moved(const std::filesystem::path& folder);
+void note_move(const std::filesystem::path& folder, const std::string& place);
+void check_not_moved(const std::filesystem::path& folder);
 
 std::filesystem::path with_suffix(std::filesystem::path file, std::string_view suffix);
 

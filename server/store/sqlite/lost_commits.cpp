@@ -14,7 +14,7 @@ int64_t commits_in(const fs::path& file, Reader::Wal wal) {
   try {
     Reader reader(file, wal);
     return format_of(reader.db) >= 2 ? reader.db.integer("SELECT commits FROM progress") : 0;
-  } catch (const NewerFormat&) {
+  } catch (const sql::NewerFormat&) {
     throw;
   } catch (const std::runtime_error&) {
     return -1;

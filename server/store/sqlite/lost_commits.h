@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "server/store/sqlite/sql.h"
+#include "server/store/sqlite/database.h"
 #include "server/store/store.h"
 
 namespace troupe::sqlite {

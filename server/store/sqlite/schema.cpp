@@ -2,12 +2,12 @@
 
 #include <array>
 
+#include "server/store/sql/readers.h"
+
 namespace troupe::sqlite {
 namespace {
 
 constexpr int64_t application_id = 0x54525045;  // "TRPE"
-// Leaves room to count upwards without reaching the sign bit.
-constexpr uint64_t max_counter = uint64_t{1} << 62;
 
 // SQLite keeps the comments inside a statement, so an operator sees them with `.schema`.
 constexpr std::string_view format_1 = R"sql(
@@ -330,8 +330,8 @@ ALTER TABLE characters ADD COLUMN deleted_ms INTEGER /* NULL unless it is delete
 ALTER TABLE characters ADD COLUMN online INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE characters ADD COLUMN seen_ms INTEGER NOT NULL DEFAULT 0 /* made, joined or left */;
 UPDATE characters SET seen_ms = unixepoch() * 1000;
-CREATE INDEX deleted ON characters (deleted_ms) WHERE deleted_ms AND name NOT GLOB '(*';
-CREATE INDEX guests ON characters (seen_ms) WHERE account GLOB 'guest:*';
+CREATE INDEX deleted ON characters (deleted_ms) WHERE deleted_ms <> 0 AND substr(name, 1, 1) <> '(';
+CREATE INDEX guests ON characters (seen_ms) WHERE substr(account, 1, 6) = 'guest:';
 
 CREATE TABLE former_names (
   character INTEGER NOT NULL REFERENCES characters,
@@ -387,11 +387,7 @@ size_t format_of(Database& db) {
   const int64_t format = db.integer("PRAGMA user_version");
   if (owner == 0 && format == 0 && db.integer("SELECT count(*) FROM sqlite_schema") == 0) return 0;
   if (owner != application_id || format < 1) fail("it is not a Troupe database");
-  if (static_cast<size_t>(format) > current_format) {
-    throw NewerFormat(fmt::format(
-        "the database has format version {}, newer than this program's {}; use a newer Troupe",
-        format, current_format));
-  }
+  if (static_cast<size_t>(format) > current_format) throw sql::NewerFormat(format);
   return static_cast<size_t>(format);
 }
 
@@ -408,20 +404,14 @@ void migrate(Database& db) {
   transaction.commit();
 }
 
-Progress read_progress(Database& db) {
-  Query row = db.query("SELECT next_id, next_ledger_id, pruned_through FROM progress");
-  if (!row.next_row()) fail("the database is damaged: the progress table is empty");
-  const Progress progress{row.natural(), row.natural(), row.natural()};
-  if (progress.next_id == 0 || progress.next_id > max_counter ||
-      progress.next_ledger_id > max_counter || progress.pruned_through >= progress.next_ledger_id) {
-    fail("the database is damaged: the progress table has an impossible number");
-  }
-  return progress;
-}
-
-void write_progress(Database& db, const Progress& progress) {
-  db.run("UPDATE progress SET next_id = ?, next_ledger_id = ?, pruned_through = ?",
-         progress.next_id, progress.next_ledger_id, progress.pruned_through);
+AuditReport audit_file(Database& db) {
+  const Transaction snapshot(db, Database::Access::read);
+  return sql::audit_rows(
+      db, [&] { return format_of(db); },
+      {{"the database is corrupt: {}",
+        "SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check <> 'ok'"},
+       {"the table {} has rows of a character that does not exist",
+        R"(SELECT DISTINCT "table" FROM pragma_foreign_key_check WHERE "table" <> 'items')"}});
 }
 
 }  // namespace troupe::sqlite

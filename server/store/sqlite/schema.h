@@ -1,16 +1,12 @@
 #pragma once
 
-#include "server/store/sqlite/sql.h"
+#include "server/store/sql/progress.h"
+#include "server/store/sqlite/database.h"
+#include "server/store/store.h"
 
 namespace troupe::sqlite {
 
-inline constexpr size_t current_format = 2;
-
-// Apart from other failures, so that it is never taken for damage and mended.
-struct NewerFormat : Failure {
-  explicit NewerFormat(const std::string& message)
-      : Failure(message, WriteFailure::Kind::rejected) {}
-};
+using sql::current_format;
 
 // 0 for an empty database. Fails for one that is another program's, or newer than this one.
 size_t format_of(Database& db);
@@ -18,13 +14,7 @@ size_t format_of(Database& db);
 // In one transaction.
 void migrate(Database& db);
 
-// The one row of the `progress` table.
-struct Progress {
-  uint64_t next_id = 1;
-  uint64_t next_ledger_id = 1;
-  uint64_t pruned_through = 0;
-};
-Progress read_progress(Database& db);
-void write_progress(Database& db, const Progress& progress);
+// SQLite's own checks, and then those of the rows. It needs no migration first.
+AuditReport audit_file(Database& db);
 
 }  // namespace troupe::sqlite

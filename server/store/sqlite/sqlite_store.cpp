@@ -1,9 +1,10 @@
 #include "server/store/sqlite/sqlite_store.h"
 
+#include "server/store/sql/progress.h"
+#include "server/store/sql/readers.h"
 #include "server/store/sqlite/data_folder.h"
-#include "server/store/sqlite/epoch.h"
 #include "server/store/sqlite/lost_commits.h"
-#include "server/store/sqlite/readers.h"
+#include "server/store/sqlite/schema.h"
 #include "server/store/sqlite/writer.h"
 
 namespace troupe::sqlite {
@@ -13,31 +14,15 @@ namespace fs = std::filesystem;
 
 // Before the lock, which makes a file.
 fs::path checked(const fs::path& folder, const StoreOptions& options) {
+  check_not_moved(folder);
   check_no_world_is_lost(folder, options.backup);
   return folder;
 }
 
-// A skeleton depends on Unicode's tables. With stale ones, a new name could pass for a stored one.
-void refresh_skeletons(Database& db) {
-  const std::string rules = skeleton_rules();
-  if (db.integer("SELECT skeleton_rules = ? FROM progress", rules) != 0) return;
-  Transaction transaction(db, Database::Access::write);
-  std::vector<std::pair<int64_t, std::string>> stale;
-  for (Query row = db.query("SELECT id, name, skeleton FROM characters"); row.next_row();) {
-    const int64_t id = row.integer();
-    if (std::string skeleton = skeleton_of(row.text()); skeleton != row.text())
-      stale.emplace_back(id, std::move(skeleton));
-  }
-  for (const auto& [id, skeleton] : stale)
-    db.run("UPDATE characters SET skeleton = ? WHERE id = ?", skeleton, id);
-  db.run("UPDATE progress SET skeleton_rules = ?", rules);
-  transaction.commit();
-}
-
 // An older format is read in its own way only by its migration, which runs after a copy is made.
 void check_readable(Database& db, size_t format) {
-  read_progress(db);
-  if (format == current_format) read_starting_state(db);
+  sql::read_progress(db);
+  if (format == current_format) sql::read_starting_state(db);
 }
 
 // Its own connection migrates, and then serves the queries. Each writer has another.
@@ -83,7 +68,7 @@ class SqliteStore final : public Store {
   Queries& queries() override { return *queries_; }
 
   Result<AuditReport> audit() override {
-    return guarded("cannot audit " + file_.string(), [&] { return audit_database(db_); });
+    return guarded("cannot audit " + file_.string(), [&] { return audit_file(db_); });
   }
 
  private:
@@ -95,7 +80,7 @@ class SqliteStore final : public Store {
           "copy. The server goes on without them",
           file_.string(), lost));
     }
-    begin_epoch(db_, 0, options_.now_ms);
+    sql::begin_epoch(db_, 0, options_.now_ms);
     CommitCount(file_.parent_path()).write(db_.integer("SELECT commits FROM progress"));
   }
 
@@ -103,7 +88,7 @@ class SqliteStore final : public Store {
     db_.run_script("PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY");
     migrate(db_);
     if (lost_commits_ > 0) go_on_without(lost_commits_);
-    refresh_skeletons(db_);
+    sql::refresh_skeletons(db_);
     db_.run_script("PRAGMA query_only = ON");
   }
 
@@ -112,7 +97,7 @@ class SqliteStore final : public Store {
   fs::path file_;
   uint64_t lost_commits_ = 0;
   Database db_{file_, Database::Access::write};
-  std::unique_ptr<Queries> queries_ = make_queries(db_);
+  std::unique_ptr<Queries> queries_ = sql::make_queries(db_);
 };
 
 }  // namespace
@@ -135,9 +120,10 @@ Result<std::unique_ptr<Store>> open_memory_store() {
 Result<AuditReport> audit_folder(const std::filesystem::path& data_folder) {
   const std::filesystem::path file = data_folder / sqlite::database_name;
   return sqlite::guarded("cannot audit " + file.string(), [&] {
+    sqlite::check_not_moved(data_folder);
     const uint64_t commits = sqlite::CommitCount::read(data_folder);
     sqlite::Reader reader(file);
-    AuditReport report = sqlite::audit_database(reader.db);
+    AuditReport report = sqlite::audit_file(reader.db);
     sqlite::audit_commits(reader.db, commits, report);
     reader.check_undisturbed();
     return report;

@@ -1,3 +1,3 @@
 if(TROUPE_SERVER)
-  troupe_test(store troupe_sqlite troupe_test_support)
+  troupe_test(store troupe_postgres troupe_test_programs)
 endif()

@@ -32,12 +32,15 @@ TEST_F(Audit, RefusesAMissingDatabaseAndMakesNone) {
   EXPECT_FALSE(fs::exists(dir / "troupe.db"));
 }
 
-TEST_F(Audit, NamesEachKindOfDamage) {
-  const std::vector<std::pair<std::string, std::string>> cases = {
+using AuditOfRows = EitherStore;
+ON_BOTH_STORES(AuditOfRows);
+
+TEST_P(AuditOfRows, NamesEachKindOfDamage) {
+  std::vector<std::pair<std::string, std::string>> cases = {
       {"UPDATE items SET count = 9 WHERE id = 13", "item 13 differs from the ledger: count is 9"},
       {"UPDATE items SET character = 2 WHERE id = 13", "character is 2, not 1"},
       {"UPDATE items SET modifiers = NULL", "item 12 differs from the ledger: modifiers is NULL"},
-      {"UPDATE items SET key = 'a' || char(27) WHERE id = 13", "item 13 differs"},
+      {"UPDATE items SET key = 'a\x1b' WHERE id = 13", "item 13 differs"},
       {"DELETE FROM items WHERE id = 13", "item 13 (log) is missing"},
       {"INSERT INTO items (id, key, count, character) VALUES (99, 'log', 8, 1)", "has no row"},
       {"INSERT INTO items (id, key, count, character) VALUES (14, 'log', 2, 1)", "was destroyed"},
@@ -64,27 +67,43 @@ TEST_F(Audit, NamesEachKindOfDamage) {
       {"UPDATE bases SET value = 1 WHERE key = 'str'", "is 1, but the ledger says 80000"},
       {"INSERT INTO bases VALUES (2, 'dex', 5)", "is 5, but the ledger says it has none"},
       {"DELETE FROM characters WHERE id = 2", "character 2 is missing"},
-      {"INSERT INTO vitals VALUES (77, 'health', 1)", "the table vitals has rows"},
       {"UPDATE colors SET value = -1", "is no color"},
       {"UPDATE progress SET next_id = 17", "id 17 is in use"},
       {"DELETE FROM progress", "the progress table is empty"},
-      {"DROP TABLE ledger", "no such table: ledger"},
-      {"PRAGMA writable_schema = ON; UPDATE sqlite_schema SET sql = replace(sql, '(skeleton)', "
-       "'(zone)') WHERE name = 'characters_by_skeleton'",
-       "the database is corrupt"}};
-  close();
-  const std::string whole = read_file(file);
+      {"INSERT INTO balances VALUES (1, 'gold', 5)", "the currency gold of character 1 is 5"},
+      {"UPDATE ledger SET field = 'currency', conserves = TRUE WHERE field = 'base'",
+       "should conserve money, but changes the total of str by +80000"},
+      {"UPDATE ledger SET field = 'currency', from_value = 3 WHERE field = 'base'",
+       "had 0 str, not 3"},
+      {"UPDATE items SET chest = 'bank' WHERE id = 13", "with character 1 and in the chest bank"},
+      {"UPDATE items SET chest = 'bank' WHERE id = 17", "which is in another chest"},
+      {"UPDATE items SET chest_owner = '77' WHERE id = 16", "in a chest of character 77"},
+      {"INSERT INTO restored VALUES (1, 4, 13)",
+       "brought back 4 units of ledger row 1, which lost 0"},
+      {"UPDATE characters SET name = '(erased 1)' WHERE id = 1", "character 1 is erased, but"}};
+  if (GetParam() == Backend::postgres) {
+    cases.emplace_back("DROP TABLE ledger", "\"ledger\" does not exist");
+  } else {
+    cases.insert(
+        cases.end(),
+        {{"INSERT INTO vitals VALUES (77, 'health', 1)", "the table vitals has rows"},
+         {"DROP TABLE ledger", "no such table: ledger"},
+         {"PRAGMA writable_schema = ON; UPDATE sqlite_schema SET sql = replace(sql, '(skeleton)', "
+          "'(zone)') WHERE name = 'characters_by_skeleton'",
+          "the database is corrupt"}});
+  }
   for (const auto& [damage, words] : cases) {
     SCOPED_TRACE(damage);
-    write_file(file, whole);
-    connect().run_script(damage);
-    const AuditReport report = must(audit_folder(data));
+    const DamagedSample damaged(GetParam(), damage);
+    const AuditReport report =
+        must(GetParam() == Backend::postgres ? audit_postgres(damaged.site.url)
+                                             : audit_folder(damaged.site.data));
     EXPECT_THAT(report.problems, Contains(HasSubstr(words)));
     EXPECT_EQ(report.problems.at(0).find('\x1b'), std::string::npos);
   }
 }
 
-TEST_F(Audit, AcceptsKeysThatAnAliasRenamed) {
+TEST_P(AuditOfRows, AcceptsKeysThatAnAliasRenamed) {
   CharacterRecord ann = sample_ann();
   ann.sheet.base = {{"forgotten_skill", -1}, {"might", 80'000}};
   const Deed rename{sample_ms,
@@ -100,11 +119,11 @@ TEST_F(Audit, AcceptsKeysThatAnAliasRenamed) {
   expect_clean(store->audit());
 }
 
-TEST_F(Audit, BoundsItsReport) {
-  connect().run(
+TEST_P(AuditOfRows, BoundsItsReport) {
+  site.connect()->run(
       "WITH RECURSIVE n (id) AS (SELECT 100 UNION ALL SELECT id + 1 FROM n WHERE id < 900)"
       " INSERT INTO items (id, key, count, character) SELECT id, 'log', 1, 1 FROM n");
-  const AuditReport report = must(audit_folder(data));
+  const AuditReport report = must(store->audit());
   EXPECT_EQ(report.problems.size(), 101U);
   EXPECT_EQ(report.problems.back(), "and more of the same kind");
 }

@@ -1,5 +1,4 @@
-// What every store promises to two writers on one database. These know the interfaces alone: to run
-// them on another store, add it to the list at the end.
+// What every store promises to two writers on one database. These know the interfaces alone.
 
 #include <algorithm>
 #include <future>
@@ -8,15 +7,6 @@
 
 namespace troupe::test {
 namespace {
-
-struct Backend {
-  std::string name;
-  std::function<std::unique_ptr<Store>(const TempDir&)> open_empty;
-};
-
-void PrintTo(const Backend& backend, std::ostream* out) {
-  *out << backend.name;
-}
 
 class TwoWriters : public testing::TestWithParam<Backend> {
  protected:
@@ -58,8 +48,8 @@ class TwoWriters : public testing::TestWithParam<Backend> {
     return results;
   }
 
-  TempDir dir;
-  std::unique_ptr<Store> store = GetParam().open_empty(dir);
+  Site site{GetParam()};
+  std::unique_ptr<Store> store = site.open();
   std::unique_ptr<Writer> a = open("a");
   std::unique_ptr<Writer> b = open("b");
 };
@@ -279,11 +269,28 @@ TEST_P(TwoWriters, ASnapshotHoldsUpNoCommitAndSeesNone) {
   EXPECT_TRUE(has_item(101));
 }
 
-INSTANTIATE_TEST_SUITE_P(Stores, TwoWriters,
-                         testing::Values(Backend{
-                             "Sqlite",
-                             [](const TempDir& dir) { return must(open_store(dir.path())); }}),
-                         testing::PrintToStringParamName());
+// With a sequence for the ids, this reader would miss rows.
+TEST_P(TwoWriters, AReaderThatFollowsTheLedgerMissesNothing) {
+  constexpr size_t rows = 200;
+  auto reader = std::async(std::launch::async, [&] {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(60);
+    size_t seen = 0;
+    for (uint64_t cursor = sample_ledger_rows;
+         cursor < sample_ledger_rows + rows && std::chrono::steady_clock::now() < deadline;) {
+      for (const LedgerEntry& entry : must(store->queries().ledger(cursor, 100))) {
+        cursor = entry.id;
+        ++seen;
+      }
+    }
+    return seen;
+  });
+  race(rows / 2, [](Writer& writer, int side, int index) {
+    return commit(writer, grant(index + 1, 100 + 2 * index + side)).map([&] { return index; });
+  });
+  EXPECT_EQ(reader.get(), rows);
+}
+
+ON_BOTH_STORES(TwoWriters);
 
 }  // namespace
 }  // namespace troupe::test

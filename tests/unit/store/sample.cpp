@@ -187,7 +187,12 @@ void expect_clean(const Result<AuditReport>& report) {
   EXPECT_EQ(must(report).problems, std::vector<std::string>{});
 }
 
-SampleStore::SampleStore() {
+DamagedSample::DamagedSample(Backend backend, const std::string& statements) : site(backend) {
+  must(must(store->open_writer("server"))->commit(sample_batches()));
+  site.connect()->run_script(statements);
+}
+
+SampleStore::SampleStore(Backend backend) : site(backend) {
   reopen();
   must(writer->reserve_ids(sample_next_id - 1));
   must(writer->commit(sample_batches()));
@@ -195,7 +200,7 @@ SampleStore::SampleStore() {
 
 void SampleStore::reopen(const StoreOptions& options) {
   close();
-  store = must(open_store(data, options));
+  store = site.open(options);
   writer = must(store->open_writer("server"));
 }
 

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "server/store/sqlite/sql.h"
+#include "server/store/sqlite/database.h"
 #include "server/store/sqlite/sqlite_store.h"
 #include "tests/support/matchers.h"
-#include "tests/support/paths.h"
+#include "tests/unit/store/stores.h"
 
 // A small history that touches every table. tests/fixtures/format-1.sql holds its result, so
 // sample_batches() must not change.
@@ -69,7 +69,7 @@ inline constexpr WriteFailure::Kind rejected = WriteFailure::Kind::rejected;
 // A store in a folder of its own that holds the sample.
 class SampleStore : public testing::Test {
  protected:
-  SampleStore();
+  explicit SampleStore(Backend backend = Backend::sqlite);
 
   // The new writer counts its batches from 1.
   void reopen(const StoreOptions& options = {});
@@ -78,11 +78,25 @@ class SampleStore : public testing::Test {
   // Another connection, such as an operator's shell.
   sqlite::Database connect() const { return {file, sqlite::Database::Access::write}; }
 
-  TempDir dir;
-  std::filesystem::path data = dir / "data";
+  Site site;
+  const TempDir& dir = site.dir;
+  std::filesystem::path data = site.data;
   std::filesystem::path file = data / "troupe.db";
   std::unique_ptr<Store> store;
   std::unique_ptr<Writer> writer;
+};
+
+class EitherStore : public SampleStore, public testing::WithParamInterface<Backend> {
+ protected:
+  EitherStore() : SampleStore(GetParam()) {}
+};
+
+// Another copy of the sample, to which the statements have been applied.
+struct DamagedSample {
+  DamagedSample(Backend backend, const std::string& statements);
+
+  Site site;
+  std::unique_ptr<Store> store = site.open();
 };
 
 // A full disk: while it lives, no file of the process can be written past `bytes`.

@@ -40,9 +40,10 @@ Names names_of(const Result<std::vector<CharacterSummary>>& summaries) {
   return names;
 }
 
-using Records = SampleStore;
+using Records = EitherStore;
+ON_BOTH_STORES(Records);
 
-TEST_F(Records, ComeBackExactlyAfterARestart) {
+TEST_P(Records, ComeBackExactlyAfterARestart) {
   reopen();
   expect_sample(*store);
   EXPECT_EQ(must(writer->reserve_ids(1)), sample_next_id);
@@ -58,7 +59,7 @@ TEST(MemoryStore, StartsAtOneAndKeepsTheSameRecordsBatchByBatch) {
   EXPECT_EQ(must(writer->maintain(sample_ms)), 0U);
 }
 
-TEST_F(Records, ASaveRemovesWhatTheCharacterNoLongerHas) {
+TEST_P(Records, ASaveRemovesWhatTheCharacterNoLongerHas) {
   CharacterRecord ann = plain_character(ann_id.value, "anne");
   ann.marks = {{7, 3}};
   must(commit({.number = 4, .characters = {ann}}));
@@ -68,7 +69,7 @@ TEST_F(Records, ASaveRemovesWhatTheCharacterNoLongerHas) {
   EXPECT_FALSE(must(store->queries().load_character("ann")));
 }
 
-TEST_F(Records, OnlyTheLatestOutcomesAreKeptFromEveryBatchOfAGroup) {
+TEST_P(Records, OnlyTheLatestOutcomesAreKeptFromEveryBatchOfAGroup) {
   std::vector<Batch> batches;
   for (uint64_t ordinal = 3; ordinal <= 300; ++ordinal) {
     CharacterRecord ann = sample_ann();
@@ -82,7 +83,7 @@ TEST_F(Records, OnlyTheLatestOutcomesAreKeptFromEveryBatchOfAGroup) {
   EXPECT_EQ(kept.back().ordinal, 300U);
 }
 
-TEST_F(Records, ARetrySkipsTheBatchesThatAreAlreadyStored) {
+TEST_P(Records, ARetrySkipsTheBatchesThatAreAlreadyStored) {
   std::vector<Batch> batches = sample_batches();
   must(writer->commit(batches));
   expect_sample(*store);
@@ -92,7 +93,7 @@ TEST_F(Records, ARetrySkipsTheBatchesThatAreAlreadyStored) {
   EXPECT_EQ(must(writer->reserve_ids(1)), 5001U);
 }
 
-TEST_F(Records, AGroupWithABadBatchStoresNothing) {
+TEST_P(Records, AGroupWithABadBatchStoresNothing) {
   Batch orphan = grant(5, 101);
   orphan.deeds[0].items[0].after = held_by(ann_id, {101}, "apple", 1, {.container = {999}});
   for (const Batch& bad : {grant(6, 101), grant(5, ring_id.value), orphan}) {
@@ -102,7 +103,7 @@ TEST_F(Records, AGroupWithABadBatchStoresNothing) {
   must(commit(grant(4, 100)));
 }
 
-TEST_F(Records, ACharacterFromAFailedCommitIsWrittenByTheRetry) {
+TEST_P(Records, ACharacterFromAFailedCommitIsWrittenByTheRetry) {
   CharacterRecord ann = sample_ann();
   ann.sheet.base.begin()->second += 1000;
   ann.whereabouts.position.x += 1;
@@ -113,7 +114,7 @@ TEST_F(Records, ACharacterFromAFailedCommitIsWrittenByTheRetry) {
   EXPECT_EQ(must(store->queries().load_character("ann")), ann);
 }
 
-TEST_F(Records, CharactersAreFoundByAccountPrefixAndItem) {
+TEST_P(Records, CharactersAreFoundByAccountPrefixAndItem) {
   CharacterRecord alt = plain_character(3, "anné");
   alt.account = sample_ann().account;
   must(commit(
@@ -132,52 +133,64 @@ TEST_F(Records, CharactersAreFoundByAccountPrefixAndItem) {
   EXPECT_FALSE(must(store->queries().load_item(split_id)));
 }
 
-TEST_F(Records, ABanThatHasRunOutLiftsTheEarlierOne) {
+TEST_P(Records, ABanThatHasRunOutLiftsTheEarlierOne) {
   const Ban longer{"rude", "again", sample_ms, std::nullopt};
   must(commit({.number = 4, .bans = {{"cheat", "", sample_ms, sample_ms}, longer}}));
   EXPECT_EQ(must(store->queries().starting_state()).bans, std::vector{longer});
 }
 
-TEST_F(Records, AnAnswerIsKeptForSevenDays) {
+TEST_P(Records, AnAnswerIsKeptForSevenDays) {
   const int64_t expiry_ms = sample_ms + 2000 + kept_answer_ms;
   must(writer->maintain(expiry_ms - 1));
   EXPECT_TRUE(must(writer->claim_key("order-1", "", expiry_ms - 1)).stored);
   EXPECT_FALSE(must(writer->claim_key("order-1", "", expiry_ms)).stored);
   must(writer->maintain(expiry_ms));
-  EXPECT_EQ(connect().integer("SELECT count(*) FROM answers"), 0);
+  EXPECT_EQ(site.connect()->integer("SELECT count(*) FROM answers"), 0);
   EXPECT_EQ(must(store->audit()).ledger_rows, sample_ledger_rows);
 }
 
-TEST_F(Records, APositionIsClampedOnlyToItsType) {
-  connect().run(
+TEST_P(Records, APositionIsClampedOnlyToItsType) {
+  site.connect()->run(
       "UPDATE characters SET x = 1e15, y = -1e15, z = 2000000000, yaw = 70000, zone = 'x'");
   EXPECT_EQ(must(store->queries().load_character("bob"))->whereabouts,
             (Whereabouts{"x", {INT32_MAX, INT32_MIN, 2'000'000'000}, 65535}));
 }
 
-TEST_F(Records, DamagedRowsAreRefusedAndHarmNobodyElse) {
-  close();
-  const std::string whole = read_file(file);
-  for (const char* damage :
-       {"UPDATE items SET modifiers = 'nonsense'", "UPDATE items SET modifiers = '[[1, 2, 3]]'",
-        "UPDATE items SET modifiers = printf('%.*c', 100000, '[')", "UPDATE items SET dye = -1",
-        "UPDATE items SET count = 1e12", "UPDATE items SET container = id",
-        "UPDATE items SET container = 15", "UPDATE colors SET value = 1e9"}) {
-    SCOPED_TRACE(damage);
-    close();
-    write_file(file, whole);
-    connect().run(damage + std::string(" WHERE character = 1"));
-    reopen();
-    EXPECT_THAT(store->queries().load_character("ann"), IsRefused(unavailable, "is damaged"));
-    EXPECT_THAT(writer->claim_character("ann"), FailsAs(rejected, "is damaged"));
-    EXPECT_EQ(must(writer->claim_character("bob")).stored, sample_bob());
-    EXPECT_EQ(connect().integer("SELECT count(*) FROM claims"), 1);
+TEST_P(Records, AnyBytesComeBackAsTheyWent) {
+  using namespace std::string_literals;
+  std::vector<Ban> bans;
+  for (const std::string& text : {"a\0b"s, "\x01"s,
+                                  "\x01"
+                                  "00"s,
+                                  "b\xff\xc3"s, "c?1 '$1' \\ é"s})
+    bans.push_back({text, text, sample_ms});
+  must(commit({.number = 4, .bans = bans}));
+  EXPECT_THAT(must(store->queries().starting_state()).bans, testing::IsSupersetOf(bans));
+  EXPECT_FALSE(must(store->queries().load_character("ann\0"s)));
+}
+
+TEST_P(Records, DamagedRowsAreRefusedAndHarmNobodyElse) {
+  for (const std::string& damage : Names{
+           "UPDATE items SET modifiers = 'nonsense'", "UPDATE items SET modifiers = '[[1, 2, 3]]'",
+           "UPDATE items SET modifiers = '" + std::string(100'000, '[') + "'",
+           "UPDATE items SET dye = -1", "UPDATE items SET count = 1e12",
+           "UPDATE items SET container = id", "UPDATE items SET container = 15",
+           "UPDATE colors SET value = 1e9"}) {
+    SCOPED_TRACE(damage.substr(0, 50));
+    const DamagedSample damaged(GetParam(), damage + " WHERE character = 1");
+    const auto claimer = must(damaged.store->open_writer("server"));
+    EXPECT_THAT(damaged.store->queries().load_character("ann"),
+                IsRefused(unavailable, "is damaged"));
+    EXPECT_THAT(claimer->claim_character("ann"), FailsAs(rejected, "is damaged"));
+    EXPECT_EQ(must(claimer->claim_character("bob")).stored, sample_bob());
+    EXPECT_EQ(damaged.site.connect()->integer("SELECT count(*) FROM claims"), 1);
   }
 }
 
-using Ledger = SampleStore;
+using Ledger = EitherStore;
+ON_BOTH_STORES(Ledger);
 
-TEST_F(Ledger, HistoryTellsWhoWhenWhyAndWhatMergedIn) {
+TEST_P(Ledger, HistoryTellsWhoWhenWhyAndWhatMergedIn) {
   const std::vector<LedgerEntry> history = must(store->queries().item_history(bob_logs_id, 0, 10));
   ASSERT_EQ(ids_of(history), (Ids{9, 14, 15}));
   EXPECT_EQ(history[0].from_name + ">" + history[0].to_name, ">Bob");
@@ -192,7 +205,7 @@ TEST_F(Ledger, HistoryTellsWhoWhenWhyAndWhatMergedIn) {
   EXPECT_EQ(ids_of(store->queries().item_history(split_id, 0, 10)), (Ids{13, 14}));
 }
 
-TEST_F(Ledger, LossesAreWhatLeftACharacterNewestFirst) {
+TEST_P(Ledger, LossesAreWhatLeftACharacterNewestFirst) {
   const CharacterId ann = sample_ann().id;
   Ids expected;
   for (const LedgerEntry& entry : must(store->queries().ledger(0, 100))) {
@@ -206,7 +219,7 @@ TEST_F(Ledger, LossesAreWhatLeftACharacterNewestFirst) {
   EXPECT_EQ(ids_of(store->queries().losses_of(ann, expected[0], 1)), Ids{expected[1]});
 }
 
-TEST_F(Ledger, TheFeedResumesFromACursor) {
+TEST_P(Ledger, TheFeedResumesFromACursor) {
   EXPECT_EQ(ids_of(store->queries().ledger(0, 2)), (Ids{1, 2}));
   EXPECT_EQ(ids_of(store->queries().ledger(16, 5)), (Ids{17, 18}));
   EXPECT_EQ(must(store->queries().ledger(17, 1)).at(0).to_name, "Ann");
@@ -214,7 +227,7 @@ TEST_F(Ledger, TheFeedResumesFromACursor) {
   EXPECT_THAT(store->queries().ledger(19, 5), IsRefused(Error::not_found));
 }
 
-TEST_F(Ledger, PruningLeavesACheckpointThatTheAuditStartsFrom) {
+TEST_P(Ledger, PruningLeavesACheckpointThatTheAuditStartsFrom) {
   reopen({.ledger_retention_ms = 10'000});
   for (const auto& [age_ms, rows] : {std::pair{0, 18U}, {1, 7U}, {1001, 3U}, {2001, 0U}}) {
     must(writer->maintain(sample_ms + 10'000 + age_ms));
@@ -226,7 +239,7 @@ TEST_F(Ledger, PruningLeavesACheckpointThatTheAuditStartsFrom) {
   EXPECT_EQ(ids_of(store->queries().ledger(18, 5)), Ids{19});
   EXPECT_EQ(ids_of(store->queries().ledger(0, 5)), Ids{19});
 
-  connect().run_script(
+  site.connect()->run_script(
       "UPDATE items SET count = 9 WHERE id = 13; DELETE FROM bases WHERE key = 'str'");
   EXPECT_EQ(must(store->audit()).problems,
             (Names{"item 13 differs from the ledger: count is 9, not 8",

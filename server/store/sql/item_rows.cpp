@@ -1,10 +1,10 @@
 #include <array>
 #include <map>
 
-#include "server/store/sqlite/json_columns.h"
-#include "server/store/sqlite/rows.h"
+#include "server/store/sql/json_columns.h"
+#include "server/store/sql/rows.h"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 namespace {
 
 constexpr auto column_names = std::to_array<std::string_view>(
@@ -60,6 +60,11 @@ std::string audited_item_columns(size_t format, std::string_view pattern,
   return join_columns(format == 1 ? columns_in_format_1 : column_count - 1, pattern, separator);
 }
 
+std::string owning_character(std::string_view chest_owner_column) {
+  return fmt::format("CASE WHEN substr({0}, 1, {1}) <> '{2}' THEN CAST({0} AS BIGINT) END",
+                     chest_owner_column, account_owner_prefix.size(), account_owner_prefix);
+}
+
 void bind_item_state(Query& query, const std::optional<HeldItem>& state) {
   if (!state) {
     query.bind_nulls(column_count);
@@ -82,7 +87,7 @@ void bind_item_state(Query& query, const std::optional<HeldItem>& state) {
              item.dye ? std::optional(pack_color(*item.dye)) : std::nullopt,
              null_if_empty(item.condition), item.split_from);
   chest != nullptr ? query.bind(chest->chest, null_if_empty(chest->owner)) : query.bind_nulls(2);
-  query.bind(item.bound ? std::optional(1) : std::nullopt, null_if_empty(item.looks_like),
+  query.bind(item.bound ? std::optional(true) : std::nullopt, null_if_empty(item.looks_like),
              null_if_empty(encode(item.properties)), item.durability);
 }
 
@@ -126,21 +131,27 @@ void write_item(Database& db, ItemId id, const ItemChange& change) {
   }
   static const std::string insert =
       fmt::format("INSERT INTO items (id, {}) VALUES (?, {})", item_columns(), item_columns("?"));
-  static const std::string upsert =
+  static const std::string replace =
       insert + " ON CONFLICT (id) DO UPDATE SET " + item_columns("{0} = excluded.{0}");
   // A new item must never take the place of one that has its id.
-  Query query = db.query(change.before ? upsert : insert, id);
+  Query query = db.query(change.before ? replace : insert, id);
   bind_item_state(query, change.after);
   query.run();
 }
 
 std::vector<HeldItem> read_items_of(Database& db, CharacterId character,
                                     std::string_view chest_owner) {
-  static const std::string select =
-      fmt::format("SELECT id, {} FROM items WHERE character IS ? AND chest_owner IS ? ORDER BY id",
-                  item_columns());
+  static const auto select = [](std::string_view where) {
+    return fmt::format("SELECT id, {} FROM items WHERE {} ORDER BY id", item_columns(), where);
+  };
+  static const std::string carried = select("character = ? AND chest_owner IS NULL");
+  static const std::string owned = select("character IS NULL AND chest_owner = ?");
+  static const std::string of_zones = select("character IS NULL AND chest_owner IS NULL");
   std::vector<HeldItem> items;
-  for (Query row = db.query(select, character, null_if_empty(chest_owner)); row.next_row();) {
+  Query row = character             ? db.query(carried, character)
+              : chest_owner.empty() ? db.query(of_zones)
+                                    : db.query(owned, chest_owner);
+  while (row.next_row()) {
     const ItemId id{row.natural()};
     std::optional<HeldItem> state = read_item_state(row, id);
     if (!id || !state) damaged(id, "it lacks an id or a key");
@@ -165,4 +176,4 @@ Vec3 read_position(Query& row) {
           clamp_to<int32_t>(row.integer())};
 }
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

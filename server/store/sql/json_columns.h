@@ -1,6 +1,7 @@
 // The columns that hold JSON. Each decoder gives nothing for text that is damaged.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -8,7 +9,7 @@
 
 #include "shared/sheet/item.h"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 
 // What is empty is encoded as empty text, which is stored as NULL.
 std::string encode(const std::vector<Modifier>& modifiers);
@@ -21,4 +22,13 @@ std::optional<Properties> decode_properties(const std::string& text);
 std::optional<PropertyValue> decode_property(const std::string& text);
 std::optional<std::map<std::string, Milli>> decode_amounts(const std::string& text);
 
-}  // namespace troupe::sqlite
+// `"NAME":"TEXT"`, as an event's data has it. It cannot occur inside another text, whose quotes are
+// escaped, so a search for it needs no JSON functions, which differ between the databases.
+std::string json_member(std::string_view name, std::string_view text);
+// Empty if the object has no such text.
+std::string text_member(const std::string& object, const std::string& name);
+// With each of the named texts that it has put through `change`.
+std::string with_members(const std::string& object, std::initializer_list<const char*> names,
+                         const std::function<std::string(const std::string&)>& change);
+
+}  // namespace troupe::sql

@@ -2,16 +2,16 @@
 #include <map>
 #include <string>
 
-#include "server/store/sqlite/json_columns.h"
-#include "server/store/sqlite/rows.h"
+#include "server/store/sql/json_columns.h"
+#include "server/store/sql/rows.h"
 #include "shared/core/utf8.h"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 namespace {
 
 using Numbers = std::map<std::string, int64_t>;
 
-// These two are for any table of (character, key, value).
+// This and the next are for any table of (character, key, value).
 template <class Value = int64_t>
 std::map<std::string, Value> read_keyed(Database& db, std::string_view table, CharacterId id) {
   std::map<std::string, Value> values;
@@ -27,19 +27,31 @@ std::map<std::string, Value> read_keyed(Database& db, std::string_view table, Ch
   return values;
 }
 
-// Most saves change few of the values, and reading is far cheaper than dirtying a page.
-template <class Value>
-void write_keyed(Database& db, std::string_view table, CharacterId id,
-                 const std::map<std::string, Value>& values) {
-  const std::map<std::string, Value> stored = read_keyed<Value>(db, table, id);
-  for (const auto& [key, value] : stored) {
+// `stored` is null if it is not known. `column` gives the SQL value of a value.
+template <class Map, class Column = std::identity>
+void write_keyed(Database& db, std::string_view table, CharacterId id, const Map& values,
+                 const Map* stored, Column column = {}) {
+  const Map none;
+  const Map& before = stored != nullptr ? *stored : none;
+  if (stored == nullptr) db.run(fmt::format("DELETE FROM {} WHERE character = ?", table), id);
+  for (const auto& [key, value] : before) {
     if (!values.contains(key))
       db.run(fmt::format("DELETE FROM {} WHERE character = ? AND key = ?", table), id, key);
   }
   for (const auto& [key, value] : values) {
-    if (const auto found = stored.find(key); found == stored.end() || found->second != value)
-      db.run(fmt::format("REPLACE INTO {} VALUES (?, ?, ?)", table), id, key, value);
+    if (const auto found = before.find(key); found != before.end() && found->second == value)
+      continue;
+    db.run(fmt::format("INSERT INTO {} VALUES (?, ?, ?)"
+                       " ON CONFLICT (character, key) DO UPDATE SET value = excluded.value",
+                       table),
+           id, key, column(value));
   }
+}
+
+Numbers tags_of(const Sheet& sheet) {
+  Numbers tags;
+  for (const std::string& tag : sheet.tags) tags[tag] = 1;
+  return tags;
 }
 
 std::vector<Effect> read_effects(Database& db, CharacterId id) {
@@ -73,42 +85,22 @@ void write_effects(Database& db, CharacterId id, const std::vector<Effect>& effe
   }
 }
 
-// Scripts change these with nearly every command, so what is `stored` is not read again.
-void write_properties(Database& db, CharacterId id, const Properties& values, const Sheet* stored) {
-  const Properties none;
-  const Properties& before = stored != nullptr ? stored->properties : none;
-  if (stored == nullptr) db.run("DELETE FROM properties WHERE character = ?", id);
-  for (const auto& [key, value] : before) {
-    if (!values.contains(key))
-      db.run("DELETE FROM properties WHERE character = ? AND key = ?", id, key);
-  }
-  for (const auto& [key, value] : values) {
-    if (const auto found = before.find(key); found == before.end() || found->second != value)
-      db.run("REPLACE INTO properties VALUES (?, ?, ?)", id, key, encode(value));
-  }
-}
-
-// Only the tables whose part of the sheet may differ from what is `stored`.
 void write_sheet(Database& db, CharacterId id, const Sheet& sheet, const Sheet* stored) {
-  const auto differs = [&](auto part) { return stored == nullptr || sheet.*part != stored->*part; };
-  if (differs(&Sheet::base)) write_keyed(db, "bases", id, sheet.base);
-  if (differs(&Sheet::vitals))
-    write_keyed(db, "vitals", id, Numbers(sheet.vitals.begin(), sheet.vitals.end()));
-  if (differs(&Sheet::effects)) write_effects(db, id, sheet.effects);
-  if (differs(&Sheet::currencies)) write_keyed(db, "balances", id, sheet.currencies);
-  if (differs(&Sheet::cooldowns)) write_keyed(db, "cooldowns", id, sheet.cooldowns);
-  if (differs(&Sheet::looks)) {
-    Numbers colors;
-    for (const auto& [key, color] : sheet.looks.colors) colors[key] = pack_color(color);
-    write_keyed(db, "choices", id, sheet.looks.choices);
-    write_keyed(db, "colors", id, colors);
+  const bool known = stored != nullptr;
+  write_keyed(db, "bases", id, sheet.base, known ? &stored->base : nullptr);
+  write_keyed(db, "vitals", id, sheet.vitals, known ? &stored->vitals : nullptr);
+  write_keyed(db, "balances", id, sheet.currencies, known ? &stored->currencies : nullptr);
+  write_keyed(db, "cooldowns", id, sheet.cooldowns, known ? &stored->cooldowns : nullptr);
+  write_keyed(db, "choices", id, sheet.looks.choices, known ? &stored->looks.choices : nullptr);
+  write_keyed(db, "colors", id, sheet.looks.colors, known ? &stored->looks.colors : nullptr,
+              pack_color);
+  write_keyed(db, "properties", id, sheet.properties, known ? &stored->properties : nullptr,
+              [](const PropertyValue& value) { return encode(value); });
+  if (!known || sheet.effects != stored->effects) write_effects(db, id, sheet.effects);
+  if (!known || sheet.tags != stored->tags) {
+    const Numbers before = known ? tags_of(*stored) : Numbers{};
+    write_keyed(db, "tags", id, tags_of(sheet), known ? &before : nullptr);
   }
-  if (differs(&Sheet::tags)) {
-    Numbers tags;
-    for (const std::string& tag : sheet.tags) tags[tag] = 1;
-    write_keyed(db, "tags", id, tags);
-  }
-  if (differs(&Sheet::properties)) write_properties(db, id, sheet.properties, stored);
 }
 
 void read_sheet(Database& db, CharacterId id, Sheet& sheet) {
@@ -151,18 +143,17 @@ std::vector<NonceMark> read_marks(Database& db, CharacterId id) {
 }
 
 void write_marks(Database& db, CharacterId id, const std::vector<NonceMark>& marks,
-                 const std::vector<NonceMark>& stored) {
+                 const std::vector<NonceMark>* stored) {
+  static const std::string write =
+      upsert("nonces", {"character", "position"}, {"nonce", "seq", "forgotten_through", "kicked"});
   for (size_t position = 0; position < marks.size(); ++position) {
-    if (position < stored.size() && stored[position] == marks[position]) continue;
+    if (stored != nullptr && position < stored->size() && (*stored)[position] == marks[position])
+      continue;
     const auto& [nonce, seq, forgotten_through, kicked] = marks[position];
-    db.run(
-        "REPLACE INTO nonces (character, position, nonce, seq, forgotten_through, kicked)"
-        " VALUES (?, ?, ?, ?, ?, ?)",
-        id, position, nonce, seq, forgotten_through, kicked);
+    db.run(write, id, position, nonce, seq, forgotten_through, kicked);
   }
-  if (stored.size() > marks.size()) {
+  if (stored == nullptr || stored->size() > marks.size())
     db.run("DELETE FROM nonces WHERE character = ? AND position >= ?", id, marks.size());
-  }
 }
 
 std::vector<Outcome> read_outcomes(Database& db, CharacterId id) {
@@ -227,17 +218,16 @@ void write_character(Database& db, const CharacterRecord& record, const Characte
         record.name.folded, record.name.text, record.name.skeleton, record.account);
   }
   write_sheet(db, record.id, record.sheet, known ? &stored->sheet : nullptr);
-  write_marks(db, record.id, record.marks, known ? stored->marks : read_marks(db, record.id));
+  write_marks(db, record.id, record.marks, known ? &stored->marks : nullptr);
 }
 
 void write_outcomes(Database& db, const CharacterRecord& record) {
+  static const std::string write = upsert("outcomes", {"character", "ordinal"},
+                                          {"nonce", "seq", "item", "result", "error", "message"});
   for (const auto& [ordinal, nonce, seq, refusal, item, result] : record.outcomes) {
-    db.run(
-        "REPLACE INTO outcomes (character, ordinal, nonce, seq, item, result, error, message)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        record.id, ordinal, nonce, seq, item, null_if_empty(result),
-        refusal ? std::optional(name_of(refusal->code)) : std::nullopt,
-        refusal ? std::optional(refusal->message) : std::nullopt);
+    db.run(write, record.id, ordinal, nonce, seq, item, null_if_empty(result),
+           refusal ? std::optional(name_of(refusal->code)) : std::nullopt,
+           refusal ? std::optional(refusal->message) : std::nullopt);
   }
   if (!record.outcomes.empty() && record.outcomes.back().ordinal >= remembered_replies) {
     db.run("DELETE FROM outcomes WHERE character = ? AND ordinal <= ?", record.id,
@@ -276,4 +266,21 @@ std::optional<CharacterRecord> read_character(Database& db, std::string_view fol
   return record;
 }
 
-}  // namespace troupe::sqlite
+// With stale skeletons, a new name could pass for a stored one.
+void refresh_skeletons(Database& db) {
+  const std::string rules = skeleton_rules();
+  if (db.integer("SELECT skeleton_rules = ? FROM progress", rules) != 0) return;
+  Transaction transaction(db, Database::Access::write);
+  std::vector<std::pair<int64_t, std::string>> stale;
+  for (Query row = db.query("SELECT id, name, skeleton FROM characters"); row.next_row();) {
+    const int64_t id = row.integer();
+    if (std::string skeleton = skeleton_of(row.text()); skeleton != row.text())
+      stale.emplace_back(id, std::move(skeleton));
+  }
+  for (const auto& [id, skeleton] : stale)
+    db.run("UPDATE characters SET skeleton = ? WHERE id = ?", skeleton, id);
+  db.run("UPDATE progress SET skeleton_rules = ?", rules);
+  transaction.commit();
+}
+
+}  // namespace troupe::sql

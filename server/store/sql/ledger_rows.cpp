@@ -1,14 +1,11 @@
 #include <algorithm>
 #include <string>
 
-#include "server/store/sqlite/json_columns.h"
-#include "server/store/sqlite/rows.h"
+#include "server/store/sql/json_columns.h"
+#include "server/store/sql/rows.h"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 namespace {
-
-// More than a busy server writes between two steps, so that pruning keeps up.
-constexpr size_t pruned_rows_per_step = 10'000;
 
 constexpr std::string_view deed_columns =
     "id, deed, at_ms, actor, reason, request, script, verb, fixture, staff, conserves";
@@ -19,7 +16,7 @@ Query begin_row(Database& db, std::string_view insert, uint64_t id, uint64_t dee
   const auto& [actor, reason, request, script, verb, fixture, by_staff] = deed.cause;
   return db.query(insert, id, deed_id, deed.at_ms, actor, reason, null_if_empty(request),
                   null_if_empty(script), null_if_empty(verb), null_if_empty(fixture),
-                  by_staff ? std::optional(1) : std::nullopt, conserves);
+                  by_staff ? std::optional(true) : std::nullopt, conserves);
 }
 
 void bind_place(Query& row, const std::optional<Whereabouts>& place) {
@@ -52,78 +49,41 @@ void write_sheet_row(Database& db, uint64_t id, uint64_t deed_id, const Deed& de
 
 void write_zone_property(Database& db, const SheetChange& change) {
   if (change.to_property) {
-    db.run("REPLACE INTO zone_properties VALUES (?, ?, ?)", change.zone, change.key,
-           encode(change.to_property));
+    static const std::string write = upsert("zone_properties", {"zone", "key"}, {"value"});
+    db.run(write, change.zone, change.key, encode(change.to_property));
   } else {
     db.run("DELETE FROM zone_properties WHERE zone = ? AND key = ?", change.zone, change.key);
   }
 }
 
-// The last row of a whole deed, or 0. It stops at the first young row, whatever the clock did
-// later.
-uint64_t last_row_to_prune(Database& db, int64_t cutoff_ms) {
-  uint64_t last = 0;
-  size_t rows = 0;
-  for (Query row = db.query("SELECT id, deed, at_ms FROM ledger ORDER BY id"); row.next_row();) {
-    const uint64_t id = row.natural();
-    const bool starts_deed = row.natural() == id;
-    if (starts_deed && (row.integer() >= cutoff_ms || rows >= pruned_rows_per_step)) break;
-    last = id;
-    ++rows;
-  }
-  return last;
-}
-
-// Beside max(), SQLite takes a group's other columns from the row that has the maximum.
-void fold_into_checkpoint(Database& db, uint64_t through) {
-  static const std::string keep_items = fmt::format(
-      "INSERT INTO checkpoint_items (id, {}) SELECT item, {} FROM"
-      " (SELECT max(id), * FROM ledger NOT INDEXED WHERE id <= ? AND item IS NOT NULL"
-      " GROUP BY item) WHERE to_key IS NOT NULL",
-      item_columns(), item_columns("to_{0}"));
-  db.run(
-      "DELETE FROM checkpoint_items WHERE id IN"
-      " (SELECT item FROM ledger NOT INDEXED WHERE id <= ?)",
-      through);
-  db.run(keep_items, through);
-  for (const auto& [table, field] : audited_numbers) {
-    db.run(fmt::format("DELETE FROM checkpoint_{} WHERE (character, key) IN"
-                       " (SELECT character, key FROM ledger WHERE id <= ? AND field = ?)",
-                       table),
-           through, field);
-    db.run(fmt::format(
-               "INSERT INTO checkpoint_{} (character, key, value)"
-               " SELECT character, key, to_value FROM (SELECT max(id), character, key, to_value"
-               " FROM ledger WHERE id <= ? AND field = ? GROUP BY character, key)"
-               " WHERE to_value IS NOT NULL",
-               table),
-           through, field);
-  }
-}
-
 }  // namespace
 
-void write_deed(Database& db, const Deed& deed, Progress& progress) {
-  static const std::string insert_item = fmt::format(
-      "INSERT INTO ledger ({0}, item, merged_into, {1}, {2}) VALUES ({3}, ?, ?, {4}, {4})",
-      deed_columns, item_columns("from_{0}"), item_columns("to_{0}"), deed_values,
-      item_columns("?"));
-
+void write_changes(Database& db, const Deed& deed) {
   for (const AlarmChange& change : deed.alarms) write_alarm(db, change);
-  const uint64_t deed_id = progress.next_ledger_id;
   for (const SheetChange& change : deed.sheets) {
     if (!change.zone.empty()) write_zone_property(db, change);
     if (change.field == "joined" || change.field == "left") {
       db.run("UPDATE characters SET online = ?, seen_ms = ? WHERE id = ?", change.field == "joined",
              deed.at_ms, change.character);
     }
-    write_sheet_row(db, progress.next_ledger_id++, deed_id, deed, change);
   }
   for (const ItemChange& change : deed.items) {
-    TROUPE_ASSERT(change.before || change.after);
-    const ItemId id = (change.after ? change.after : change.before)->item->id;
-    TROUPE_ASSERT(id);
-    write_item(db, id, change);
+    TROUPE_ASSERT((change.before || change.after) && item_of(change).id);
+    write_item(db, item_of(change).id, change);
+  }
+}
+
+void write_entries(Database& db, const Deed& deed, Progress& progress) {
+  static const std::string insert_item = fmt::format(
+      "INSERT INTO ledger ({0}, item, merged_into, {1}, {2}) VALUES ({3}, ?, ?, {4}, {4})",
+      deed_columns, item_columns("from_{0}"), item_columns("to_{0}"), deed_values,
+      item_columns("?"));
+
+  const uint64_t deed_id = progress.next_ledger_id;
+  for (const SheetChange& change : deed.sheets)
+    write_sheet_row(db, progress.next_ledger_id++, deed_id, deed, change);
+  for (const ItemChange& change : deed.items) {
+    const ItemId id = item_of(change).id;
     progress.next_id = std::max(progress.next_id, id.value + 1);
     if (change.is_mere_wear) continue;
 
@@ -147,24 +107,25 @@ void record_lost_players(Database& db, std::string_view writer) {
         {.character = {row.natural()}, .field = "left", .from_place = read_place(row)});
   }
   if (deed.sheets.empty()) return;
-  Progress progress = read_progress(db);
-  write_deed(db, deed, progress);
-  write_progress(db, progress);
+  write_changes(db, deed);
+  Progress progress = lock_ids(db);
+  write_entries(db, deed, progress);
+  write_ids(db, progress);
 }
 
 std::string select_entries() {
-  return fmt::format(
-      "SELECT id, deed, at_ms, actor, reason, request, script, verb, fixture, staff,"
-      " (SELECT name FROM characters"
-      "  WHERE id = coalesce(from_character, CAST(from_chest_owner AS INTEGER))),"
-      " (SELECT name FROM characters"
-      "  WHERE id = coalesce(to_character, CAST(to_chest_owner AS INTEGER), ledger.character)),"
-      " item, merged_into, {}, {}, field, character, key, from_value, to_value, conserves,"
-      " from_properties, to_properties, iif(field = 'property', to_zone, NULL),"
-      " from_zone, from_x, from_y, from_z, iif(field = 'property', NULL, to_zone), to_x, to_y, "
-      "to_z,"
-      " data FROM ledger WHERE ",
+  static const std::string select = fmt::format(
+      R"(SELECT id, deed, at_ms, actor, reason, request, script, verb, fixture, staff,
+           (SELECT name FROM characters WHERE id = coalesce(from_character, {})),
+           (SELECT name FROM characters WHERE id = coalesce(to_character, {}, ledger.character)),
+           item, merged_into, {}, {}, field, character, key, from_value, to_value, conserves,
+           from_properties, to_properties, CASE WHEN field = 'property' THEN to_zone END,
+           from_zone, from_x, from_y, from_z, CASE WHEN field <> 'property' THEN to_zone END,
+           to_x, to_y, to_z, data
+         FROM ledger WHERE )",
+      owning_character("from_chest_owner"), owning_character("to_chest_owner"),
       item_columns("from_{0}"), item_columns("to_{0}"));
+  return select;
 }
 
 std::vector<LedgerEntry> read_entries(Query row) {
@@ -204,20 +165,4 @@ std::vector<LedgerEntry> read_entries(Query row) {
   return entries;
 }
 
-void prune_ledger(Database& db, int64_t cutoff_ms) {
-  const uint64_t through = last_row_to_prune(db, cutoff_ms);
-  if (through == 0) return;
-  Transaction transaction(db, Database::Access::write);
-  fold_into_checkpoint(db, through);
-  db.run(
-      "UPDATE progress SET pruned_ms = coalesce((SELECT at_ms FROM ledger WHERE id = ?), "
-      "pruned_ms)",
-      through);
-  db.run("DELETE FROM ledger WHERE id <= ?", through);
-  db.run("DELETE FROM restored WHERE entry <= ?", through);
-  // Another writer may have pruned further since `through` was chosen.
-  db.run("UPDATE progress SET pruned_through = max(pruned_through, ?)", through);
-  transaction.commit();
-}
-
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

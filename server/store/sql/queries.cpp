@@ -1,15 +1,20 @@
-#include "server/store/sqlite/json_columns.h"
-#include "server/store/sqlite/readers.h"
-#include "server/store/sqlite/rows.h"
+#include "server/store/sql/json_columns.h"
+#include "server/store/sql/readers.h"
+#include "server/store/sql/rows.h"
 #include "shared/core/utf8.h"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 namespace {
 
 using Summaries = std::vector<CharacterSummary>;
 using Entries = std::vector<LedgerEntry>;
 
-class SqliteQueries final : public Queries {
+// No name has the last code point, so those with a prefix are a range of the index.
+std::string past(std::string_view prefix) {
+  return std::string(prefix) + "\U0010ffff";
+}
+
+class RowQueries final : public Queries {
   // Inside another read, it shares that one's snapshot.
   template <class Work>
   auto read(Work work) {
@@ -21,7 +26,7 @@ class SqliteQueries final : public Queries {
   }
 
  public:
-  explicit SqliteQueries(Database& db) : db_(db) {}
+  explicit RowQueries(Database& db) : db_(db) {}
 
   Result<> in_snapshot(const std::function<void()>& work) override { return read(work); }
 
@@ -29,7 +34,7 @@ class SqliteQueries final : public Queries {
     return read([&] {
       StartingState state = read_starting_state(db_);
       state.saved_ms = db_.integer("SELECT saved_ms FROM progress");
-      state.needs_sweep = db_.integer("SELECT 1 FROM erasures") != 0;
+      state.needs_sweep = db_.integer("SELECT 1 FROM erasures LIMIT 1") != 0;
       for (Query row =
                db_.query("SELECT name, digest, scopes, created_ms, made_by FROM staff_tokens");
            row.next_row();)
@@ -68,39 +73,42 @@ class SqliteQueries final : public Queries {
   // Here and below, the first condition is that of a partial index, word for word.
   Result<Summaries> deleted_before(int64_t at_ms, size_t limit) override {
     return summaries(
-        "deleted_ms AND name NOT GLOB '(*' AND deleted_ms < ? ORDER BY deleted_ms LIMIT ?", at_ms,
-        sql_limit(limit));
+        "deleted_ms <> 0 AND substr(name, 1, 1) <> '(' AND deleted_ms < ? ORDER BY deleted_ms "
+        "LIMIT ?",
+        at_ms, sql_limit(limit));
   }
 
   Result<std::vector<std::string>> guests_away_since(int64_t at_ms, size_t limit) override {
     return texts(
         "SELECT DISTINCT account FROM characters c INDEXED BY guests"
-        " WHERE account GLOB 'guest:*' AND seen_ms < ?1 AND NOT EXISTS (SELECT 1 FROM characters"
+        " WHERE substr(account, 1, 6) = 'guest:' AND seen_ms < ?1"
+        " AND NOT EXISTS (SELECT 1 FROM characters"
         " WHERE account = c.account AND (online OR seen_ms >= ?1)) LIMIT ?2",
         at_ms, sql_limit(limit));
   }
 
-  // No UTF-8 text has the byte 0xff, so the prefix is a range of the index.
   Result<Summaries> search_characters(std::string_view prefix, std::string_view after,
                                       size_t limit) override {
     return summaries(
         "deleted_ms IS NULL AND folded >= ? AND folded < ? AND folded <> ? ORDER BY folded LIMIT ?",
-        std::max(prefix, after), std::string(prefix) + '\xff', after, sql_limit(limit));
+        std::max(prefix, after), past(prefix), after, sql_limit(limit));
   }
 
   Result<Summaries> search_deleted(std::string_view prefix, std::string_view after,
                                    size_t limit) override {
     return summaries(
-        "id IN (SELECT id FROM characters INDEXED BY deleted WHERE deleted_ms AND name NOT GLOB "
-        "'(*')"
-        " AND +folded >= ? AND +folded < ? AND folded <> ? ORDER BY +folded LIMIT ?",
-        std::max(prefix, after), std::string(prefix) + '\xff', after, sql_limit(limit));
+        // The concatenation keeps the index of all names from being chosen.
+        "id IN (SELECT id FROM characters INDEXED BY deleted"
+        " WHERE deleted_ms <> 0 AND substr(name, 1, 1) <> '(')"
+        " AND folded || '' >= ? AND folded || '' < ? AND folded <> ? ORDER BY folded || '' LIMIT ?",
+        std::max(prefix, after), past(prefix), after, sql_limit(limit));
   }
 
   Result<std::optional<CharacterSummary>> owner_of(ItemId item) override {
-    return first_of(summaries(
-        "id = (SELECT coalesce(character, CAST(chest_owner AS INTEGER)) FROM items WHERE id = ?)",
-        item));
+    return first_of(
+        summaries(fmt::format("id = (SELECT coalesce(character, {}) FROM items WHERE id = ?)",
+                              owning_character("chest_owner")),
+                  item));
   }
 
   Result<std::optional<HeldItem>> load_item(ItemId item) override {
@@ -121,7 +129,8 @@ class SqliteQueries final : public Queries {
   // The condition in brackets is that of the index ledger_by_loss, word for word.
   Result<Entries> losses_of(CharacterId character, uint64_t before, size_t limit) override {
     return entries(
-        "from_character = ? AND (to_character IS NOT from_character OR to_count < from_count)"
+        "from_character = ? AND (to_character IS DISTINCT FROM from_character OR to_count < "
+        "from_count)"
         " AND id < ? ORDER BY id DESC LIMIT ?",
         character, before == 0 ? INT64_MAX : sql_limit(before), sql_limit(limit));
   }
@@ -148,7 +157,8 @@ class SqliteQueries final : public Queries {
         return refuse(Error::not_found, "the ledger has been pruned past that time");
       for (uint64_t high = db_.integer("SELECT max(id) FROM ledger"); low < high;) {
         const uint64_t middle = low + (high - low + 1) / 2;
-        Query row = db_.query("SELECT at_ms, id FROM ledger WHERE id >= ? ORDER BY id", middle);
+        Query row =
+            db_.query("SELECT at_ms, id FROM ledger WHERE id >= ? ORDER BY id LIMIT 1", middle);
         row.next_row();
         if (row.integer() <= at_ms) {
           low = row.natural();
@@ -172,7 +182,7 @@ class SqliteQueries final : public Queries {
   Result<Entries> staff_deeds(std::string_view actor, uint64_t before, size_t limit) override {
     return entries(actor.empty()
                        ? "id IN (SELECT id FROM ledger INDEXED BY ledger_of_staff"
-                         " WHERE staff AND id = deed AND staff = 1 AND ?1 = '' AND id < ?2"
+                         " WHERE staff AND id = deed AND staff = TRUE AND ?1 = '' AND id < ?2"
                          " ORDER BY id DESC LIMIT ?3) ORDER BY id DESC"
                        : "id IN (SELECT id FROM ledger INDEXED BY ledger_by_staff"
                          " WHERE staff AND id = deed AND actor = ?1 AND id < ?2"
@@ -186,15 +196,17 @@ class SqliteQueries final : public Queries {
     return read([&] {
       const uint64_t last = db_.integer(
           "SELECT id FROM ledger WHERE id > ? ORDER BY id LIMIT 1 OFFSET ?", after, scanned_rows);
+      static const std::string select = fmt::format(
+          R"(WITH own AS (SELECT id FROM characters WHERE account = ?1) {1} id > ?2 AND id <= ?3
+             AND (character {0} OR from_character {0} OR to_character {0} OR {2} {0} OR {3} {0}
+               OR ?4 IN (from_chest_owner, to_chest_owner)
+               OR field = 'staff' AND (instr(data, ?5) > 0 OR instr(data, ?6) > 0))
+             ORDER BY id LIMIT ?7)",
+          "IN (SELECT id FROM own)", select_entries(), owning_character("from_chest_owner"),
+          owning_character("to_chest_owner"));
       LedgerStretch stretch{read_entries(db_.query(
-          "WITH own AS (SELECT id FROM characters WHERE account = ?1) " + select_entries() +
-              "id > ?2 AND id <= ?3 AND (character IN own OR from_character IN own"
-              " OR to_character IN own OR CAST(from_chest_owner AS INTEGER) IN own"
-              " OR CAST(to_chest_owner AS INTEGER) IN own OR ?4 IN (from_chest_owner, "
-              "to_chest_owner)"
-              " OR field = 'staff' AND ?1 IN (data ->> 'account', data ->> 'former_account'))"
-              " ORDER BY id LIMIT ?5",
-          account, after, last == 0 ? INT64_MAX : last, chest_owner(std::string(account)), most))};
+          select, account, after, last == 0 ? INT64_MAX : last, chest_owner(std::string(account)),
+          json_member("account", account), json_member("former_account", account), most))};
       if (last != 0) stretch.more_after = last;
       if (stretch.entries.size() == most) stretch.more_after = stretch.entries.back().id;
       return stretch;
@@ -212,11 +224,13 @@ class SqliteQueries final : public Queries {
                                                size_t limit) override {
     return read([&] {
       std::vector<ItemId> items;
-      for (Query row = db_.query(
-               "SELECT item FROM ledger WHERE from_character = ?1"
-               " AND (to_character IS NOT from_character OR to_count < from_count) AND id > ?3"
-               " UNION SELECT item FROM ledger WHERE from_chest_owner = ?2 AND id > ?3 LIMIT ?4",
-               character, chest_owner(character), after, sql_limit(limit));
+      for (Query row =
+               db_.query("SELECT item FROM ledger WHERE from_character = ?1"
+                         " AND (to_character IS DISTINCT FROM from_character OR to_count < "
+                         "from_count) AND id > ?3"
+                         " UNION SELECT item FROM ledger WHERE from_chest_owner = ?2 AND id > ?3"
+                         " ORDER BY 1 LIMIT ?4",
+                         character, chest_owner(character), after, sql_limit(limit));
            row.next_row();) {
         items.push_back({row.natural()});
       }
@@ -253,7 +267,7 @@ class SqliteQueries final : public Queries {
   }
 
   template <class... Values>
-  Result<Summaries> summaries(const char* where, const Values&... values) {
+  Result<Summaries> summaries(const std::string& where, const Values&... values) {
     const std::string select =
         "SELECT id, name, folded, skeleton, account, npc, body, zone, deleted_ms, seen_ms"
         " FROM characters WHERE ";
@@ -279,7 +293,7 @@ class SqliteQueries final : public Queries {
 }  // namespace
 
 std::unique_ptr<Queries> make_queries(Database& db) {
-  return std::make_unique<SqliteQueries>(db);
+  return std::make_unique<RowQueries>(db);
 }
 
 StartingState read_starting_state(Database& db) {
@@ -306,4 +320,4 @@ StartingState read_starting_state(Database& db) {
   return state;
 }
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

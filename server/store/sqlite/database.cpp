@@ -1,4 +1,4 @@
-#include "server/store/sqlite/sql.h"
+#include "server/store/sqlite/database.h"
 
 #include <sqlite3.h>
 
@@ -25,73 +25,64 @@ constexpr size_t max_message_characters = 200;
   throw Failure(message, lasting ? WriteFailure::Kind::rejected : WriteFailure::Kind::retry);
 }
 
-void check(sqlite3_stmt* statement, int code) {
-  if (code != SQLITE_OK) fail_with_cause(sqlite3_db_handle(statement));
-}
+class Prepared final : public sql::Statement {
+ public:
+  Prepared(sqlite3* connection, std::string_view sql) {
+    if (sqlite3_prepare_v3(connection, sql.data(), static_cast<int>(sql.size()),
+                           SQLITE_PREPARE_PERSISTENT, &statement_, nullptr) != SQLITE_OK) {
+      fail_with_cause(connection);
+    }
+  }
+  ~Prepared() override { sqlite3_finalize(statement_); }
+  Prepared(const Prepared&) = delete;
+  Prepared& operator=(const Prepared&) = delete;
+
+  void bind_null(int parameter) override { check(sqlite3_bind_null(statement_, parameter)); }
+  void bind_integer(int parameter, int64_t value) override {
+    check(sqlite3_bind_int64(statement_, parameter, value));
+  }
+  void bind_boolean(int parameter, bool value) override { bind_integer(parameter, value ? 1 : 0); }
+  void bind_text(int parameter, std::string_view text) override {
+    const char* bytes = text.empty() ? "" : text.data();  // a null pointer would bind NULL
+    check(sqlite3_bind_text64(statement_, parameter, bytes, text.size(), SQLITE_TRANSIENT,
+                              SQLITE_UTF8));
+  }
+
+  void run(int parameters, const sql::RowCheck& check_row) override {
+    for (bool is_first = true; next_row(parameters); is_first = false) {
+      if (is_first && check_row) check_row(text(0));
+    }
+  }
+  bool next_row(int parameters) override {
+    TROUPE_ASSERT(parameters == sqlite3_bind_parameter_count(statement_));
+    const int code = sqlite3_step(statement_);
+    if (code != SQLITE_ROW && code != SQLITE_DONE) check(code);
+    return code == SQLITE_ROW;
+  }
+  void reset() noexcept override { sqlite3_reset(statement_); }
+
+  bool is_null(int column) const override {
+    return sqlite3_column_type(statement_, column) == SQLITE_NULL;
+  }
+  int64_t integer(int column) const override { return sqlite3_column_int64(statement_, column); }
+  std::string text(int column) const override {
+    const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement_, column));
+    if (bytes == nullptr) return {};
+    return {bytes, static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
+  }
+
+ private:
+  void check(int code) const {
+    if (code != SQLITE_OK) fail_with_cause(sqlite3_db_handle(statement_));
+  }
+
+  sqlite3_stmt* statement_ = nullptr;
+};
 
 }  // namespace
 
-Query::~Query() {
-  sqlite3_reset(statement_);
-}
-
-Query& Query::bind_nulls(int count) {
-  for (int index = 0; index < count; ++index) {
-    check(statement_, sqlite3_bind_null(statement_, ++parameter_));
-  }
-  return *this;
-}
-
-void Query::bind_integer(int64_t value) {
-  check(statement_, sqlite3_bind_int64(statement_, ++parameter_, value));
-}
-
-void Query::bind_one(std::string_view text) {
-  const char* bytes = text.empty() ? "" : text.data();  // a null pointer would bind NULL
-  check(statement_, sqlite3_bind_text64(statement_, ++parameter_, bytes, text.size(),
-                                        SQLITE_TRANSIENT, SQLITE_UTF8));
-}
-
-bool Query::next_row() {
-  TROUPE_ASSERT(parameter_ == sqlite3_bind_parameter_count(statement_));
-  column_ = 0;
-  const int code = sqlite3_step(statement_);
-  if (code != SQLITE_ROW && code != SQLITE_DONE) fail_with_cause(sqlite3_db_handle(statement_));
-  return code == SQLITE_ROW;
-}
-
-void Query::run() {
-  while (next_row()) {
-  }
-}
-
-int64_t Query::integer() {
-  return sqlite3_column_int64(statement_, column_++);
-}
-
-std::optional<int64_t> Query::optional_integer() {
-  const bool null = next_is_null();
-  const int64_t value = integer();
-  return null ? std::nullopt : std::optional(value);
-}
-
-std::string Query::text() {
-  const int column = column_++;
-  const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement_, column));
-  if (bytes == nullptr) return {};
-  return {bytes, static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
-}
-
-bool Query::next_is_null() const {
-  return sqlite3_column_type(statement_, column_) == SQLITE_NULL;
-}
-
 void Database::Closer::operator()(sqlite3* connection) const {
   sqlite3_close_v2(connection);
-}
-
-void Database::Closer::operator()(sqlite3_stmt* statement) const {
-  sqlite3_finalize(statement);
 }
 
 Database::Database(const std::filesystem::path& file, Access access) {
@@ -108,39 +99,15 @@ Database::Database(const std::filesystem::path& file, Access access) {
   sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
 }
 
-sqlite3_stmt* Database::statement(std::string_view sql) {
+sql::Statement& Database::statement(std::string_view sql) {
   auto found = statements_.find(sql);
-  if (found == statements_.end()) {
-    sqlite3_stmt* prepared = nullptr;
-    if (sqlite3_prepare_v3(connection_.get(), sql.data(), static_cast<int>(sql.size()),
-                           SQLITE_PREPARE_PERSISTENT, &prepared, nullptr) != SQLITE_OK) {
-      fail_with_cause(connection_.get());
-    }
-    found = statements_.emplace(sql, prepared).first;
-  }
-  return found->second.get();
+  if (found == statements_.end())
+    found = statements_.emplace(sql, std::make_unique<Prepared>(connection_.get(), sql)).first;
+  return *found->second;
 }
 
 void Database::run_script(const std::string& sql) {
   if (sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
-    fail_with_cause(connection_.get());
-  }
-}
-
-void Database::define(const char* name,
-                      std::function<std::string(std::string_view, uint64_t)> function) {
-  using Function = decltype(function);
-  const auto call = [](sqlite3_context* context, int count, sqlite3_value** values) {
-    const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(*values));
-    if (text == nullptr) return;
-    const auto number = static_cast<uint64_t>(count > 1 ? sqlite3_value_int64(values[1]) : 0);
-    const std::string result = (*static_cast<Function*>(sqlite3_user_data(context)))(text, number);
-    sqlite3_result_text64(context, result.data(), result.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
-  };
-  const auto destroy = [](void* kept) { delete static_cast<Function*>(kept); };
-  if (sqlite3_create_function_v2(connection_.get(), name, -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
-                                 new Function(std::move(function)), call, nullptr, nullptr,
-                                 destroy) != SQLITE_OK) {
     fail_with_cause(connection_.get());
   }
 }

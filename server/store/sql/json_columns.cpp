@@ -1,10 +1,10 @@
-#include "server/store/sqlite/json_columns.h"
+#include "server/store/sql/json_columns.h"
 
 #include <nlohmann/json.hpp>
 
-#include "server/store/sqlite/sql.h"
+#include "server/store/sql/database.h"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 namespace {
 
 using nlohmann::json;
@@ -100,4 +100,27 @@ std::optional<std::map<std::string, Milli>> decode_amounts(const std::string& te
   return decode_object(text, exact_number);
 }
 
-}  // namespace troupe::sqlite
+std::string json_member(std::string_view name, std::string_view text) {
+  return fmt::format(
+      "\"{}\":{}", name,
+      nlohmann::ordered_json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+std::string text_member(const std::string& object, const std::string& name) {
+  const auto parsed = nlohmann::ordered_json::parse(object, nullptr, false);
+  const auto found = parsed.find(name);
+  return found != parsed.end() && found->is_string() ? found->get<std::string>() : "";
+}
+
+std::string with_members(const std::string& object, std::initializer_list<const char*> names,
+                         const std::function<std::string(const std::string&)>& change) {
+  auto parsed = nlohmann::ordered_json::parse(object, nullptr, false);
+  if (!parsed.is_object()) return object;
+  for (const char* name : names) {
+    const auto found = parsed.find(name);
+    if (found != parsed.end() && found->is_string()) *found = change(found->get<std::string>());
+  }
+  return parsed.dump();
+}
+
+}  // namespace troupe::sql

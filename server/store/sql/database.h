@@ -1,14 +1,18 @@
+// What the rows need of a database. Both stores share one set of SQL, in what SQLite and PostgreSQL
+// have in common, with these of SQLite's, which PostgreSQL's store provides: parameters as `?` or
+// `?N`, the hints INDEXED BY and NOT INDEXED, and the functions instr() and quote().
+//
+// A database may be across a network, so a statement that is only run need not wait for its answer.
+// Its failure then comes from a later read, or from the commit. And a query may fetch all of its
+// rows at once, so it needs a LIMIT even if its reader stops early.
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <concepts>
 #include <cstdint>
-#include <filesystem>
 #include <functional>
+#include <initializer_list>
 #include <limits>
-#include <map>
-#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -16,15 +20,10 @@
 
 #include "server/store/log.h"
 
-struct sqlite3;
-struct sqlite3_file;
-struct sqlite3_stmt;
+namespace troupe::sql {
 
-// A thin layer over SQLite, private to the store.
-namespace troupe::sqlite {
-
-// Thrown inside this module only. After an error SQLite may have dropped the transaction, and the
-// next statement would commit alone, so no failure may be stepped over.
+// Thrown inside the stores only. After an error the database may have dropped the transaction, and
+// the next statement would commit alone, so no failure may be stepped over.
 struct Failure : std::runtime_error {
   Failure(const std::string& message, WriteFailure::Kind how) : runtime_error(message), kind(how) {}
 
@@ -36,7 +35,7 @@ template <class... Args>
   throw Failure(fmt::format(format, std::forward<Args>(args)...), WriteFailure::Kind::rejected);
 }
 
-// Turns a failure into a refusal, at the module's edge.
+// Turns a failure into a refusal, at a store's edge.
 template <class Work>
 auto guarded(std::string_view what, Work work) -> Result<decltype(work())> {
   try {
@@ -51,16 +50,38 @@ auto guarded(std::string_view what, Work work) -> Result<decltype(work())> {
   }
 }
 
+// Gets the first column of a statement's first row, if it has one. It may throw a Failure.
+using RowCheck = std::function<void(const std::string&)>;
+
+// Parameters count from 1, and columns from 0.
+class Statement {
+ public:
+  virtual ~Statement() = default;
+
+  virtual void bind_null(int parameter) = 0;
+  virtual void bind_integer(int parameter, int64_t value) = 0;
+  virtual void bind_boolean(int parameter, bool value) = 0;
+  virtual void bind_text(int parameter, std::string_view text) = 0;
+
+  virtual void run(int parameters, const RowCheck& check) = 0;
+  virtual bool next_row(int parameters) = 0;
+  virtual void reset() noexcept = 0;
+
+  virtual bool is_null(int column) const = 0;
+  virtual int64_t integer(int column) const = 0;
+  virtual std::string text(int column) const = 0;
+};
+
 // One use of a cached statement. Parameters are bound, and columns read, from left to right.
 class Query {
  public:
   template <class... Values>
-  explicit Query(sqlite3_stmt* statement, const Values&... values) : statement_(statement) {
+  explicit Query(Statement& statement, const Values&... values) : statement_(statement) {
     bind(values...);
   }
   Query(const Query&) = delete;
   Query& operator=(const Query&) = delete;
-  ~Query();
+  ~Query() { statement_.reset(); }
 
   template <class... Values>
   Query& bind(const Values&... values) {
@@ -70,21 +91,28 @@ class Query {
   Query& bind_nulls(int count);
 
   bool next_row();
-  void run();
+  // The check is made before the transaction commits, but perhaps after this returns.
+  void run(const RowCheck& check = nullptr) { statement_.run(parameter_, check); }
 
   // NULL reads as 0 or as empty text.
-  int64_t integer();
+  int64_t integer() { return statement_.integer(column_++); }
   uint64_t natural() { return static_cast<uint64_t>(integer()); }
   std::optional<int64_t> optional_integer();
-  std::string text();
-  bool next_is_null() const;
+  std::string text() { return statement_.text(column_++); }
+  bool next_is_null() const { return statement_.is_null(column_); }
   void skip(int columns) { column_ += columns; }
 
  private:
-  void bind_integer(int64_t value);
-  void bind_one(std::string_view text);
+  void bind_one(std::string_view text) { statement_.bind_text(++parameter_, text); }
   // A uint64_t keeps its bits, so the upper half shows as negative in SQL.
-  void bind_one(std::integral auto value) { bind_integer(static_cast<int64_t>(value)); }
+  template <std::integral T>
+  void bind_one(T value) {
+    if constexpr (std::is_same_v<T, bool>) {
+      statement_.bind_boolean(++parameter_, value);
+    } else {
+      statement_.bind_integer(++parameter_, static_cast<int64_t>(value));
+    }
+  }
   template <class Tag>
   void bind_one(Id<Tag> id) {
     bind_one(id ? std::optional(id.value) : std::nullopt);
@@ -98,7 +126,7 @@ class Query {
     }
   }
 
-  sqlite3_stmt* statement_;
+  Statement& statement_;
   int parameter_ = 0;
   int column_ = 0;
 };
@@ -118,14 +146,17 @@ inline int64_t sql_limit(uint64_t limit) {
   return static_cast<int64_t>(std::min<uint64_t>(limit, INT64_MAX));
 }
 
-// Short, because a shutdown waits for the call in progress. StoreQueue does the retrying.
-inline constexpr int32_t lock_patience_ms = 200;
+// A statement that inserts a row, or updates the one with the same `keys`. Its parameters are the
+// keys, and then the others.
+std::string upsert(std::string_view table, std::initializer_list<std::string_view> keys,
+                   std::initializer_list<std::string_view> others);
 
 // A connection, for one thread at a time.
 class Database {
  public:
   enum class Access : uint8_t { read, write };
-  Database(const std::filesystem::path& file, Access access);
+
+  virtual ~Database() = default;
 
   template <class... Values>
   Query query(std::string_view sql, const Values&... values) {
@@ -141,34 +172,21 @@ class Database {
     Query row = query(sql, values...);
     return row.next_row() ? row.integer() : 0;
   }
-  // Any number of statements, which are not cached.
-  void run_script(const std::string& sql);
+  // Any number of statements, which are not cached or translated.
+  virtual void run_script(const std::string& sql) = 0;
 
-  // An SQL function of a text, and perhaps a number. NULL gives NULL.
-  void define(const char* name, std::function<std::string(std::string_view, uint64_t)> function);
-  // The main file, as SQLite has it open.
-  sqlite3_file& file();
-  void forget_cached_pages();
+  // Waits until no other transaction has the lock of this name, and keeps it until this one ends.
+  // What is read afterwards has all that the last holder wrote.
+  virtual void lock(std::string_view name) = 0;
 
-  void wait_for_locks(int32_t timeout_ms);
-  // Once the flag is set, from any thread, the running statement fails. Null does nothing.
-  void interrupt_when(const std::atomic<bool>* flag);
-  void checkpoint_on_close(bool enabled);
-  // Gives false if another connection is in the way.
-  enum class Checkpoint : uint8_t { keep_wal, truncate_wal };
-  bool checkpoint(Checkpoint how);
-  bool in_transaction() const;
-  void roll_back() noexcept;
+  // For a Transaction.
+  virtual void begin(Access access) = 0;
+  virtual void commit() = 0;
+  virtual void roll_back() noexcept = 0;
+  virtual bool in_transaction() const = 0;
 
  private:
-  struct Closer {
-    void operator()(sqlite3* connection) const;
-    void operator()(sqlite3_stmt* statement) const;
-  };
-  sqlite3_stmt* statement(std::string_view sql);
-
-  std::unique_ptr<sqlite3, Closer> connection_;
-  std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> statements_;
+  virtual Statement& statement(std::string_view sql) = 0;
 };
 
 // Rolls back unless committed. One that only reads sees a single snapshot.
@@ -176,16 +194,16 @@ class Transaction {
  public:
   Transaction(Database& db, Database::Access access) : db_(db) {
     db_.roll_back();  // in case the last rollback failed too
-    db_.run(access == Database::Access::write ? "BEGIN IMMEDIATE" : "BEGIN");
+    db_.begin(access);
   }
   ~Transaction() { db_.roll_back(); }
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
 
-  void commit() { db_.run("COMMIT"); }
+  void commit() { db_.commit(); }
 
  private:
   Database& db_;
 };
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

@@ -2,15 +2,18 @@
 #pragma once
 
 #include "server/store/queries.h"
-#include "server/store/sqlite/schema.h"
+#include "server/store/sql/progress.h"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 
-// All but its items and outcomes. If the caller knows what is `stored`, that spares reading it.
+// All but its items and outcomes. If the caller knows what is `stored`, only the difference is
+// written.
 void write_character(Database& db, const CharacterRecord& record, const CharacterRecord* stored);
 // Adds to those stored, and forgets the oldest.
 void write_outcomes(Database& db, const CharacterRecord& record);
 std::optional<CharacterRecord> read_character(Database& db, std::string_view folded_name);
+// Makes the names' skeletons anew, if another version of Unicode's tables made them.
+void refresh_skeletons(Database& db);
 
 // An item's state has the same columns in `items`, in the checkpoint and on each side of a ledger
 // row, and these are their one encoding. The first joins one copy of `pattern` for each column,
@@ -21,6 +24,9 @@ std::string audited_item_columns(size_t format, std::string_view pattern,
                                  std::string_view separator);
 void bind_item_state(Query& query, const std::optional<HeldItem>& state);
 std::optional<HeldItem> read_item_state(Query& row, ItemId id);
+
+// SQL for the character that owns a chest, from such a column. NULL for a zone or an account.
+std::string owning_character(std::string_view chest_owner_column);
 
 void write_item(Database& db, ItemId id, const ItemChange& change);
 // By id: a character's, else those in an owner's chests, else those on the ground and in the zones'
@@ -41,19 +47,23 @@ struct AuditedNumbers {
 inline constexpr auto audited_numbers =
     std::to_array<AuditedNumbers>({{"bases", "base"}, {"balances", "currency"}});
 
-// Writes the items and their ledger rows, and advances the ids in `progress`.
-void write_deed(Database& db, const Deed& deed, Progress& progress);
+// A deed is written in two parts, so that only the second needs the lock on the ids. That one
+// advances them in `progress`.
+void write_changes(Database& db, const Deed& deed);
+void write_entries(Database& db, const Deed& deed, Progress& progress);
 // Writes a `left` for each player who was in the world of a writer that has ended.
 void record_lost_players(Database& db, std::string_view writer);
 // The query for ledger entries, up to its condition, and what reads its rows.
 std::string select_entries();
 std::vector<LedgerEntry> read_entries(Query row);
-// Folds a bounded number of the oldest deeds from before `cutoff_ms` into the checkpoint.
-void prune_ledger(Database& db, int64_t cutoff_ms);
+
+// A bounded step of forgetting expired answers, and of folding old deeds into the checkpoint. A
+// retention of 0 keeps the ledger. It needs no fence, since it is right whoever does it.
+void prune(Database& db, int64_t now_ms, int64_t ledger_retention_ms);
 
 int64_t pack_color(const Color& color);
 // None if the value is not three bytes.
 std::optional<Color> unpack_color(int64_t value);
 Vec3 read_position(Query& row);
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

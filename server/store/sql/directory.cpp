@@ -1,11 +1,13 @@
-// Each claim is one INSERT whose condition is the rule. The reads after it only say what happened.
+// A character or a key is one row, so its INSERT decides who gets it. The rules for names and
+// places look at many rows, so those claims take turns under a lock.
 
 #include <set>
+#include <utility>
 
-#include "server/store/sqlite/writer.h"
+#include "server/store/sql/writer.h"
 #include "shared/core/utf8.h"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 namespace {
 
 std::string_view kind_of(const Claim& claim) {
@@ -25,27 +27,29 @@ constexpr std::string_view name_rules = R"(
 
 }  // namespace
 
-Written<uint64_t> SqliteWriter::reserve_ids(uint64_t count) {
+Written<uint64_t> RowWriter::reserve_ids(uint64_t count) {
   TROUPE_ASSERT(count > 0);
   uint64_t first = 0;
   const auto reserve = [&] {
-    db_.run("UPDATE progress SET next_id = next_id + ?", count);
-    first = read_progress(db_).next_id - count;
+    Progress progress = lock_ids(db_);
+    first = std::exchange(progress.next_id, progress.next_id + count);
+    write_ids(db_, progress);
   };
   return write(Flush::now, reserve).map([&] { return first; });
 }
 
-Written<NameClaim> SqliteWriter::claim_name(const Name& name, std::string_view account,
-                                            size_t account_limit) {
+Written<NameClaim> RowWriter::claim_name(const Name& name, std::string_view account,
+                                         size_t account_limit) {
   static const std::string insert = std::string(name_rules) + R"(
     INSERT INTO claims (kind, key, skeleton, writer, account, name)
     SELECT 'character', ?1, ?2, ?3, ?4, ?5 WHERE NOT EXISTS (SELECT 1 FROM clashes)
       AND (?4 IS NULL OR (SELECT count(*) FROM on_account) < ?6) ON CONFLICT DO NOTHING)";
   static const std::string explain = std::string(name_rules) + R"(
     SELECT EXISTS (SELECT 1 FROM claims WHERE (kind, key, writer) = ('character', ?1, ?3)),
-      (SELECT count(*) FROM on_account), (SELECT name FROM clashes ORDER BY folded <> ?1))";
+      (SELECT count(*) FROM on_account), (SELECT name FROM clashes ORDER BY folded <> ?1 LIMIT 1))";
   NameClaim result;
   const auto claim = [&] {
+    db_.lock("names");
     db_.run(insert, name.folded, name.skeleton, name_, null_if_empty(account), name.text,
             sql_limit(account_limit));
     Query row = db_.query(explain, name.folded, name.skeleton, name_, null_if_empty(account));
@@ -60,17 +64,18 @@ Written<NameClaim> SqliteWriter::claim_name(const Name& name, std::string_view a
   return write(Flush::with_next_commit, claim).map([&] { return result; });
 }
 
-Written<NameClaim> SqliteWriter::claim_new_name(const Name& name, std::string_view folded_now) {
+Written<NameClaim> RowWriter::claim_new_name(const Name& name, std::string_view folded_now) {
   static const std::string insert = std::string(name_rules) + R"(
     INSERT INTO claims (kind, key, skeleton, writer, name)
     SELECT 'character', ?1, ?2, ?3, ?6 WHERE NOT EXISTS (SELECT 1 FROM clashes WHERE folded <> ?5)
-    ON CONFLICT DO UPDATE SET skeleton = ?2, name = ?6 WHERE writer = ?3)";
+    ON CONFLICT (kind, key) DO UPDATE SET skeleton = ?2, name = ?6 WHERE claims.writer = ?3)";
   static const std::string explain =
       std::string(name_rules) +
       " SELECT name FROM clashes WHERE folded <> ?5 ORDER BY folded <> ?1";
   constexpr std::optional<std::string_view> no_account;
   NameClaim result;
   const auto claim = [&] {
+    db_.lock("names");
     db_.run(insert, name.folded, name.skeleton, name_, no_account, folded_now, name.text);
     Query row = db_.query(explain, name.folded, name.skeleton, name_, no_account, folded_now);
     result.granted = !row.next_row();
@@ -79,12 +84,12 @@ Written<NameClaim> SqliteWriter::claim_new_name(const Name& name, std::string_vi
   return write(Flush::with_next_commit, claim).map([&] { return result; });
 }
 
-// The write lock makes the count and the claims one step.
-Written<NameClaim> SqliteWriter::claim_places(std::span<const std::string> folded_names,
-                                              std::string_view account, size_t account_limit) {
+Written<NameClaim> RowWriter::claim_places(std::span<const std::string> folded_names,
+                                           std::string_view account, size_t account_limit) {
   static const std::string list = std::string(name_rules) + " SELECT folded FROM on_account";
   NameClaim result;
   const auto claim = [&] {
+    db_.lock("names");
     std::set<std::string> placed;
     for (Query row = db_.query(list, "", "", name_, account); row.next_row();)
       placed.insert(row.text());
@@ -101,79 +106,94 @@ Written<NameClaim> SqliteWriter::claim_places(std::span<const std::string> folde
   return write(Flush::with_next_commit, claim).map([&] { return result; });
 }
 
-Written<Claimed<CharacterRecord>> SqliteWriter::claim_character(std::string_view folded_name) {
+Written<Claimed<CharacterRecord>> RowWriter::claim_character(std::string_view folded_name) {
   std::optional<std::string> rival;
-  Result<std::optional<CharacterRecord>> loaded;
+  std::optional<CharacterRecord> loaded;
+  std::optional<std::string> unreadable;
   const auto claim = [&] {
-    db_.run(
-        "INSERT INTO claims (kind, key, writer) SELECT 'character', folded, ? FROM characters"
-        " WHERE folded = ? ON CONFLICT DO NOTHING",
-        name_, folded_name);
-    rival = rival_for({Claim::Kind::character, std::string(folded_name)});
+    const Claim wanted{Claim::Kind::character, std::string(folded_name)};
+    if (db_.integer("SELECT 1 FROM characters WHERE folded = ?", folded_name) == 0) return;
+    rival = take(wanted);
     if (rival) return;
-    // One character's bad sector is not retried, since every other write would wait behind it.
-    loaded = guarded("cannot read the database", [&] { return read_character(db_, folded_name); });
-    if (!loaded) fail("the claim is rolled back");
-    // Another writer may have had it since this one last saved it.
-    if (*loaded) last_saved_.erase((*loaded)->id);
+    try {
+      loaded = read_character(db_, folded_name);
+    } catch (const Failure& failure) {
+      // One character's bad sector is not retried, since every other write would wait behind it.
+      unreadable = fmt::format("cannot read the database: {}", failure.what());
+      fail("the claim is rolled back");
+    }
+    loaded ? remember(*loaded) : drop(wanted);  // it may have been renamed meanwhile
   };
   const Written<> claimed = write(Flush::with_next_commit, claim);
-  if (!loaded) return tl::unexpected(WriteFailure{claimed.error().kind, loaded.error().message});
-  return claimed.map([&] { return Claimed<CharacterRecord>{rival, std::move(*loaded)}; });
+  if (unreadable) return tl::unexpected(WriteFailure{claimed.error().kind, *unreadable});
+  return claimed.map([&] { return Claimed<CharacterRecord>{rival, std::move(loaded)}; });
 }
 
-Written<Claimed<KeptAnswer>> SqliteWriter::claim_key(std::string_view key, std::string_view digest,
-                                                     int64_t now_ms) {
+Written<Claimed<KeptAnswer>> RowWriter::claim_key(std::string_view key, std::string_view digest,
+                                                  int64_t now_ms) {
   const int64_t expiry_ms = now_ms - kept_answer_ms;
   const auto kept = [&]() -> std::optional<KeptAnswer> {
     Query row = db_.query(
-        R"(SELECT ?1, request_digest, status, body, at_ms, location FROM answers
+        R"(SELECT request_digest, status, body, at_ms, location FROM answers
            WHERE key IN (?1, '"' || replace(replace(?1, '\', '\\'), '"', '\"') || '"')
            AND at_ms > ?2 ORDER BY request_digest <> ?3)",
         key, expiry_ms, digest);
     if (!row.next_row()) return std::nullopt;
-    return KeptAnswer{row.text(), row.text(),    clamp_to<int32_t>(row.integer()),
-                      row.text(), row.integer(), row.text()};
+    return KeptAnswer{std::string(key), row.text(),    clamp_to<int32_t>(row.integer()),
+                      row.text(),       row.integer(), row.text()};
   };
   // A replay claims nothing, so it need not wait for the write lock.
   if (const auto answer = guarded("cannot read the database", kept); answer && *answer)
     return Claimed<KeptAnswer>{.stored = *answer};
   Claimed<KeptAnswer> result;
   const auto claim = [&] {
-    db_.run(
-        "INSERT INTO claims (kind, key, writer) SELECT 'idempotency key', ?1, ?3 WHERE NOT EXISTS"
-        " (SELECT 1 FROM answers WHERE key = ?1 AND at_ms > ?2) ON CONFLICT DO NOTHING",
-        key, expiry_ms, name_);
-    result.rival = rival_for({Claim::Kind::idempotency_key, std::string(key)});
+    const Claim wanted{Claim::Kind::idempotency_key, std::string(key)};
+    result.rival = take(wanted);
     if (!result.rival) result.stored = kept();
+    if (result.stored) drop(wanted);
   };
   return write(Flush::with_next_commit, claim).map([&] { return std::move(result); });
 }
 
-Written<> SqliteWriter::release(std::span<const Claim> claims) {
+Written<> RowWriter::release(std::span<const Claim> claims) {
   return write(Flush::with_next_commit, [&] {
-    for (const Claim& claim : claims) drop(claim);
+    std::set<std::string_view> characters;
+    for (const Claim& claim : claims) {
+      drop(claim);
+      if (claim.kind == Claim::Kind::character) characters.insert(claim.key);
+    }
+    if (characters.empty()) return;
+    std::erase_if(stored_,
+                  [&](const auto& each) { return characters.contains(each.second.name.folded); });
   });
 }
 
-void SqliteWriter::drop(const Claim& claim) {
+void RowWriter::drop(const Claim& claim) {
   db_.run(claim.kind == Claim::Kind::account_place
               ? "UPDATE claims SET account = NULL WHERE kind = ? AND key = ? AND writer = ?"
               : "DELETE FROM claims WHERE kind = ? AND key = ? AND writer = ?",
           kind_of(claim), claim.key, name_);
 }
 
-std::optional<std::string> SqliteWriter::rival_for(const Claim& claim) {
-  Query row = db_.query("SELECT writer FROM claims WHERE kind = ? AND key = ? AND writer <> ?",
-                        kind_of(claim), claim.key, name_);
-  return row.next_row() ? std::optional(row.text()) : std::nullopt;
+// Gives the rival that has it instead. The idle update locks a rival's row and returns it, where a
+// read afterwards could find it released.
+std::optional<std::string> RowWriter::take(const Claim& claim) {
+  Query row = db_.query(
+      "INSERT INTO claims (kind, key, writer) VALUES (?, ?, ?)"
+      " ON CONFLICT (kind, key) DO UPDATE SET writer = claims.writer RETURNING writer",
+      kind_of(claim), claim.key, name_);
+  std::string holder;
+  while (row.next_row()) holder = row.text();
+  return holder == name_ ? std::nullopt : std::optional(holder);
 }
 
-void SqliteWriter::reject_if_contested(const Claim& claim) {
-  if (const std::optional<std::string> rival = rival_for(claim)) {
-    fail("the {} {} is claimed by the writer \"{}\"", kind_of(claim), printable(claim.key),
-         printable(*rival));
-  }
+void RowWriter::reject_if_contested(const Claim& claim) {
+  db_.query("SELECT writer FROM claims WHERE kind = ? AND key = ? AND writer <> ?", kind_of(claim),
+            claim.key, name_)
+      .run([claim](const std::string& rival) {
+        fail("the {} {} is claimed by the writer \"{}\"", kind_of(claim), printable(claim.key),
+             printable(rival));
+      });
 }
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

@@ -1,6 +1,6 @@
-#include "server/store/sqlite/rows.h"
+#include "server/store/sql/rows.h"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 namespace {
 
 Alarm read_alarm(Query& row) {
@@ -38,4 +38,4 @@ std::map<std::string, std::vector<Alarm>> read_zone_alarms(Database& db) {
   return alarms;
 }
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql
