@@ -160,7 +160,7 @@ Result<Job> export_account(const Call& call) {
           [staff, caller,
            state = Export{engine.world().content, account, bans_json(engine, account)}](
               Queries& store) mutable {
-            const Streams::Piece broken{.next = Streams::Piece::Next::broken};
+            Streams::Piece broken{.next = Streams::Piece::Next::broken};
             if (!staff->still_holds(caller)) return broken;
             return (state.cursor ? state.go_on(store) : state.begin(store)).value_or(broken);
           },

@@ -55,8 +55,9 @@ Result<> write_private(const fs::path& file, std::string_view text) {
 }
 
 Result<std::string> make_token(const fs::path& file) {
-  const std::string token = new_secret();
-  return write_private(file, token + "\n").map([&] { return token; });
+  std::string token = new_secret();
+  TROUPE_TRY(write_private(file, token + "\n"));
+  return token;
 }
 
 }  // namespace

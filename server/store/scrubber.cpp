@@ -92,11 +92,11 @@ std::string Scrubber::any_account(std::string_view text) const {
 std::string Scrubber::sentence(std::string_view text) const {
   std::string kept(text);
   std::string lower = lowered(text);
-  for (auto word = free_names_.rbegin(); word != free_names_.rend(); ++word) {
-    for (size_t at = 0; (at = lower.find(*word, at)) != std::string::npos; ++at) {
-      if (is_letter_at(lower, at - 1) || is_letter_at(lower, at + word->size())) continue;
-      kept.replace(at, word->size(), erased_mark);
-      lower.replace(at, word->size(), erased_mark.size(), '.');
+  for (const std::string& word : free_names_) {
+    for (size_t at = 0; (at = lower.find(word, at)) != std::string::npos; ++at) {
+      if (is_letter_at(lower, at - 1) || is_letter_at(lower, at + word.size())) continue;
+      kept.replace(at, word.size(), erased_mark);
+      lower.replace(at, word.size(), erased_mark.size(), '.');
     }
   }
   return kept;

@@ -46,8 +46,9 @@ class Scrubber {
 
   Stretches names_;  // by their lower case
   Stretches accounts_;
-  std::set<std::string, std::less<>> free_names_;  // in lower case
-  std::vector<std::string> json_words_;            // in lower case, as JSON escapes them
+  // In lower case, and backwards, so that a name comes before those that it begins with.
+  std::set<std::string, std::greater<>> free_names_;
+  std::vector<std::string> json_words_;  // in lower case, as JSON escapes them
 };
 
 }  // namespace troupe

@@ -110,6 +110,10 @@ TEST(CApi, AttachmentRowsAgreeWithTheLook) {
             pieces.size());
   for (size_t index = 0; index < rows.size(); ++index) {
     const troupe_attachment& row = rows[index];
+    const json stowed = {{"socket", row.stowed_socket},
+                         {"bone", row.stowed_bone},
+                         {"origin", row.stowed_origin},
+                         {"rotation", row.stowed_rotation}};
     const json shown = {{"slot", row.slot},
                         {"item", row.item},
                         {"fit", row.fit},
@@ -121,7 +125,8 @@ TEST(CApi, AttachmentRowsAgreeWithTheLook) {
                         {"origin", row.origin},
                         {"rotation", row.rotation},
                         {"condition", row.condition},
-                        {"dye", row.dye}};
+                        {"dye", row.dye},
+                        {"stowed", *row.stowed_socket == '\0' ? json() : stowed}};
     EXPECT_EQ(shown, pieces[index]);
   }
 }

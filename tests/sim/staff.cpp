@@ -129,7 +129,7 @@ class Shift {
     if (ids != reader_.ids()) run_.fail("events", "the stream is not the ledger");
     if (!online.empty()) run_.fail("events", "somebody never left");
 
-    Reader afresh(run_);
+    Reader afresh;
     for (int step = 0; step < most_settling_steps && afresh.ids().size() < ids.size(); ++step) {
       afresh.step(server_.get());
       advance(false);
@@ -157,7 +157,7 @@ class Shift {
   Machine machine_;
   Office office_{run_, book_, machine_.wall_start_ms};
   std::unique_ptr<Server> server_;  // null while it is down
-  Reader reader_{run_};
+  Reader reader_;
   std::array<std::optional<Player>, 4> players_;
   int64_t down_until_ms_ = 0;
   bool crashes_before_disk_ = false;

@@ -67,8 +67,6 @@ class Office {
 // Follows the events, through cuts of its own and the server's.
 class Reader {
  public:
-  explicit Reader(Run& run) : run_(run) {}
-
   void step(Server* server);
   void cut() { connection_.reset(); }
   const std::vector<uint64_t>& ids() const { return ids_; }
@@ -82,7 +80,6 @@ class Reader {
 
   void take(const std::string& text);
 
-  Run& run_;
   std::shared_ptr<Connection> connection_;
   std::vector<uint64_t> ids_;
   std::string text_;

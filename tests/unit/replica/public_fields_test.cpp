@@ -251,9 +251,9 @@ TEST(PublicFields, TypeScriptDeclaresAllThatTheViewsShow) {
     expect_declared(look["appearance"], {"Appearance"});
     for (const Json& piece : look["appearance"]["attachments"])
       expect_declared(piece, {"Attachment"});
-    expect_declared(look["activity"], {"Activity", "Animation"});
+    expect_declared(look["activity"], {"Activity", "Animation", "Layer"});
     expect_declared(c_view("scene", pack_for(pair.field), pair.with).at(0),
-                    {"Character", "Presence", "Animation"});
+                    {"Character", "Presence", "Animation", "Layer"});
     if (HasFailure()) return;
   }
   expect_declared(c_view("things", builtin_pack(), FakeServer().ann).at(0), {"Thing"});

@@ -71,7 +71,7 @@ TEST_P(AuditOfRows, NamesEachKindOfDamage) {
       {"UPDATE progress SET next_id = 17", "id 17 is in use"},
       {"DELETE FROM progress", "the progress table is empty"},
       {"INSERT INTO balances VALUES (1, 'gold', 5)", "the currency gold of character 1 is 5"},
-      {"UPDATE ledger SET field = 'currency', conserves = TRUE WHERE field = 'base'",
+      {"UPDATE ledger SET field = 'currency', conserves = TRUE WHERE key = 'str'",
        "should conserve money, but changes the total of str by +80000"},
       {"UPDATE ledger SET field = 'currency', from_value = 3 WHERE field = 'base'",
        "had 0 str, not 3"},
