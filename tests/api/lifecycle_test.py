@@ -165,8 +165,8 @@ class Delete(KeepTest):
         sword = items(server.sheet("Annika"), "keep_sword")[0]["id"]
         for name in "Annika", "Bob":
             self.delete(name).must()
-        server.edit_stopped(f"UPDATE characters SET deleted_ms = deleted_ms - {DAY_MS}"
-                            " * iif(name = 'Bob', 29, 31)")
+        server.edit_stopped(f"UPDATE characters SET deleted_ms = deleted_ms - CAST({DAY_MS} AS BIGINT)"
+                            " * CASE name WHEN 'Bob' THEN 29 ELSE 31 END")
         eventually(lambda: server.get(f"/v1/items/{sword}").must()["item"]["destroyed"])
         server.post("/v1/characters/Annika/undelete").must(404)
         server.post("/v1/characters/Bob/undelete").must()
@@ -212,8 +212,8 @@ class Delete(KeepTest):
         server.create("Gone", account="guest:1")
         server.create("Old", "Recent", account="guest:2")
         server.create("Member", account="member")
-        server.edit_stopped(f"UPDATE characters SET seen_ms = seen_ms - {DAY_MS}"
-                            " * iif(name = 'Recent', 89, 91)")
+        server.edit_stopped(f"UPDATE characters SET seen_ms = seen_ms - CAST({DAY_MS} AS BIGINT)"
+                            " * CASE name WHEN 'Recent' THEN 89 ELSE 91 END")
         eventually(lambda: self.account("guest:1").status == 404)
         self.assertEqual([it["name"] for it in server.get("/v1/characters").must()["characters"]],
                          ["Member", "Old", "Recent"])

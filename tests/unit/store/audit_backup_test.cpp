@@ -72,7 +72,7 @@ TEST_P(AuditOfRows, NamesEachKindOfDamage) {
       {"DELETE FROM progress", "the progress table is empty"},
       {"INSERT INTO balances VALUES (1, 'gold', 5)", "the currency gold of character 1 is 5"},
       {"UPDATE ledger SET field = 'currency', conserves = TRUE WHERE key = 'str'",
-       "should conserve money, but changes the total of str by +80000"},
+       "deed 18 should conserve money, but changes the total of str by +30000"},
       {"UPDATE ledger SET field = 'currency', from_value = 3 WHERE field = 'base'",
        "had 0 str, not 3"},
       {"UPDATE items SET chest = 'bank' WHERE id = 13", "with character 1 and in the chest bank"},
