@@ -1,4 +1,4 @@
-import { Vector3, type BufferGeometry, type Matrix4 } from "three";
+import { Triangle, Vector3, type BufferGeometry, type Matrix4 } from "three";
 import { mergeGeometries, toCreasedNormals } from "three/addons/utils/BufferGeometryUtils.js";
 import { between, radians } from "./maths.js";
 import { twin } from "./rig.js";
@@ -45,7 +45,18 @@ export function skinned(paint: Paint, on: string | Weights, ...shapes: BufferGeo
   });
   const geometry = mergeGeometries(loose);
   const weights: Weights = typeof on === "string" ? () => [[on, 1]] : on;
-  return { paint, geometry, influences: points(geometry).map(weights) };
+  const corners = points(geometry);
+  // A ring of no radius leaves triangles of no area, and those have no normal.
+  const hasArea = (corner: number) => {
+    const first = corner - (corner % 3);
+    return (
+      new Triangle().setFromPointsAndIndices(corners, first, first + 1, first + 2).getArea() > 1e-12
+    );
+  };
+  return picked(
+    { paint, geometry, influences: corners.map(weights) },
+    [...corners.keys()].filter(hasArea),
+  );
 }
 
 export function rigid(paint: Paint, ...shapes: BufferGeometry[]): Surface {
