@@ -18,6 +18,7 @@ const degrees = (east: number, south: number) => (Math.atan2(east, south) * 180)
 export class Driver {
   #held: { turn: number; gait: Gait } | undefined;
   #errand: Errand | undefined;
+  #unsit: "sent" | "refused" | undefined;
   #lastControls = "";
   #wasMoving = false;
   #facing = 0;
@@ -60,6 +61,8 @@ export class Driver {
   }
 
   update(self: Character, cameraHeading: number, nowMs: number): void {
+    // The seat may have been on its way when the key went down.
+    if (this.#held && self.seat !== null) this.#standUp();
     const toErrand = this.#followErrand(self);
     const heading = this.#held ? Math.round(cameraHeading + this.#held.turn) : toErrand;
     const gait = this.#held?.gait ?? "run";
@@ -101,11 +104,23 @@ export class Driver {
     return undefined;
   }
 
+  // Goes by the confirmed state, since a frame's row lags behind it.
+  #standUp(): void {
+    if (this.#unsit) return;
+    const { seat, mount } = this.game.client.look().state;
+    if (seat === null || mount) return;
+    this.#unsit = "sent";
+    void this.game.send({ command: "unsit" }).then((done) => {
+      this.#unsit = done ? undefined : "refused";
+    });
+  }
+
   // Gets up from a seat. Otherwise, if the character cannot move, it says why.
   #getGoing(): boolean {
     const { self, client } = this.game;
     if (!self) return false;
-    if (self.seat !== null) void this.game.send({ command: "unsit" });
+    if (this.#unsit === "refused") this.#unsit = undefined;
+    this.#standUp();
     let why: string | undefined;
     if (client.status().status !== "playing") why = "You cannot move until the server is back.";
     else if (self.dead) why = "You are dead, and will soon revive.";
