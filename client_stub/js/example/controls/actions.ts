@@ -13,7 +13,7 @@ export interface Action {
   run: () => void;
 }
 
-type Placed = Action & { position: Vec3; fixture?: string };
+type Placed = Action & { position: Vec3; fixture?: Fixture };
 
 const maxNearby = 3;
 const tapMetres = 1;
@@ -27,7 +27,7 @@ export class Actions {
     private readonly saltmarsh: Saltmarsh | undefined,
   ) {}
 
-  /** The nearest first. */
+  /** The nearest first, and of several alike only the nearest. */
   nearby(): Action[] {
     const { game } = this;
     const { self } = game;
@@ -40,9 +40,13 @@ export class Actions {
     const people = game.characters.flatMap((who) =>
       this.#services(who).map((action) => ({ ...action, position: who.position })),
     );
-    const near = [...this.#placed(), ...people]
+    const placed = this.#placed().filter(
+      ({ fixture }) => self.seat === null || fixture?.kind !== "seat",
+    );
+    const near = [...placed, ...people]
       .filter(({ position }) => game.metresTo(position) <= reachMetres)
-      .sort((a, b) => game.metresTo(a.position) - game.metresTo(b.position));
+      .sort((a, b) => game.metresTo(a.position) - game.metresTo(b.position))
+      .filter(({ label }, at, all) => all.findIndex((other) => other.label === label) === at);
     return [...first, ...near].slice(0, maxNearby);
   }
 
@@ -54,7 +58,7 @@ export class Actions {
       ({ position }) => Math.hypot(position[0] - ground[0], position[2] - ground[2]) < tapMetres,
     );
     const place = there?.position ?? ground;
-    const fixture = there?.fixture;
+    const fixture = there?.fixture?.key;
     this.driver.run({
       place: () => place,
       command: fixture
@@ -97,10 +101,11 @@ export class Actions {
     const mayBePlayer = this.game.catalog.templates.some(
       ({ body, playable }) => playable && body === who.body,
     );
+    const services = this.#services(who);
     const actions = [
-      ...this.#services(who).map((action) => this.#beside(who, action)),
+      ...services.map((action) => this.#beside(who, action)),
       { label: "Attack", run: () => this.attack() },
-      ...(mayBePlayer
+      ...(mayBePlayer && services.length === 0
         ? [this.#beside(who, this.#does("Trade", { command: "trade", target }))]
         : []),
       ...(this.saltmarsh?.courtesies(who) ?? []),
@@ -140,10 +145,11 @@ export class Actions {
   }
 
   #placed(): Placed[] {
-    const { zone, things, self } = this.game;
+    const { zone, things, characters } = this.game;
     const fixtures = zone.fixtures.flatMap((fixture) => {
-      const action = fixture.entity === self?.seat ? undefined : this.#atFixture(fixture);
-      return action ? [{ ...action, position: fixture.position, fixture: fixture.key }] : [];
+      const isTaken = characters.some(({ seat }) => seat === fixture.entity);
+      const action = isTaken ? undefined : this.#atFixture(fixture);
+      return action ? [{ ...action, position: fixture.position, fixture }] : [];
     });
     return [
       ...things.map((thing) => ({ ...this.#atThing(thing), position: thing.position })),
