@@ -24,7 +24,7 @@ export class Portrait {
   }
 
   /** Gives the picture as a URL. */
-  draw({ appearance, activity }: Look): string {
+  draw({ appearance, activity }: Pick<Look, "appearance" | "activity">): string {
     this.#puppet.dress(appearance);
     this.#puppet.animate(activity, Infinity);
     const tall = appearance.collider_height;

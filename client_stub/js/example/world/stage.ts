@@ -115,6 +115,10 @@ export class Stage {
   drawPortrait(): string | undefined {
     const { self, client } = this.game;
     if (!self || self.appearance_key === this.#portrait.key) return undefined;
-    return this.#portrait.draw(client.look());
+    const { appearance } = client.look();
+    // At rest, since the picture is kept until the clothes change.
+    const { body, state } = appearance;
+    const { activity } = client.derive({ body, ...(state !== null && { state }) });
+    return this.#portrait.draw({ appearance, activity });
   }
 }
