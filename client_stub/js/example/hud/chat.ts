@@ -32,7 +32,7 @@ export function listenToChat(game: Game, panels: Panels, saltmarsh: Saltmarsh | 
   };
 
   const input = byId("line", HTMLInputElement);
-  input.placeholder = saltmarsh ? "Say something, or /help" : "A command, or help";
+  input.placeholder = saltmarsh ? "Chat, or /help" : "A command, or help";
   input.onkeydown = ({ key }) => {
     if (key === "Escape") input.blur();
   };

@@ -26,7 +26,12 @@ export function keepLogs(game: Game): void {
   const { client } = game;
   client.on("notice", ({ kind, message }) => {
     // A script's message is data for a game that knows its topic.
-    if (kind !== "message") tell(message);
+    if (kind === "message") return;
+    // A blow has its own line, with the damage.
+    const isBlow = game.catalog.verbs.some(
+      (verb) => verb.kind === "attack" && message === `${verb.name} is done.`,
+    );
+    if (!isBlow) tell(message);
   });
   client.on("event", (event) => {
     const own = game.self?.entity;

@@ -17,10 +17,10 @@ interface Remark {
 }
 
 /** About how much of its height a character shows above its position. */
-function uprightness({ mount, seat, stance, swimming, dead }: Character): number {
+function uprightness({ state, mount, seat, stance, swimming, dead }: Character): number {
   if (swimming || dead || stance === "prone") return 0.3;
-  if (mount !== null) return 0.65;
-  return seat !== null || stance === "crouch" ? 0.8 : 1;
+  if (state === "sit_rider") return 0.6;
+  return seat !== null || mount !== null || stance === "crouch" ? 0.8 : 1;
 }
 
 export class Nameplates {
@@ -51,7 +51,11 @@ export class Nameplates {
       entity === game.targetEntity || this.#remarks.has(entity)
         ? -1
         : Math.hypot(x - from[0], z - from[2]);
-    const ranked = game.characters.filter((who) => !who.corpse && rank(who) < plateMetres);
+    // A mount's plate would cover its rider.
+    const ridden = new Set(game.characters.map(({ mount }) => mount));
+    const ranked = game.characters.filter(
+      (who) => !who.corpse && rank(who) < (ridden.has(who.entity) ? 0 : plateMetres),
+    );
     const placed: { who: Character; x: number; y: number }[] = [];
     for (const who of ranked.sort((a, b) => rank(a) - rank(b))) {
       if (placed.length === maxPlates) break;
