@@ -135,6 +135,67 @@ test("the keys move a character that is seated or in a reported zone, or say why
   await page.getByRole("alert").getByText("Something holds you still.").waitFor();
 });
 
+test("a key that goes down before the seat is drawn still moves the character", async (scene) => {
+  const server = await Server.start(scene);
+  const page = await playAnn(scene, server);
+  for (const answered of [true, false]) {
+    await server.transact({
+      op: "teleport",
+      character: "Ann",
+      zone: "village",
+      position: [4, 0, 2],
+    });
+    await page.waitForFunction(() => window.stage?.cast.self?.position.z === 2);
+    // In one task, so that no frame comes between.
+    await page.evaluate(async (answered) => {
+      const sat = troupe.command("sit bench_1");
+      if (answered) await sat;
+      dispatchEvent(new KeyboardEvent("keydown", { code: "KeyS" }));
+      await sat;
+    }, answered);
+    await until(async () => (await stateOf(page)).position[2] > 4);
+    await page.keyboard.up("KeyS");
+    await until(async () => (await stateOf(page)).speed === 0);
+    assert.equal(await page.locator("#toast").textContent(), "");
+  }
+});
+
+test("only the nearest free seat is offered, and none to one who sits", async (scene) => {
+  const server = await Server.start(scene);
+  const page = await playAnn(scene, server);
+  const bob = await server.player("Bob");
+  const place = (character: string, position: Vec3) =>
+    server.transact({ op: "teleport", character, zone: "village", position });
+  const offered = (labels: string) =>
+    until(async () => (await page.locator("#nearby button").allTextContents()).join() === labels);
+  await place("Ann", [5.4, 0, 3]);
+  await offered("ESit down");
+
+  await place("Ann", [-4, 0, 5]);
+  await place("Bob", [-4, 0, 5]);
+  await bob.command("sit cart_driver");
+  await page.waitForFunction(() => window.stage?.cast.getObjectByName("Bob")?.position.x === -5);
+  await page.keyboard.press("KeyE");
+  await until(async () => (await stateOf(page)).seat === "cart_passenger");
+  await bob.command("unsit");
+  await page.waitForFunction(() => troupe.frame().some((who) => who.name === "Bob" && !who.seat));
+  await offered("EStand up");
+});
+
+test("the paperdoll stands, whatever the character is doing", async (scene) => {
+  const page = await playAnn(scene, await Server.start(scene));
+  const portraitAfter = async (line: string) => {
+    await page.evaluate((line) => troupe.command(line), line);
+    return until(() => page.evaluate(() => window.stage?.drawPortrait()));
+  };
+  await until(() => page.evaluate(() => window.stage?.drawPortrait()));
+  const standing = await portraitAfter("unequip head");
+  await portraitAfter("equip leather_cap");
+  await page.evaluate(() => troupe.command("stance prone"));
+  await page.waitForFunction(() => troupe.look().activity.state === "prone_idle");
+  assert((await portraitAfter("unequip head")) === standing, "The pictures differ.");
+});
+
 test("a dead link shows within 3 s, and the sign goes when it is back", async (scene) => {
   const server = await Server.start(scene);
   const page = await playAnn(scene, server);
@@ -251,6 +312,7 @@ test("Saltmarsh has its chat, shop, bank, mounts and health bars", async (scene)
 
   await page.mouse.click(...(await pixelOf(page, [5, 1, 0])));
   await press(region(page, "Target"), "Shop");
+  assert.equal(await region(page, "Target").getByRole("button", { name: "Trade" }).count(), 0);
   await press(page.getByRole("listitem").filter({ hasText: "Potion" }), "Buy for 5");
   await region(page, "You").getByText("45 Gold").waitFor();
   await type(page, "/goto commons");
@@ -261,6 +323,7 @@ test("Saltmarsh has its chat, shop, bank, mounts and health bars", async (scene)
   await type(page, "/goto 4 -2");
   await press(page, "Ride Horse");
   await page.getByRole("button", { name: "Get off" }).waitFor();
+  await page.locator(".plate").getByText("Horse").waitFor({ state: "detached" });
   await walk(page, "KeyS");
   await press(page, "Get off");
 
@@ -275,6 +338,7 @@ test("Saltmarsh has its chat, shop, bank, mounts and health bars", async (scene)
   await ownLog(page)
     .getByText(/Wolf took \d+ damage from Ann/)
     .waitFor();
+  assert.doesNotMatch(await ownLog(page).innerText(), /is done/);
   await page.locator('#target progress:not([value="100"])').waitFor();
   await page.locator('.plate progress:not([value="100"])').first().waitFor();
 });
@@ -308,4 +372,30 @@ test("on a phone the stick moves, a tap walks, and every window fits", async (sc
       name,
     );
   }
+});
+
+test("the buttons for what is near cover nothing, on any screen", async (scene) => {
+  const server = await Server.startSaltmarsh(scene);
+  const page = await playAnn(scene, server, {}, { hasTouch: true });
+  await server.transact({ op: "teleport", character: "Ann", zone: "town", position: [-4.3, 0, 5] });
+  await page.getByRole("button", { name: "Talk to Barber" }).waitFor();
+  await page.keyboard.press("KeyQ");
+  await region(page, "Target").getByText("Barber").first().waitFor();
+  const overlapsAt = async (width: number, height: number) => {
+    await page.setViewportSize({ width, height });
+    return page.evaluate(() => {
+      const box = (id: string) =>
+        document.getElementById(id)?.getBoundingClientRect() ?? new DOMRect();
+      const a = box("nearby");
+      return ["talk", "target", "menu", "stick", "jump"].filter((id) => {
+        const b = box(id);
+        return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+      });
+    });
+  };
+  assert.deepEqual(await overlapsAt(360, 640), []);
+  assert.deepEqual(await overlapsAt(640, 360), []);
+  const session = await page.context().newCDPSession(page);
+  await session.send("Emulation.setTouchEmulationEnabled", { enabled: false });
+  assert.deepEqual(await overlapsAt(800, 500), []);
 });
