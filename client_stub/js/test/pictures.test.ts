@@ -13,7 +13,10 @@ async function photograph(scene: Scene, art: string, name: string): Promise<void
   const viewport = folder ? { width: 1280, height: 720 } : { width: 320, height: 180 };
   const page = await openGame(scene, { server: server.url, looks: "gender=female" }, { art });
   const missing: string[] = [];
-  page.on("console", (message) => / has no /.test(message.text()) && missing.push(message.text()));
+  page.on(
+    "console",
+    (message) => message.text().includes(" has no ") && missing.push(message.text()),
+  );
   await enter(page, "Ann");
   const bob = await server.player("Bob", { looks: { hair: "parted", beard: "full", skin: "tan" } });
   const orc = await server.player("Grok", { template: "orc" });

@@ -75,8 +75,8 @@ export class Actions {
 
   attack(): void {
     const { target } = this.game;
-    if (!target) return toast("Pick a target first: click on someone, or press Q.");
-    this.#beside(target, this.#does("", { command: "attack", target: target.entity })).run();
+    if (!target) toast("Pick a target first: click on someone, or press Q.");
+    else this.#beside(target, this.#does("", { command: "attack", target: target.entity })).run();
   }
 
   nextTarget(): void {

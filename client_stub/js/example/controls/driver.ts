@@ -51,7 +51,10 @@ export class Driver {
 
   run(errand: Errand): void {
     const place = errand.place();
-    if (errand.arrive && place && this.game.metresTo(place) < reachMetres) return errand.arrive();
+    if (errand.arrive && place && this.game.metresTo(place) < reachMetres) {
+      errand.arrive();
+      return;
+    }
     if (!this.#getGoing()) return;
     this.#errand = errand;
     if (this.#reports) return;
