@@ -3,6 +3,13 @@ extends "suite.gd"
 const Relay := preload("relay.gd")
 
 
+class Waiter:
+	extends Node
+
+	func wait(client: TroupeClient, errors: Array[String]) -> void:
+		errors.append((await client.command("jump")).error)
+
+
 func test_commands_are_answered_and_others_see_them() -> void:
 	var ann := await player("Ann")
 	var bob := await player("Bob")
@@ -117,7 +124,7 @@ func test_a_command_survives_a_dropped_connection() -> void:
 	await leave(client)
 
 
-func test_closing_answers_whoever_waits_and_freeing_is_silent() -> void:
+func test_closing_answers_whoever_waits_and_freeing_does_so_a_frame_later() -> void:
 	for ending: String in ["close", "free"]:
 		var client := await player("Fay")
 		await process_frame
@@ -128,6 +135,23 @@ func test_closing_answers_whoever_waits_and_freeing_is_silent() -> void:
 		client.call(ending)
 		same(errors, ["disconnected"] if ending == "close" else [])
 		check(TroupeLibrary.client_destroy(handle) < 0, "the handle is gone")
+		await until(func() -> bool: return errors == ["disconnected"])
+
+
+# Godot would also warn of a leak as it ends.
+func test_a_scene_that_is_freed_with_its_client_is_not_woken() -> void:
+	var scene := Waiter.new()
+	root.add_child(scene)
+	var client := await player("Flo")
+	await process_frame
+	client.reparent(scene)
+	var errors: Array[String] = []
+	scene.wait(client, errors)
+	client.command("jump")
+	scene.free()
+	for frame: int in 3:
+		await process_frame
+	same(errors, [])
 
 
 func test_a_guest_keeps_its_account_and_links_it() -> void:

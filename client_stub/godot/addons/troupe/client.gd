@@ -46,6 +46,7 @@ var _address: String
 var _socket: TroupeSocket
 var _frame := TroupeFrame.new()
 # By request number, or by the type of message that answers: "status", "deleted" or "linked".
+# A deletion then waits as "listed" for the new list of characters.
 var _waiting: Dictionary[Variant, TroupeReply] = {}
 var _wanted_status: String
 var _steered_to: float = NAN
@@ -57,9 +58,13 @@ func _init() -> void:
 
 
 func _notification(what: int) -> void:
-	# No signal and no answer: the scene of those who listen may be half freed.
+	# No signal and no answer yet: the scene of those who listen may be half freed.
 	if what == NOTIFICATION_PREDELETE and handle != 0:
 		TroupeLibrary.client_destroy(handle)
+		for key: Variant in _waiting:
+			var last := TroupeReply.new()
+			last.settle(_last_answer(key))
+			TroupeOrphans.adopt(_waiting[key].settled, last)
 
 
 func _process(_delta: float) -> void:
@@ -100,7 +105,7 @@ func open(address: String, options: Dictionary = {}, cached: TroupeContent = nul
 	_address = address
 	_wanted_status = "playing" if options.has("name") else "lobby"
 	var opened := handle
-	var reply := await _answer_to("status")
+	var reply: TroupeReply = await _answer_to("status")
 	if not reply.ok and handle == opened:
 		_end(reply)
 	return reply
@@ -122,11 +127,7 @@ func join(character: String, create: Variant = null) -> TroupeReply:
 func delete_character(character: String) -> TroupeReply:
 	if TroupeLibrary.client_delete_character(handle, character) < 0:
 		return _failure()
-	var reply := await _answer_to("deleted")
-	if reply.ok and status().get("status") == "lobby" and status()["characters"] == null:
-		_wanted_status = "lobby"
-		await _answer_to("status")
-	return reply
+	return await _answer_to("deleted")
 
 
 ## Gives a guest's characters to the token's account, and logs in with the token from then on.
@@ -144,12 +145,18 @@ func set_token(token: String) -> TroupeReply:
 ## Runs one command as a person would type it, such as "equip robe". It runs once, however often
 ## the connection drops meanwhile.
 func command(line: String) -> TroupeReply:
-	return await _reply_to(TroupeLibrary.client_command(handle, line))
+	var request := TroupeLibrary.client_command(handle, line)
+	if request < 0:
+		return _failure()
+	return await _answer_to(request)
 
 
 ## The same for a structured command, such as {"command": "attack", "target": 17}.
 func send(structured: Dictionary) -> TroupeReply:
-	return await _reply_to(TroupeLibrary.client_send(handle, TroupeJson.write(structured)))
+	var request := TroupeLibrary.client_send(handle, TroupeJson.write(structured))
+	if request < 0:
+		return _failure()
+	return await _answer_to(request)
 
 
 ## Hangs up. The server keeps the character for a while; the command "quit" leaves at once.
@@ -272,18 +279,22 @@ func _failure() -> TroupeReply:
 	return TroupeReply.library_failure()
 
 
-func _reply_to(request: int) -> TroupeReply:
-	if request < 0:
-		return _failure()
-	return await _answer_to(request)
-
-
-func _answer_to(key: Variant) -> TroupeReply:
+# A call awaits this once, and nothing else, so that TroupeOrphans can find its caller.
+func _answer_to(key: Variant) -> Signal:
 	if not _waiting.has(key):
 		_waiting[key] = TroupeReply.new()
-	var reply := _waiting[key]
-	await reply.settled
-	return reply
+	return _waiting[key].settled
+
+
+# For a call that still waits when the client ends.
+static func _last_answer(key: Variant) -> Dictionary:
+	if is_same(key, "listed"):
+		return {}
+	return {"error": "disconnected", "message": "The client closed before the answer."}
+
+
+static func _awaits_list(now: Dictionary) -> bool:
+	return now["status"] == "lobby" and now["characters"] == null
 
 
 func _settle(key: Variant, answer: Dictionary) -> void:
@@ -351,11 +362,19 @@ func _deliver(news: Dictionary) -> void:
 			status_changed.emit(news)
 			if _ends_the_wait(news):
 				_settle("status", news)
+			if not _awaits_list(news):
+				_settle("listed", {})
 		"reply":
 			var request: int = news["request"]
 			_settle(request, news)
-		"deleted", "linked":
-			_settle(news["type"], news)
+		"deleted":
+			var relists: bool = news.get("error") == null and _awaits_list(status())
+			if relists and _waiting.has("deleted") and not _waiting.has("listed"):
+				_waiting.set("listed", _waiting.get("deleted"))
+				_waiting.erase("deleted")
+			_settle("deleted", news)
+		"linked":
+			_settle("linked", news)
 		"zone":
 			zone_changed.emit(news["key"], news["new_content"])
 		"sheet", "offers", "chest", "zone_properties":
@@ -392,6 +411,6 @@ func _end(reason: TroupeReply) -> void:
 	_read_frame()
 	var unanswered := _waiting
 	_waiting = {}
-	for reply: TroupeReply in unanswered.values():
-		reply.settle({"error": "disconnected", "message": "The client closed before the answer."})
+	for key: Variant in unanswered:
+		unanswered[key].settle(_last_answer(key))
 	closed.emit(reason)

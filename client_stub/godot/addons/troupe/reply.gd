@@ -3,7 +3,7 @@ extends RefCounted
 ## How a command, a login or a change to the account ended.
 
 ## For [TroupeClient], whose awaitable calls wait on it.
-signal settled
+signal settled(reply: TroupeReply)
 
 var ok: bool = true
 ## A word such as "requirement_unmet", or "".
@@ -39,7 +39,7 @@ func settle(answer: Dictionary) -> void:
 		tick = answer["tick"]
 	id = answer.get("id", "")
 	result = answer.get("result")
-	settled.emit()
+	settled.emit(self)
 
 
 func _to_string() -> String:
