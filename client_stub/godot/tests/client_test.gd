@@ -173,6 +173,13 @@ func test_a_guest_keeps_its_account_and_links_it() -> void:
 	await leave(client)
 
 
+func test_an_empty_name_opens_the_lobby() -> void:
+	for nobody: Variant in ["", null]:
+		var client := new_client()
+		same(str(await client.open(setting("server"), {"name": nobody})), "ok")
+		same(client.status()["status"], "lobby")
+
+
 func test_an_expired_token_is_replaced() -> void:
 	var client := new_client()
 	client.token_expired.connect(client.set_token.bind(setting("token")))

@@ -55,6 +55,29 @@ func test_a_seat_lowers_the_hips_and_stows_the_hatchet() -> void:
 	await leave(watcher)
 
 
+func test_a_puppet_that_the_game_frees_stays_away() -> void:
+	var watcher := await _watch()
+	(await _puppet_of(watcher)).queue_free()
+	await until(func() -> bool: return not _stage.puppets.has(watcher.me.entity))
+	await until(func() -> bool: return not _stage.puppets.is_empty())
+	await process_frame
+	check(not _stage.puppets.has(watcher.me.entity), "it is not made again")
+	_stage.get_child(0).free()
+	watcher.close()
+	await until(func() -> bool: return _stage.puppets.is_empty())
+
+
+func test_a_stage_takes_another_client() -> void:
+	(await _watch()).queue_free()
+	var next := await player("Next")
+	_stage.client = next
+	var puppet := await _puppet_of(next)
+	var outfit := puppet.outfit
+	next.zone_changed.emit("village", true)
+	await until(func() -> bool: return puppet.outfit != outfit)
+	await leave(next)
+
+
 # The warning for anything that is missing would fail this.
 func test_every_vector_can_be_drawn() -> void:
 	var content := await fetch_content()

@@ -103,7 +103,7 @@ func open(address: String, options: Dictionary = {}, cached: TroupeContent = nul
 	if handle == 0:
 		return TroupeReply.library_failure()
 	_address = address
-	_wanted_status = "playing" if options.has("name") else "lobby"
+	_wanted_status = "playing" if options.get("name") else "lobby"
 	var opened := handle
 	var reply: TroupeReply = await _answer_to("status")
 	if not reply.ok and handle == opened:

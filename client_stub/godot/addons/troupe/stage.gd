@@ -7,14 +7,17 @@ signal entered(puppet: TroupePuppet, character: TroupeCharacter)
 ## The puppet is about to be freed.
 signal left(puppet: TroupePuppet)
 
-@export var client: TroupeClient
+## Set it before the stage enters the tree. Another can take its place later.
+@export var client: TroupeClient:
+	set = _set_client
 ## The folder with wardrobe.json, which is opened unless [member wardrobe] is set.
 @export_dir var wardrobe_folder: String = "res://art"
 
 var wardrobe: TroupeWardrobe
-## By entity.
+## By entity. One that the game frees stays away until its character comes into view again.
 var puppets: Dictionary[int, TroupePuppet] = {}
 
+var _in_view: Dictionary[int, bool] = {}
 var _keys: Dictionary[int, int] = {}
 var _characters: Array[TroupeCharacter] = []
 
@@ -29,8 +32,6 @@ func _ready() -> void:
 	if wardrobe.problem != "" or client == null:
 		push_error("Troupe: ", wardrobe.problem if client else "The stage has no client.")
 		set_process(false)
-		return
-	client.zone_changed.connect(_on_zone_changed)
 
 
 func _process(delta: float) -> void:
@@ -41,9 +42,12 @@ func _process(delta: float) -> void:
 		_remove_all_but(client.characters)
 	for who: TroupeCharacter in _characters:
 		var entity := who.entity
-		var is_new := not puppets.has(entity)
+		var is_new := not _in_view.has(entity)
 		if is_new:
 			_add(entity)
+		if not is_instance_valid(puppets.get(entity)):
+			puppets.erase(entity)
+			continue
 		if _keys.get(entity) != who.appearance_key:
 			_dress(who)
 		puppets[entity].follow(who, delta)
@@ -51,7 +55,18 @@ func _process(delta: float) -> void:
 			entered.emit(puppets[entity], who)
 
 
+func _set_client(next: TroupeClient) -> void:
+	if is_instance_valid(client):
+		client.zone_changed.disconnect(_on_zone_changed)
+	if is_node_ready():
+		_on_zone_changed("", true)
+	client = next
+	if client != null:
+		client.zone_changed.connect(_on_zone_changed)
+
+
 func _add(entity: int) -> void:
+	_in_view[entity] = true
 	var puppet := TroupePuppet.new()
 	puppet.name = "Puppet%d" % entity
 	puppet.wardrobe = wardrobe
@@ -69,18 +84,22 @@ func _dress(who: TroupeCharacter) -> void:
 
 func _remove_all_but(characters: Array[TroupeCharacter]) -> void:
 	_characters = characters
-	var gone := puppets.duplicate()
+	var gone := _in_view.duplicate()
 	for who: TroupeCharacter in characters:
 		gone.erase(who.entity)
 	for entity: int in gone:
-		var puppet := puppets[entity]
+		var puppet: TroupePuppet = null
+		if is_instance_valid(puppets.get(entity)):
+			puppet = puppets[entity]
 		puppets.erase(entity)
+		_in_view.erase(entity)
 		_keys.erase(entity)
-		left.emit(puppet)
-		puppet.queue_free()
+		if puppet != null:
+			left.emit(puppet)
+			puppet.queue_free()
 
 
 func _on_zone_changed(_key: String, new_content: bool) -> void:
-	if new_content:
+	if new_content and wardrobe != null:
 		wardrobe.forget_outfits()
 		_keys.clear()
