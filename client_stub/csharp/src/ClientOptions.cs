@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.Security.Cryptography;
 using System.Security.Cryptography.X509Certificates;
+using System.Threading;
 using System.Threading.Tasks;
 
 namespace Troupe;
@@ -19,7 +20,7 @@ public sealed class ClientOptions
     public string? Name { get; set; }
     /// <summary>Without it, a name that is free gives "not_found".</summary>
     public Creation? Create { get; set; }
-    /// <summary>How long to try to get back after a drop. 5 minutes by default; zero never tries.</summary>
+    /// <summary>How long to try to get back after a drop. 5 minutes by default; zero never tries, and the most is 24 days.</summary>
     public TimeSpan? RetryFor { get; set; }
     /// <summary>Content from an earlier run, which spares the download if the server has the same.</summary>
     public TroupeContent? CachedContent { get; set; }
@@ -42,7 +43,10 @@ public sealed class ClientOptions
         if (Token != null) json["token"] = Token;
         if (Name != null) json["name"] = Name;
         if (Create != null) json["create"] = Create.ToJson();
-        if (RetryFor is TimeSpan limit) json["retry_for_ms"] = (long)limit.TotalMilliseconds;
+        if (RetryFor is TimeSpan limit)
+        {
+            json["retry_for_ms"] = limit == Timeout.InfiniteTimeSpan ? int.MaxValue : (long)Math.Min(limit.TotalMilliseconds, int.MaxValue);
+        }
         return json;
     }
 }
@@ -66,7 +70,7 @@ public sealed class Creation
             ["stats"] = MapOf(Stats, amount => amount),
             ["skills"] = MapOf(Skills, amount => amount),
             ["looks"] = MapOf(Looks, option => option),
-            ["colors"] = MapOf(Colors, color => JsonData.ListOf((int)color.R, (int)color.G, (int)color.B)),
+            ["colors"] = MapOf(Colors, color => JsonData.ListOf(color.R, color.G, color.B)),
         };
         if (Template != null) json["template"] = Template;
         if (Scale is double scale) json["scale"] = scale;

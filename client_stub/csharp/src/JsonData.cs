@@ -40,6 +40,11 @@ public sealed class JsonData
 
     public static implicit operator JsonData(bool flag) => new(JsonKind.Flag, flag);
 
+    // Without ushort and uint, the unsigned types would fit two conversions and compile with neither.
+    public static implicit operator JsonData(ushort number) => Digits(number);
+
+    public static implicit operator JsonData(uint number) => Digits(number);
+
     public static implicit operator JsonData(int number) => Digits(number);
 
     public static implicit operator JsonData(long number) => Digits(number);

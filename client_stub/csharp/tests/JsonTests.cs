@@ -14,6 +14,17 @@ internal static class JsonTests
         Equal(300, JsonData.Parse("3.0e2").AsWhole());
     }
 
+    public static void EveryWholeTypeIsAValue() =>
+        Equal("[1,-2,3,-4,5,6,7,8]", JsonData.ListOf((byte)1, (sbyte)-2, (ushort)3, (short)-4, 5u, 6, 7ul, 8L).ToString());
+
+    public static void RetryingForEverIsTheLongestThatTheLibraryTakes()
+    {
+        foreach (TimeSpan limit in new[] { System.Threading.Timeout.InfiniteTimeSpan, TimeSpan.MaxValue })
+        {
+            Equal(int.MaxValue, new ClientOptions { RetryFor = limit }.ToJson()["retry_for_ms"].AsWhole());
+        }
+    }
+
     public static void WhatIsNotJsonIsRefused()
     {
         string[] faulty = ["", "{", "[1,]", "[,1]", "{\"a\"}", "{a:1}", "01", "1.", "-", "nul", "1 2", "\"a", "\"\\", "\"\\x\"", "\"\\u12\"", "\"\n\""];
