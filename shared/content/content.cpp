@@ -49,6 +49,8 @@ Ref<ZoneDef> Content::zone_or_default(std::string_view key) const {
 }
 
 void remove_server_half(Content& content) {
+  // A pack for version 1 has only routines to hide, and that version's clients may read them.
+  if (content.least_protocol < 2) return;
   for (Table<ResidentDef>* table : {&content.residents, &content.crowd}) {
     for (ResidentDef& resident : table->rows) resident.routine.clear();
   }
