@@ -72,6 +72,12 @@ Json content_json(const Engine& engine, const std::string& after, size_t limit) 
   if (content.least_protocol < 2) {
     for (Json& effect : json["effects"])
       effect = {{"key", effect["key"]}, {"name", effect["name"]}, {"seconds", effect["seconds"]}};
+    for (Json& shown : json["items"]) {
+      Json kept;
+      for (const char* field : {"key", "name", "weight", "slots", "max_stack"})
+        kept[field] = shown[field];
+      shown = std::move(kept);
+    }
     return json;
   }
   add_definitions(content, content.tags, json["tags"]);

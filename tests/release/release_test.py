@@ -220,10 +220,13 @@ class Http(ReleaseTest):
         self.assertGreater(len(names), 70)
 
         def attempt(name):
+            # It wants the server's JSON to equal the client's, and both have gained fields.
+            needs_todays_client = name.endswith("test_the_view_is_the_players_own_online_and_off")
+            programs = BUILD / "bin" if needs_todays_client else today.BIN
             return subprocess.run(
                 [sys.executable, "-B", "-m", "unittest", "--verbose", name], cwd=folder, text=True,
                 stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=900,
-                env={**os.environ, "TROUPE_TEST_BIN": str(today.BIN)})
+                env={**os.environ, "TROUPE_TEST_BIN": str(programs)})
 
         with ThreadPoolExecutor(3) as pool:
             for name, done in zip(names, pool.map(attempt, names)):
