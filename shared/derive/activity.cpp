@@ -164,6 +164,13 @@ Doing first_that_applies(const Subject& who) {
   return resting(who);
 }
 
+// The arms of a walk with a load are those of standing with one, for a set that lacks the latter.
+bool borrows_arms(const Subject& who, Ref<StateDef> state) {
+  return state == who.state(EngineState::carry_idle) &&
+         played_state(who.content, who.set, state) == who.state(EngineState::idle) &&
+         !who.set.by_state[who.state(EngineState::carry_move).index].clip.empty();
+}
+
 // What the arms do that `below` does not show. A landing is all in the legs.
 Doing above(const Subject& who, const Doing& below) {
   if (who.pose.dead()) return {};
@@ -172,7 +179,8 @@ Doing above(const Subject& who, const Doing& below) {
   if (!who.pose.carrying && !who.pose.guard) return {};
   const Ref<StateDef> held =
       who.state(who.pose.carrying ? EngineState::carry_idle : EngineState::guard_idle);
-  return held != below.state && !who.pose.swimming ? Doing{held} : Doing{};
+  const bool shown = held == below.state && !borrows_arms(who, held);
+  return shown || who.pose.swimming ? Doing{} : Doing{held};
 }
 
 Tick elapsed_in(const Subject& who, const Doing& doing) {
@@ -187,12 +195,9 @@ UpperLayer upper_layer(const Subject& who, const Doing& below) {
   const Doing doing = above(who, below);
   if (!doing.state) return {};
   const Ref<StateDef> idle = who.state(EngineState::idle);
-  Ref<StateDef> played = played_state(who.content, who.set, doing.state);
-  // The arms of a walk with a load are those of standing with one.
-  const Ref<StateDef> laden = who.state(EngineState::carry_move);
-  if (played == idle && doing.state == who.state(EngineState::carry_idle) &&
-      !who.set.by_state[laden.index].clip.empty())
-    played = laden;
+  const Ref<StateDef> played = borrows_arms(who, doing.state)
+                                   ? who.state(EngineState::carry_move)
+                                   : played_state(who.content, who.set, doing.state);
   return {.state = doing.state,
           .played = played,
           .clip = played != idle ? std::string_view(who.set.by_state[played.index].clip) : "",

@@ -320,11 +320,11 @@ TEST(UpperLayer, ShowsWhatTheArmsDoWhenTheStateDoesNot) {
   EXPECT_EQ(upper_of(posed({.jump_tick = test_tick, .action = cast()})), casting);
   EXPECT_EQ(upper_of(posed({.seat = fixture("bench_1"), .action = cast()})), casting);
   EXPECT_EQ(upper_of(posed({.carrying = {1}}, 5000)), "carry_idle Walk_Carry_Loop");
+  EXPECT_EQ(upper_of(posed({.carrying = {1}})), "carry_idle Walk_Carry_Loop") << "over Idle";
   EXPECT_EQ(upper_of(posed({.guard = true}, 5000)), "guard_idle Sword_Idle");
 
   EXPECT_EQ(upper_of(moving(5000)), "");
   EXPECT_EQ(upper_of(posed({.action = cast()})), "");
-  EXPECT_EQ(upper_of(posed({.carrying = {1}})), "");
   EXPECT_EQ(upper_of(posed({.swimming = true, .guard = true})), "");
   EXPECT_EQ(upper_of(posed({.death_tick = 1, .action = cast()})), "");
   EXPECT_EQ(upper_of(posed({.action = {.kind = ActionKind::land, .start = 1}}, 5000)), "");
