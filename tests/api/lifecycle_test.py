@@ -165,7 +165,8 @@ class Delete(KeepTest):
         sword = items(server.sheet("Annika"), "keep_sword")[0]["id"]
         for name in "Annika", "Bob":
             self.delete(name).must()
-        server.edit_stopped(f"UPDATE characters SET deleted_ms = deleted_ms - CAST({DAY_MS} AS BIGINT)"
+        server.edit_stopped("UPDATE characters"
+                            f" SET deleted_ms = deleted_ms - CAST({DAY_MS} AS BIGINT)"
                             " * CASE name WHEN 'Bob' THEN 29 ELSE 31 END")
         eventually(lambda: server.get(f"/v1/items/{sword}").must()["item"]["destroyed"])
         server.post("/v1/characters/Annika/undelete").must(404)

@@ -112,7 +112,7 @@ class Settings(PostgresTest):
 class Accidents(PostgresTest):
     @contextmanager
     def granting(self, server):
-        """Four backends grant Ann bracelets, each until it is answered. She must have just those."""
+        """Four backends grant Ann bracelets, each until answered. She must have just those."""
         before = {item["id"] for item in items(server.sheet("Ann"), "bracelet")}
         granted, numbers, running = [], itertools.count(), [True]
 
