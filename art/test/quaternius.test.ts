@@ -61,10 +61,12 @@ test("a wardrobe from Quaternius's packs", NEEDS_SAMPLES, async (context) => {
     checks.hasEveryColourAndPosture,
     checks.satisfiesTroupeCheck,
     checks.sitsAndSwimsInPlace,
-    checks.isValidGltf,
   ]) {
-    await context.test(check.name, () => check(made));
+    await context.test(check.name, () => {
+      check(made);
+    });
   }
+  await context.test("isValidGltf", () => checks.isValidGltf(made));
   await context.test("is the same twice", async () => {
     checks.assertSameFiles(made, await make(...flags));
   });

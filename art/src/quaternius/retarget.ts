@@ -64,8 +64,8 @@ function copy(animation: Animation, old: Rig, rig: Rig): Clip {
   let seconds = 0;
   for (const channel of animation.listChannels()) {
     const [path, sampler] = [channel.getTargetPath(), channel.getSampler()];
-    const times = required(sampler?.getInput()?.getArray(), "a clip's times");
-    const values = required(sampler?.getOutput()?.getArray(), "a clip's values");
+    const times = Float32Array.from(required(sampler?.getInput()?.getArray(), "a clip's times"));
+    const values = Float32Array.from(required(sampler?.getOutput()?.getArray(), "a clip's values"));
     const track =
       path === "rotation"
         ? new QuaternionLinearInterpolant(times, values, 4)
