@@ -43,6 +43,7 @@ Json status_json(Session& session) {
   add_refusal(session.error(), json);
   json["retry_in_ms"] =
       retry_at_ms ? Json(std::max<int64_t>(*retry_at_ms - session.now_ms(), 0)) : Json();
+  if (!client.node().empty()) json["node"] = client.node();
   json["account"] = text_or_null(client.account());
   json["characters"] = roster_json(client);
   json["name"] = joined ? Json(client.sheet().name) : Json();

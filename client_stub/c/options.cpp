@@ -71,8 +71,8 @@ Result<Options> parse_options(const char* json, SocketOwner owner) {
   TROUPE_TRY(parsed);
   std::string fault;
   const Field root(&*parsed, "options", fault);
-  root.allow_only({"guest_secret", "token", "refreshes_token", "name", "create", "nonce",
-                   "retry_for_ms", "ca_file", "verify_tls", "retry_first"});
+  root.allow_only({"guest_secret", "token", "refreshes_token", "follows_redirects", "name",
+                   "create", "nonce", "retry_for_ms", "ca_file", "verify_tls", "retry_first"});
   for (const char* key : {"ca_file", "verify_tls", "retry_first"}) {
     if (root[key] && owner == SocketOwner::caller) root[key].fail("needs troupe_client_connect");
   }
@@ -81,6 +81,8 @@ Result<Options> parse_options(const char* json, SocketOwner owner) {
                   .retry_first = root["retry_first"].flag()};
   ClientOptions& client = options.client;
   read_login(root, client);
+  client.follows_redirects =
+      root["follows_redirects"] ? root["follows_redirects"].flag() : owner != SocketOwner::caller;
   client.name = root["name"].text();
   if (client.name.size() > max_name_bytes) {
     root["name"].fail(

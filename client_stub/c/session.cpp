@@ -84,11 +84,14 @@ Result<int32_t> Session::update(double now_ms) {
   TROUPE_TRY(set_time(now_ms));
   client().update(now_ms_);
   advance();
-  if (client().should_disconnect()) return TROUPE_SOCKET_CLOSE;
+  const bool is_slow =
+      socket_ == SocketState::opening && client().is_slow_dial(now_ms_ - dialled_ms_);
+  if (client().should_disconnect() || is_slow) return TROUPE_SOCKET_CLOSE;
   if (socket_ != SocketState::closed || !client().should_connect(now_ms_)) {
     return TROUPE_SOCKET_KEEP;
   }
   socket_ = SocketState::opening;
+  dialled_ms_ = now_ms_;
   return TROUPE_SOCKET_OPEN;
 }
 

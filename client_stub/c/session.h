@@ -81,6 +81,7 @@ class Session {
 
   std::optional<Client> own_client_;
   std::unique_ptr<BuiltInLink> link_;
+  int64_t dialled_ms_ = 0;
   int64_t now_ms_ = 0;
   SocketState socket_ = SocketState::closed;
   Bytes unsent_;

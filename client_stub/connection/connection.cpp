@@ -16,12 +16,21 @@ uint64_t random_nonce() {
   return std::uniform_int_distribution<uint64_t>(1)(device);
 }
 
+std::string at_node(const std::string& address, const std::string& node) {
+  if (node.empty()) return address;
+  const size_t scheme = address.find("://");
+  const size_t host = scheme == std::string::npos ? 0 : scheme + 3;
+  return address.substr(0, host) + node +
+         address.substr(std::min(address.find_first_of("/?", host), address.size()));
+}
+
 }  // namespace
 
 Result<Connection> Connection::open(StreamLoop& loop, ConnectionOptions options) {
   Result<std::unique_ptr<Stream>> stream = loop.connect(options.address, options.stream);
   TROUPE_TRY(stream);
   if (options.client.nonce == 0) options.client.nonce = random_nonce();
+  options.client.follows_redirects = options.follows_redirects;
   return Connection(loop, std::move(options), std::move(*stream));
 }
 
@@ -44,7 +53,9 @@ void Connection::service() {
 }
 
 void Connection::dial() {
-  Result<std::unique_ptr<Stream>> stream = loop_->connect(address_, stream_options_);
+  Result<std::unique_ptr<Stream>> stream =
+      loop_->connect(at_node(address_, client_.node()), stream_options_);
+  dialled_ms_ = now_ms();
   if (stream) {
     stream_ = std::move(*stream);
   } else {
@@ -65,6 +76,8 @@ void Connection::exchange() {
   if (stream_->state() == StreamState::closed || client_.should_disconnect() ||
       client_.status() == ClientStatus::closed) {
     hang_up(stream_->failure());
+  } else if (!greeted_ && client_.is_slow_dial(now - dialled_ms_)) {
+    hang_up("");
   } else if (client_.has_outgoing()) {
     if (const Result<> sent = stream_->send(client_.take_outgoing()); !sent) {
       hang_up(sent.error().message);
@@ -76,7 +89,8 @@ void Connection::hang_up(const std::string& why) {
   client_.on_disconnected(now_ms(), why);
   stream_.reset();
   greeted_ = false;
-  if (!retry_first_ && !client_.is_changing_login() && client_.counters().joins == 0) {
+  if (!retry_first_ && !client_.is_changing_login() && client_.counters().joins == 0 &&
+      client_.node().empty()) {
     first_failure_ = client_.close_refusal();
     client_.close();
   }

@@ -16,6 +16,7 @@ struct ConnectionOptions {
   ClientOptions client;  // a nonce of 0 is replaced by a random one
   // Whether to try again before ever having joined. Without it, a wrong address fails at once.
   bool retry_first = false;
+  bool follows_redirects = true;  // in place of the Client's own option
 };
 
 // A Client on a Stream, which it dials again whenever the Client asks. It never blocks:
@@ -52,6 +53,7 @@ class Connection {
   bool retry_first_;
   Client client_;
   std::unique_ptr<Stream> stream_;
+  int64_t dialled_ms_ = 0;
   bool greeted_ = false;  // the Client knows that `stream_` is open
   std::optional<Refusal> first_failure_;
 };

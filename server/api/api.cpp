@@ -29,6 +29,9 @@ Result<Job> check_ready(const Call& /*call*/) {
         serving.error().message = "The server cannot save just now. Its log says why.";
       return respond(error_response(serving.error()));
     }
+    if (const auto* cluster = cluster::Cluster::of(engine);
+        cluster != nullptr && cluster->is_draining())
+      return respond(error_response({Error::shutting_down, "The node is draining."}));
     respond(json_response({{"ok", true}, {"wal_bytes", engine.batcher().progress().wal_bytes}}));
   };
 }
@@ -89,10 +92,20 @@ Job answered_once_swept(Job job) {
   };
 }
 
+Job answered_once_shared(Job job) {
+  return [job = std::move(job)](Engine& engine, const Respond& respond) {
+    job(engine, [&engine, respond](Response response) {
+      if (response.status >= 300) return respond(std::move(response));
+      cluster::Cluster::of(engine)->after_others(
+          [respond, response = std::move(response)] { respond(response); });
+    });
+  };
+}
+
 }  // namespace
 
 Api::Api(Engine& engine, Reloader& reloader, std::string_view admin_token,
-         const std::vector<StaffToken>& tokens)
+         const std::vector<StaffToken>& tokens, const Node& self)
     : engine_(engine),
       idempotency_(engine),
       staff_(std::make_shared<Staff>(admin_token, tokens)),
@@ -107,6 +120,10 @@ Api::Api(Engine& engine, Reloader& reloader, std::string_view admin_token,
                  .parameters = std::move(parameters),
                  .read = std::move(reader),
                  .changes = true};
+  };
+  const auto shared = [](Route route) {
+    route.awaits_nodes = true;
+    return route;
   };
   const auto reload = [&reloader](const Call& call) { return reload_content(reloader, call); };
   const auto describe = [] { return Response{.body = std::string(openapi_document())}; };
@@ -141,8 +158,8 @@ Api::Api(Engine& engine, Reloader& reloader, std::string_view admin_token,
             .changes = true,
             .awaits_sweep = true},
            {"GET", "/v1/bans", read, {"after", "limit"}, list_bans},
-           changing("POST", "/v1/bans", moderate, add_ban),
-           changing("DELETE", "/v1/bans/{account}", moderate, lift_ban),
+           shared(changing("POST", "/v1/bans", moderate, add_ban)),
+           shared(changing("DELETE", "/v1/bans/{account}", moderate, lift_ban)),
            changing("POST", "/v1/announcements", moderate, announce_text),
            changing("POST", transactions_path, transact, run_transaction),
            {"GET", "/v1/items/{id}", read, {"after", "limit"}, show_item},
@@ -154,13 +171,19 @@ Api::Api(Engine& engine, Reloader& reloader, std::string_view admin_token,
             .scope = any,
             .read = show_caller,
             .despite_trouble = true},
+           {"GET", "/v1/nodes", read, {}, std::bind_front(list_nodes, self)},
+           {"POST", "/v1/nodes/{node}/drain", admin, {}, std::bind_front(drain_node, self)},
            {"GET", "/v1/tokens", admin, {}, list_tokens},
-           changing("POST", "/v1/tokens", admin, make_token),
-           changing("DELETE", "/v1/tokens/{token}", admin, end_token),
-           changing("POST", "/v1/content/reload", content, reload, {"dry_run", "after"})}) {
+           shared(changing("POST", "/v1/tokens", admin, make_token)),
+           shared(changing("DELETE", "/v1/tokens/{token}", admin, end_token)),
+           shared(changing("POST", "/v1/content/reload", content, reload, {"dry_run", "after"}))}) {
     add(route);
   }
   add_console_routes(*this);
+  if (auto* cluster = cluster::Cluster::of(engine)) {
+    router_.emplace(engine, *cluster, std::bind_front(&Api::dispatch, this));
+    cluster->on_tokens(std::bind_front(&Staff::replace, staff_));
+  }
 }
 
 void Api::add(Route route) {
@@ -169,18 +192,26 @@ void Api::add(Route route) {
 }
 
 void Api::handle(const Request& request, const Respond& respond) {
-  const Result<http::Target> target = http::parse_target(request.target);
-  if (!target) return respond(error_response(400, target.error()));
+  if (const auto target = http::parse_target(request.target); !target)
+    return respond(error_response(400, target.error()));
   const Result<StaffToken> caller =
       http::needs_token(request.target) ? staff_->identify(request.authorization) : StaffToken{};
   if (!caller) return respond(error_response(caller.error()));
+  dispatch(request, *caller, {}, respond);
+}
+
+void Api::dispatch(const Request& request, const StaffToken& caller, const Journey& journey,
+                   const Respond& respond) {
+  const Result<http::Target> target = http::parse_target(request.target);
+  if (!target) return respond(error_response(400, target.error()));
   const std::string method = request.method == "HEAD" ? "GET" : request.method;
   std::string allowed;
   for (const Route& route : routes_) {
     const std::optional<std::string> subject = match(route.path, target->segments);
     if (!subject) continue;
     if (route.method == method)
-      return run(route, {request, *subject, target->query, *caller, staff_, streams_}, respond);
+      return run(route, {request, *subject, target->query, caller, staff_, streams_}, journey,
+                 respond);
     allowed += fmt::format("{}{}", allowed.empty() ? "" : ", ", route.method);
   }
   respond(no_such_route(request, allowed));
@@ -195,7 +226,8 @@ Response Api::list_routes() const {
   return json_response({{"routes", routes}});
 }
 
-void Api::run(const Route& route, const Call& call, const Respond& respond) {
+void Api::run(const Route& route, const Call& call, const Journey& journey,
+              const Respond& respond) {
   // Probes and browsers add parameters of their own to the pages outside /v1.
   if (route.scope) {
     if (const Result<> allowed = check_scope(call.caller, *route.scope); !allowed)
@@ -208,7 +240,15 @@ void Api::run(const Route& route, const Call& call, const Respond& respond) {
   Result<Job> job = read_call(route, call);
   if (job && route.changes) job = answered_once_stored(route, call, std::move(*job));
   if (job && route.awaits_sweep) job = answered_once_swept(std::move(*job));
-  if (job) return post(std::move(*job), route, call.caller, respond);
+  if (job && router_ && route.awaits_nodes) job = answered_once_shared(std::move(*job));
+  if (job && router_ && route.scope) {
+    if (route.path.find("{name}") != route.path.npos) call.characters.insert(call.subject);
+    job = router_->routed(call, journey, std::move(*job));
+  }
+  // The node that it came to has checked its token, which may be that node's own.
+  if (job)
+    return post(std::move(*job), route, journey.visited.empty() ? call.caller : StaffToken{},
+                respond);
   const Error code = job.error().code;
   if (code == Error::forbidden) return respond(error_response(job.error()));
   const int32_t status = code == Error::bad_request ? 400 : code == Error::unknown ? 500 : 422;

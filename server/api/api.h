@@ -7,6 +7,7 @@
 #include "server/api/call.h"
 #include "server/api/idempotency.h"
 #include "server/api/reloader.h"
+#include "server/api/router.h"
 
 namespace troupe::api {
 
@@ -28,10 +29,11 @@ class Api {
     // Its job responds in the tick of its changes, which lets the answer be stored with them.
     bool changes = false;
     bool awaits_sweep = false;  // and then its answer waits for that, or else is 202
+    bool awaits_nodes = false;  // its answer waits until the other nodes have taken the change up
   };
 
   Api(Engine& engine, Reloader& reloader, std::string_view admin_token,
-      const std::vector<StaffToken>& tokens);
+      const std::vector<StaffToken>& tokens, const Node& self = {.name = "server"});
   Api(const Api&) = delete;
   Api& operator=(const Api&) = delete;
 
@@ -48,7 +50,9 @@ class Api {
 
  private:
   Response list_routes() const;
-  void run(const Route& route, const Call& call, const Respond& respond);
+  void dispatch(const Request& request, const StaffToken& caller, const Journey& journey,
+                const Respond& respond);
+  void run(const Route& route, const Call& call, const Journey& journey, const Respond& respond);
   Result<Job> answered_once_stored(const Route& route, const Call& call, Job job);
   void post(Job job, const Route& route, const StaffToken& caller, const Respond& respond);
 
@@ -56,6 +60,7 @@ class Api {
   Idempotency idempotency_;
   std::shared_ptr<Staff> staff_;
   Streams streams_;
+  std::optional<Router> router_;
   std::vector<Route> routes_;
   std::atomic<size_t> unanswered_ = 0;
 };

@@ -57,6 +57,7 @@ Result<Response> apply_ops(World& world, const TransactionRequest& request,
                            const Parties& parties) {
   TROUPE_TRY(check_size(fewest_new_items(*world.content, request.steps), 0));
   Transaction transaction(world, staff_cause(request.staff, request.reason, request.key));
+  transaction.set_patience(Patience::can_move);
   Json results = Json::array();
   const auto named = [&](const std::string& name) {
     return parties.named.at(name).map(

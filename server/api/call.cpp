@@ -70,17 +70,19 @@ const Character* find_resident(const World& world, std::string_view name) {
 
 void find_stored(Engine& engine, const std::string& name, Intention intention,
                  Registry::Found found) {
-  std::invoke(
-      intention == Intention::look ? &Registry::peek : &Registry::find, engine.registry(), name,
-      [&engine, name, found = std::move(found)](const Result<CharacterPtr>& stored) {
-        if (stored || stored.error().code != Error::not_found) return found(stored);
-        if (const Character* resident = find_resident(engine.world(), name)) {
-          return found(refuse(Error::not_yours, "{} is {}.", resident->name(),
-                              resident->creature ? "a creature, which only ops control"
-                                                 : "a resident, whom only the content controls"));
-        }
-        found(refuse(Error::not_found, "There is no character named \"{}\".", printable(name)));
-      });
+  const auto explained = [&engine, name,
+                          found = std::move(found)](const Result<CharacterPtr>& stored) {
+    if (stored || stored.error().code != Error::not_found) return found(stored);
+    if (const Character* resident = find_resident(engine.world(), name)) {
+      return found(refuse(Error::not_yours, "{} is {}.", resident->name(),
+                          resident->creature ? "a creature, which only ops control"
+                                             : "a resident, whom only the content controls"));
+    }
+    found(refuse(Error::not_found, "There is no character named \"{}\".", printable(name)));
+  };
+  if (intention == Intention::look) return engine.registry().peek(name, explained);
+  engine.registry().find(name, explained,
+                         intention == Intention::transact ? Reach::borrow : Reach::none);
 }
 
 }  // namespace troupe::api

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,8 @@ struct Call {
   StaffToken caller;  // empty outside /v1
   std::shared_ptr<Staff> staff;
   Streams& streams;
+  // Those whom it concerns, which decides the node that runs it. A route may add to them.
+  mutable std::set<std::string> characters;
 
   // Empty if it is absent.
   std::string parameter(const std::string& name) const;
@@ -48,7 +51,8 @@ void respond_from_store(Engine& engine, const Respond& respond,
 // Null if no resident or creature has that handle.
 const Character* find_resident(const World& world, std::string_view name);
 
-enum class Intention : uint8_t { look, change };
+// Only a transaction can do with a character that is on loan.
+enum class Intention : uint8_t { look, change, transact };
 // As Registry::peek or Registry::find, but a resident gives `not_yours`.
 void find_stored(Engine& engine, const std::string& name, Intention intention,
                  Registry::Found found);

@@ -1,5 +1,6 @@
 #include "server/api/chests_json.h"
 #include "server/api/json.h"
+#include "server/api/router.h"
 #include "server/api/routes.h"
 #include "server/api/summaries.h"
 #include "server/auth/token.h"
@@ -49,6 +50,27 @@ Response character_response(World& world, const Character& character) {
       json["chests"] = chests_json(*content, chests);
     return std::move(json);
   });
+}
+
+// Another node may have its account's chests, and then the store knows them best.
+void respond_with_chests(Engine& engine, const CharacterPtr& character, const Respond& respond) {
+  const std::shared_ptr<Chests> chests = character->account_chests;
+  const auto show = [&engine, character, respond] {
+    respond_once_stored(engine, respond, character_response(engine.world(), *character));
+  };
+  if (!chests || chests->is_current) return show();
+  engine.batcher().store().ask<std::vector<HeldItem>>(
+      [account = character->record.account](Queries& store) {
+        return store.chest_items_of(account);
+      },
+      [&engine, chests, show, respond](const Result<std::vector<HeldItem>>& stored) {
+        if (!stored) return respond(error_response(stored.error()));
+        if (!chests->is_current) {
+          chests->by_place.clear();
+          fill_chests(*engine.world().content, *stored, *chests);
+        }
+        show();
+      });
 }
 
 // `found` has one more than the limit if there is another page.
@@ -102,7 +124,9 @@ Result<Response> run_line(Engine& engine, Character& npc,
     const Result<Json> result = run_statement(world, npc, statement, staff);
     if (!result && results.empty()) return Refused(result.error());
     if (!result) {
-      return refuse(result.error().code,
+      // Not one that invites a retry, which would run the earlier ones twice.
+      return refuse(world.sharing.is_on && is_transient(result.error()) ? Error::prevented
+                                                                        : result.error().code,
                     "Command {} was refused, after those before it had run: {}", results.size() + 1,
                     result.error().message);
     }
@@ -147,10 +171,11 @@ Result<Job> show_character(const Call& call) {
   return [name = call.subject](Engine& engine, const Respond& respond) {
     find_stored(
         engine, name, Intention::look, [&engine, respond, name](const Result<CharacterPtr>& found) {
-          const Character* character = found ? found->get() : find_resident(engine.world(), name);
+          if (found) return respond_with_chests(engine, *found, respond);
+          const Character* resident = find_resident(engine.world(), name);
           respond_once_stored(engine, respond,
-                              character != nullptr ? character_response(engine.world(), *character)
-                                                   : lookup_error_response(found.error()));
+                              resident != nullptr ? character_response(engine.world(), *resident)
+                                                  : lookup_error_response(found.error()));
         });
   };
 }
@@ -170,6 +195,11 @@ Result<Job> create_character(const Call& call) {
   birth.name = *name;
   return [birth, cause = staff_cause(call.caller.name, "create")](Engine& engine,
                                                                   const Respond& respond) {
+    // There, since a hook that hears of it may act on its zone.
+    const Content& content = *engine.world().content;
+    const Result<const TemplateDef*> origin = find_template(content, birth.creation.template_key);
+    if (origin && !engine.world().serves(content.zones[(*origin)->zone].key))
+      return respond(elsewhere(content.zones[(*origin)->zone].key));
     engine.registry().create(birth, cause, [&engine, respond](const Result<CharacterPtr>& made) {
       respond(made ? welcome(engine.world(), **made) : error_response(made.error()));
     });

@@ -40,7 +40,7 @@ void Idempotency::claim(const std::string& key) {
       [this, key](const Result<Claimed<KeptAnswer>>& claimed) {
         if (!claimed) return put_off(key, error_response(claimed.error()));
         if (claimed->rival) {
-          return put_off(key, error_response({Error::rate_limited,
+          return put_off(key, error_response({Error::storage_unavailable,
                                               "Another server is running it. Try again."}));
         }
         if (claimed->stored) return answer_all(*claimed->stored, std::nullopt);

@@ -5,6 +5,7 @@
 
 #include <limits>
 
+#include "server/cluster/cluster.h"
 #include "server/engine/log.h"
 #include "shared/core/version.h"
 
@@ -38,6 +39,17 @@ class Families {
       ClientMetric& metric = counted.metric.emplace_back();
       metric.label = {{label, std::string(key)}};
       metric.counter.value = static_cast<double>(value);
+    }
+  }
+
+  using Labels = std::vector<ClientMetric::Label>;
+  void gauges(const char* name, const char* help,
+              const std::vector<std::pair<Labels, int64_t>>& values) {
+    prometheus::MetricFamily& measured = family(name, help, MetricType::Gauge);
+    for (const auto& [labels, value] : values) {
+      ClientMetric& metric = measured.metric.emplace_back();
+      metric.label = labels;
+      metric.gauge.value = static_cast<double>(value);
     }
   }
 
@@ -120,6 +132,23 @@ void add_scripts(Families& out, Engine& engine) {
   out.gauge("instances", "Open copies of instanced zones.", engine.world().instances.size());
 }
 
+void add_cluster(Families& out, const cluster::Cluster& cluster) {
+  std::vector<std::pair<Families::Labels, int64_t>> players;
+  std::vector<std::pair<Families::Labels, int64_t>> zones;
+  for (const Node& node : cluster.roster().view().nodes) {
+    if (node.silent_ms >= lease_ms) continue;
+    players.push_back({{{"node", node.name}}, node.players});
+    for (const std::string& zone : node.zones)
+      zones.push_back({{{"zone", zone}, {"node", node.name}}, 1});
+  }
+  out.gauge("node_info", "The name of this node.", 1, {{"node", cluster.roster().own_name()}});
+  out.gauge("draining", "1 once this node has been told to drain.", cluster.is_draining() ? 1 : 0);
+  out.gauge("nodes", "Nodes whose leases hold, as this one last heard.", players.size());
+  out.gauges("node_players", "The players of each.", players);
+  out.gauges("zone_node", "1 for each zone that is not instanced, with the node that serves it.",
+             zones);
+}
+
 void add_network(Families& out, Engine& engine, const ListenerCounts& sockets) {
   const Statistics& counts = engine.statistics();
   out.gauge("connections", "Connections to the game port.", engine.sessions().all().size());
@@ -157,6 +186,7 @@ Job report_metrics(const Listener& listener, const BackupStatus& backups) {
     Families families;
     add_world(families, engine);
     add_scripts(families, engine);
+    if (const auto* cluster = cluster::Cluster::of(engine)) add_cluster(families, *cluster);
     add_network(families, engine, listener.counts());
     add_storage(families, engine.batcher().progress(), backups);
     respond({.body = families.text(), .content_type = "text/plain; version=0.0.4; charset=utf-8"});

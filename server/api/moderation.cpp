@@ -3,8 +3,10 @@
 #include "server/api/json.h"
 #include "server/api/routes.h"
 #include "server/api/summaries.h"
+#include "server/cluster/cluster.h"
 #include "server/engine/log.h"
 #include "server/engine/staff_log.h"
+#include "server/world/serving.h"
 
 namespace troupe::api {
 namespace {
@@ -122,6 +124,7 @@ Result<Job> add_ban(const Call& call) {
                           body["seconds"].whole(1, max_ban_seconds), call.caller.name};
   if (account.empty() == name.empty()) body["account"].fail("or character is needed, but not both");
   TROUPE_TRY(body.check());
+  if (!name.empty()) call.characters.insert(name);
   return [=](Engine& engine, const Respond& respond) {
     if (name.empty()) return respond(impose(engine, account, nullptr, sentence));
     with_player(engine, name, respond, [&engine, sentence](Character& character) {
@@ -143,11 +146,11 @@ Result<Job> announce_text(const Call& call) {
     if (const Result<> admitted = admit_change(engine); !admitted)
       return respond(error_response(admitted.error()));
     record_action(engine.world(), staff_cause(staff, "announce"), nullptr, {{"text", text}});
-    size_t players = 0;
-    for (const auto& [entity, character] : engine.world().present) {
-      if (!character->is_player()) continue;
-      notify(*character, {.kind = "announcement", .message = text});
-      ++players;
+    auto players = static_cast<int64_t>(announce_to_players(engine.world(), text));
+    engine.peers().tell(Hint::announcement, {text});
+    if (const auto* cluster = cluster::Cluster::of(engine)) {
+      for (const Node& node : cluster->roster().view().nodes)
+        players += node.name != cluster->roster().own_name() ? node.players : 0;
     }
     respond(json_response({{"players", players}}));
   };

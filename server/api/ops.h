@@ -33,6 +33,8 @@ Result<TransactionRequest> read_transaction(std::string_view text);
 struct Parties {
   std::map<std::string, Result<CharacterPtr>> named;  // as the ops spell them
   std::vector<CharacterPtr> owners;                   // of the items that it finds by id
+  std::vector<std::shared_ptr<void>> pins;            // on their accounts' chests
+  std::string remote_zone;  // whose chest has such an item, on another node
 };
 
 // Carries out every op, or none.

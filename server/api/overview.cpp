@@ -7,6 +7,7 @@
 #include "server/api/chests_json.h"
 #include "server/api/console.h"
 #include "server/api/json.h"
+#include "server/api/router.h"
 #include "shared/core/version.h"
 #include "shared/derive/activity.h"
 #include "shared/sheet/properties.h"
@@ -106,7 +107,8 @@ Json zone_json(const Content& content, const ZoneDef& zone) {
           {"fixtures", Json::array()}};
 }
 
-Json zones_json(const World& world) {
+// `view` is empty for a lone server.
+Json zones_json(const World& world, const ClusterView& view) {
   const Content& content = *world.content;
   Json zones = Json::array();
   for (const ZoneDef& zone : content.zones) {
@@ -120,9 +122,21 @@ Json zones_json(const World& world) {
          {"position", metres(fixture.position)}});
     add_fixture_details(content, fixture, zones[fixture.zone.index]["fixtures"].back());
   }
-  for (const auto& [address, id] : world.instances) {
-    Json& open = zones[world.zones.at(id).definition.index]["instances"];
-    if (open.size() < max_listed_instances) open.push_back(instance_in(address));
+  const auto list = [&](const std::string& address, const std::string& node) {
+    const Ref<ZoneDef> def = content.zones.find(key_in(address));
+    if (!def) return;
+    Json& zone = zones[def.index];
+    if (instance_in(address).empty()) {
+      zone["node"] = node;
+    } else if (zone.contains("instances") && zone["instances"].size() < max_listed_instances) {
+      zone["instances"].push_back(instance_in(address));
+    }
+  };
+  for (const Node& node : view.nodes) {
+    for (const std::string& address : node.zones) list(address, node.name);
+  }
+  if (view.nodes.empty()) {
+    for (const auto& [address, id] : world.instances) list(address, "");
   }
   return {{"zones", zones}};
 }
@@ -186,6 +200,13 @@ std::string address_in(const Call& call) {
   return zone_address(call.subject, call.parameter("instance"));
 }
 
+bool is_elsewhere(Engine& engine, const std::string& address) {
+  auto* cluster = cluster::Cluster::of(engine);
+  if (cluster == nullptr || engine.world().serves(address)) return false;
+  return instance_in(address).empty() ? engine.world().zone_at(address) != nullptr
+                                      : cluster->holder_of_zone(address) != "";
+}
+
 Response no_zone(std::string_view key) {
   return error_response(
       404, {Error::not_found, fmt::format("There is no zone \"{}\".", printable(key))});
@@ -208,7 +229,13 @@ Result<Job> show_content(const Call& call) {
 
 Result<Job> list_zones(const Call& /*call*/) {
   return [](Engine& engine, const Respond& respond) {
-    respond(json_response(zones_json(engine.world())));
+    if (!engine.world().sharing.has_peers)
+      return respond(json_response(zones_json(engine.world(), {})));
+    engine.batcher().store().ask<ClusterView>(
+        [](Queries& store) { return store.cluster_view(10 * max_listed_instances); },
+        [&engine, respond](const Result<ClusterView>& view) {
+          respond(json_response(zones_json(engine.world(), view.value_or(ClusterView{}))));
+        });
   };
 }
 
@@ -223,6 +250,7 @@ Result<Job> show_zone(const Call& call) {
   }
   return [address = address_in(call), after = *after, limit = *limit](Engine& engine,
                                                                       const Respond& respond) {
+    if (is_elsewhere(engine, address)) return respond(elsewhere(address));
     const Zone* zone = engine.world().zone_at(address);
     // An instanced zone by itself is shown empty.
     const Zone none;
@@ -234,6 +262,7 @@ Result<Job> show_zone(const Call& call) {
 
 Result<Job> show_zone_stores(const Call& call) {
   return [key = address_in(call)](Engine& engine, const Respond& respond) {
+    if (is_elsewhere(engine, key)) return respond(elsewhere(key));
     const World& world = engine.world();
     std::vector<ChestCopy> chests;
     copy_chests(world.zone_chests, chests, key);

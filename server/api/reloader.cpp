@@ -41,6 +41,7 @@ void put_in_force(Engine& engine, const LoadedContent& loaded, const Cause& caus
       loaded.pack->whole_hash == engine.pack().whole_hash ? ", as before" : "");
   record_action(engine.world(), cause, nullptr,
                 {{"hash", fmt::format("{:016x}", loaded.pack->hash)}});
+  engine.peers().share(*loaded.pack);
   engine.switch_pack(*loaded.pack);
 }
 

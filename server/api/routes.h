@@ -37,6 +37,9 @@ Result<Job> show_ledger(const Call& call);
 Result<Job> list_actions(const Call& call);
 Result<Job> stream_events(const Call& call);
 
+Result<Job> list_nodes(const Node& self, const Call& call);
+Result<Job> drain_node(const Node& self, const Call& call);
+
 class Reloader;
 Result<Job> reload_content(Reloader& reloader, const Call& call);
 

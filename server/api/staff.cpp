@@ -64,6 +64,12 @@ std::vector<StaffToken> Staff::list() const {
   return tokens;
 }
 
+void Staff::replace(const std::vector<StaffToken>& stored) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(by_digest_, [](const auto& entry) { return entry.second.name != admin_name; });
+  for (const StaffToken& token : stored) by_digest_[token.digest] = token;
+}
+
 // Two names that differ only in case would be hard to tell apart in the ledger.
 Result<> Staff::add(const StaffToken& token) {
   const std::string lower = net::lower_case(token.name);

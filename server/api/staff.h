@@ -29,6 +29,8 @@ class Staff {
   // By name, without the admin token.
   std::vector<StaffToken> list() const;
 
+  // All but the admin token.
+  void replace(const std::vector<StaffToken>& stored);
   // Gives `name_taken` or `too_large`.
   Result<> add(const StaffToken& token);
   // Gives `not_found`.

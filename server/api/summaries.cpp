@@ -18,10 +18,12 @@ Json summary_json(const World& world, const CharacterSummary& summary) {
   for (auto [named, end] = world.by_name.equal_range(summary.name.folded); named != end; ++named) {
     if (named->second->record.id == summary.id) live = named->second;
   }
+  const bool is_elsewhere =
+      world.sharing.has_peers && (summary.online || (summary.npc && summary.deleted_ms == 0));
   Json json = {{"name", summary.name.text},
                {"account", account_json(summary.account)},
                {"npc", summary.npc},
-               {"online", live != nullptr},
+               {"online", live != nullptr || is_elsewhere},
                {"body", summary.body},
                {"zone", live != nullptr ? world.zone_def(*live).key : key_in(summary.zone)}};
   add_deletion(summary.deleted_ms, json);

@@ -34,6 +34,7 @@ Result<Response> issue(Engine& engine, Staff& staff, StaffToken token) {
   token.created_ms = engine.world().now.wall_ms;
   TROUPE_TRY(staff.add(token));
   engine.batcher().keep(token);
+  engine.peers().tell(Hint::tokens, {});
   record_action(engine.world(), staff_cause(token.made_by, "make_token"), nullptr,
                 {{"token", token.name}, {"scopes", token.scopes}});
   log(Severity::info, "{} made the token {}", token.made_by, token.name);
@@ -85,6 +86,7 @@ Result<Job> end_token(const Call& call) {
         admit_change(engine).and_then([&] { return staff->remove(name); });
     if (!ended) return respond(lookup_error_response(ended.error()));
     engine.batcher().keep(StaffToken{.name = name});
+    engine.peers().tell(Hint::tokens, {});
     record_action(engine.world(), staff_cause(by, "end_token"), nullptr, {{"token", name}});
     log(Severity::info, "{} ended the token {}", by, name);
     respond(json_response(token_json(*ended)));

@@ -2,6 +2,7 @@
 
 #include "server/api/idempotency.h"
 #include "server/api/parties.h"
+#include "server/api/router.h"
 #include "server/api/routes.h"
 
 namespace troupe::api {
@@ -11,9 +12,11 @@ void gather_and_apply(Engine& engine, const std::shared_ptr<const TransactionReq
                       const Respond& respond) {
   gather_parties(engine, *request, [&engine, request, respond](const Result<Parties>& all) {
     if (!all) return respond(error_response(all.error()));
+    if (!all->remote_zone.empty()) return respond(elsewhere(all->remote_zone));
+    engine.world().sharing.lack.reset();
     const Result<Response> done =
         admit_change(engine).and_then([&] { return apply_ops(engine.world(), *request, *all); });
-    respond(done ? *done : error_response(done.error()));
+    respond(done ? *done : elsewhere_or_error(engine.world(), done.error()));
   });
 }
 
@@ -24,6 +27,7 @@ Result<Job> run_transaction(const Call& call) {
   TROUPE_TRY(key);
   Result<TransactionRequest> read = read_transaction(call.request.body);
   TROUPE_TRY(read);
+  call.characters = read->names;
   read->key = *key;
   read->staff = call.caller.name;
   // Shared, so that the world's thread never copies a thousand ops.

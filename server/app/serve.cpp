@@ -16,6 +16,7 @@
 #include "server/app/backup_schedule.h"
 #include "server/app/content_loader.h"
 #include "server/app/descriptor_budget.h"
+#include "server/app/membership.h"
 #include "server/http/server.h"
 #include "server/http/token.h"
 #include "server/store/postgres/postgres_store.h"
@@ -30,7 +31,9 @@ using namespace std::chrono;
 constexpr milliseconds most_catch_up{2000};
 // With the drain, these keep a stop inside 5 s.
 constexpr milliseconds most_saving{3200};
+constexpr milliseconds most_draining{2000};  // of those, for a node
 constexpr int32_t drain_ms = 500;
+constexpr milliseconds most_settling{3000};
 
 std::atomic<bool> stop_signalled;
 std::atomic<bool> reload_signalled;
@@ -138,6 +141,11 @@ void announce(const Settings& settings, const Listener& listener, const http::Se
         "jwt-audience is not set, so a token that these keys signed for any other service is "
         "admitted");
   }
+  const std::string& node_address = settings.node.address;
+  if (!settings.database_url.empty() &&
+      (node_address.starts_with("0.0.0.0:") || node_address.starts_with("[::]:")))
+    log(Severity::warning, "no client can be redirected to {}; with several nodes, set advertise",
+        node_address);
   log(Severity::info, "content {:016x}, data in {}{}", pack.hash, settings.data_folder,
       settings.database_url.empty() ? "" : " and PostgreSQL");
   if (settings.admin_token.empty())
@@ -172,16 +180,32 @@ void run_until_signalled_or_halted(Engine& engine, api::Reloader& reloader,
   }
 }
 
+// Gives up after that long, or if the store halts.
+void tick_until(Engine& engine, milliseconds most, const std::function<bool()>& is_done) {
+  const auto deadline = steady_clock::now() + most;
+  for (Metronome metronome;
+       !is_done() && !engine.batcher().progress().halted && steady_clock::now() < deadline;
+       metronome.wait_for_tick())
+    engine.tick(now());
+}
+
 Result<> stop(Engine& engine, Listener& listener) {
-  engine.begin_shutdown();
   const auto deadline = steady_clock::now() + most_saving;
+  auto* cluster = cluster::Cluster::of(engine);
+  if (cluster != nullptr && cluster->drain())
+    tick_until(engine, most_draining,
+               [&] { return cluster->is_drained() && engine.batcher().is_clean(); });
+  engine.begin_shutdown();
   do {
     engine.tick(now());
     std::this_thread::sleep_for(milliseconds(5));
   } while (!engine.has_stopped() && steady_clock::now() < deadline);
   listener.drain(drain_ms);
   const StoreProgress& store = engine.batcher().progress();
-  if (engine.batcher().is_clean() && !store.halted) return {};
+  if (engine.batcher().is_clean() && !store.halted) {
+    if (cluster != nullptr) leave_cluster(engine.batcher().store());
+    return {};
+  }
   return refuse(Error::storage_unavailable,
                 "Stopped without saving the last changes, none of them acknowledged: {}",
                 store.failure ? store.failure->message : "the disk did not answer in time.");
@@ -210,7 +234,7 @@ std::vector<std::string> read_credentials_again(Listener& listener, Authenticato
 Result<> run(Settings& settings) {
   fit_descriptor_limit(settings);
   settings.listen.on_failed_handshake = log_failed_handshakes();
-  const Result<Pack> pack = load_pack(settings);
+  Result<Pack> pack = load_pack(settings);
   TROUPE_TRY(pack);
   const auto listener = listen(settings.listen);
   TROUPE_TRY(listener);
@@ -227,8 +251,20 @@ Result<> run(Settings& settings) {
           ? open_store(settings.data_folder, settings.store)
           : open_postgres_store(settings.database_url, settings.data_folder, settings.store);
   TROUPE_TRY(store);
-  const auto writer = (*store)->open_writer("server");
+  const auto writer = (*store)->open_writer(settings.node.name);
   TROUPE_TRY(writer);
+  EngineOptions options{settings.limits, settings.crowd, random_seed(), thread_cpu_us};
+  Node& self = settings.node;
+  if (self.address.empty()) self.address = to_string((*listener)->endpoint());
+  if (self.admin.empty()) self.admin = to_string(settings.admin);
+  if (!settings.database_url.empty()) {
+    const Result<Membership> joined = join_cluster(**writer, (*store)->queries(), self, *pack);
+    TROUPE_TRY(joined);
+    pack = joined->pack;
+    options.make_peers = [self, view = joined->view](Engine& engine) {
+      return std::make_unique<cluster::Cluster>(engine, self, view);
+    };
+  }
   const Result<StartingState> start = (*store)->queries().starting_state();
   TROUPE_TRY(start);
   const Result<std::string> admin_token =
@@ -238,13 +274,12 @@ Result<> run(Settings& settings) {
   (*authenticator)->start_threads();
   StoreQueue queue(**writer, (*store)->queries());
   queue.start_threads();
-  Engine engine(*pack, {settings.limits, settings.crowd, random_seed(), thread_cpu_us}, *start,
-                now(), **listener, queue, **authenticator);
+  Engine engine(*pack, options, *start, now(), **listener, queue, **authenticator);
   api::Reloader reloader(
       [folder = settings.content_folder] { return load_content_apart(folder, stop_signalled); },
       [&] { return read_credentials_again(**listener, **authenticator); });
   BackupSchedule backups(settings.data_folder, settings.backups, engine.world().now);
-  api::Api api(engine, reloader, *admin_token, start->tokens);
+  api::Api api(engine, reloader, *admin_token, start->tokens, self);
   api.add({.method = "GET",
            .path = "/metrics",
            .read = [metrics = api::report_metrics(**listener, backups.status())](
@@ -253,6 +288,11 @@ Result<> run(Settings& settings) {
            .kind = TaskQueue::Kind::probe});
   const auto admin = open_admin_port(settings, api);
   TROUPE_TRY(admin);
+  if (auto* cluster = cluster::Cluster::of(engine)) {
+    if (settings.admin.port == 0 && self.admin == to_string(settings.admin))
+      cluster->set_admin(to_string((*admin)->endpoint()));
+    tick_until(engine, most_settling, [&] { return cluster->is_settled(); });
+  }
   announce(settings, **listener, **admin, *pack);
   run_until_signalled_or_halted(engine, reloader, backups);
   begin_stopping(0);

@@ -156,6 +156,11 @@ Result<Settings> resolve_settings(const SettingSources& sources) {
       if (!read) return refuse(Error::bad_request, "{}: {}", values.source, read.error().message);
     }
   }
+  if (settings.database_url.empty() && settings.node.name != "server") {
+    return refuse(Error::bad_request,
+                  "{} needs --database, since nodes share a world through PostgreSQL.",
+                  given["node"].source);
+  }
   if (!settings.database_url.empty()) {
     for (const auto& [name, is_set] : {std::pair("backup-every", settings.backups.every_s > 0),
                                        {"max-database-mb", settings.store.max_bytes > 0}}) {

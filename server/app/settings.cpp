@@ -1,6 +1,8 @@
 #include "server/app/settings.h"
 
+#include <algorithm>
 #include <charconv>
+#include <sstream>
 
 #include "shared/core/utf8.h"
 
@@ -31,6 +33,36 @@ Reader endpoint(Field field) {
   return [field](std::string_view value, Settings& settings) {
     return parse_endpoint(value).map([&](const Endpoint& parsed) { field(settings) = parsed; });
   };
+}
+
+template <class Field>
+Reader address(Field field) {
+  return [field](std::string_view value, Settings& settings) {
+    return parse_endpoint(value).map(
+        [&](const Endpoint& parsed) { field(settings) = to_string(parsed); });
+  };
+}
+
+Result<> read_node_name(std::string_view value, Settings& settings) {
+  constexpr size_t max_bytes = 63;
+  const auto is_allowed = [](unsigned char c) {
+    return c < 0x80 && (std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.');
+  };
+  if (value.empty() || value.size() > max_bytes || value.starts_with('.') ||
+      !std::ranges::all_of(value, is_allowed)) {
+    return refuse(Error::bad_request,
+                  "\"{}\" is not 1 to {} ASCII letters, digits and . _ -, with no dot first.",
+                  printable(value), max_bytes);
+  }
+  settings.node.name = value;
+  return {};
+}
+
+Result<> read_zones(std::string_view value, Settings& settings) {
+  std::istringstream list{std::string(value)};
+  for (std::string zone; std::getline(list >> std::ws, zone, ',');)
+    settings.node.preferred_zones.push_back(zone);
+  return {};
 }
 
 Result<int64_t> whole_number(std::string_view value, int64_t least, int64_t most) {
@@ -104,6 +136,12 @@ std::vector<Setting> general_settings() {
       {"data", "DIR", "data", "The folder of the database", text(FIELD(data_folder))},
       {"database", "URL", "", "A PostgreSQL database, instead of SQLite in the data folder",
        text(FIELD(database_url))},
+      {"node", "NAME", "server", "This server's name among those on one database", read_node_name},
+      {"advertise", "HOST:PORT", "", "Where clients reach this node; by default `listen`",
+       address(FIELD(node.address))},
+      {"advertise-admin", "HOST:PORT", "", "Where operators reach it; by default `admin`",
+       address(FIELD(node.admin))},
+      {"zones", "A,B", "", "Zones that this node prefers", read_zones, repeatable},
       {"listen", "HOST:PORT", "127.0.0.1:7450", "The game port, for TCP and WebSocket",
        endpoint(FIELD(listen.endpoint))},
       {"admin", "HOST:PORT", "127.0.0.1:7451", "The port of the HTTP API", endpoint(FIELD(admin))},

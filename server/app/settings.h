@@ -25,6 +25,7 @@ struct Settings {
   std::string content_folder;  // empty for the built-in pack
   std::string data_folder;
   std::string database_url;  // of PostgreSQL; empty for SQLite in the data folder
+  Node node;                 // its addresses are empty unless they are given
   ListenOptions listen;
   Endpoint admin;
   std::string admin_token;  // from the environment alone, since a flag shows in `ps`

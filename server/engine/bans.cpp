@@ -16,9 +16,9 @@ std::string hashed(const std::string& account) {
 
 }  // namespace
 
-Bans::Bans(World& world, Batcher& batcher, Registry& registry, Sessions& sessions,
+Bans::Bans(World& world, Batcher& batcher, Peers& peers, Registry& registry, Sessions& sessions,
            const std::vector<Ban>& stored)
-    : world_(world), batcher_(batcher), registry_(registry), sessions_(sessions) {
+    : world_(world), batcher_(batcher), peers_(peers), registry_(registry), sessions_(sessions) {
   for (const Ban& ban : stored) bans_[ban.account] = ban;
 }
 
@@ -55,15 +55,34 @@ Result<> Bans::check(const std::string& account) const {
 void Bans::impose(const Ban& ban) {
   lift(ban.account);
   bans_[ban.account] = ban;
-  batcher_.keep(ban);
+  store(ban);
   if (world_.now.settled_ms) undated_bans_[ban.account] = world_.now.steady_ms;
-  const Result<> allowed = check(ban.account);
+  enforce(ban.account);
+}
+
+void Bans::store(const Ban& ban) {
+  batcher_.keep(ban);
+  peers_.tell(Hint::ban, {ban.account});
+}
+
+void Bans::adopt(const std::string& key, const std::optional<Ban>& stored) {
+  if (!stored) {
+    undated_bans_.erase(key);
+    bans_.erase(key);
+    return;
+  }
+  bans_[key] = *stored;
+  enforce(key);
+}
+
+void Bans::enforce(const std::string& account) {
+  const Result<> allowed = check(account);
   if (allowed) return;
   for (auto& [connection, session] : sessions_.all()) {
-    if (session.account == ban.account) sessions_.close(session, allowed.error(), false);
+    if (session.account == account) sessions_.close(session, allowed.error(), false);
   }
   for (Character* character : registry_.in_memory()) {
-    if (character->is_player() && character->record.account == ban.account)
+    if (character->is_player() && character->record.account == account)
       sessions_.expel(*character, allowed.error(), false);
   }
 }
@@ -72,7 +91,7 @@ void Bans::lift(const std::string& account) {
   for (const std::string& key : {account, hashed(account)}) {
     undated_bans_.erase(key);
     // One that has run out is deleted.
-    if (bans_.erase(key) > 0) batcher_.keep(Ban{.account = key, .until_ms = 0});
+    if (bans_.erase(key) > 0) store(Ban{.account = key, .until_ms = 0});
   }
 }
 
@@ -87,7 +106,7 @@ void Bans::keep_by_hash(const std::string& account) {
   ban.account = hashed(account);
   if (undated) undated_bans_[ban.account] = undated.mapped();
   bans_[ban.account] = ban;
-  batcher_.keep(ban);
+  store(ban);
 }
 
 void Bans::date() {
@@ -98,7 +117,7 @@ void Bans::date() {
     if (std::abs(error_ms) < least_ban_error_ms) continue;
     ban.at_ms -= error_ms;
     if (ban.until_ms) *ban.until_ms -= error_ms;
-    batcher_.keep(ban);
+    store(ban);
   }
 }
 

@@ -46,6 +46,10 @@ class Batcher {
   void keep(FormerName name) { open_.former_names.push_back(std::move(name)); }
   void keep(Restoration restoration) { open_.restorations.push_back(restoration); }
   void keep(Erasure erasure) { open_.erasures.push_back(std::move(erasure)); }
+  void keep(Handover handover) { open_.handovers.push_back(std::move(handover)); }
+  void keep(Letter letter) { open_.letters.push_back(std::move(letter)); }
+  void keep(SharedPack pack) { open_.packs = {std::move(pack)}; }
+  void discard_letter(uint64_t id) { open_.read_letters.push_back(id); }
 
   // Calls back in a later tick, once all that has happened so far is on disk.
   void after_commit(std::function<void()> callback);

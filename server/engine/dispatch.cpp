@@ -37,6 +37,10 @@ bool may_write(const Queued& queued) {
   return queued.creates || (command != nullptr && is_durable(*command));
 }
 
+bool waits_for_a_node(const World& world, const Session& session, const Queued& queued) {
+  return world.tick < queued.not_before || (session.play && is_held_up(*session.play->character));
+}
+
 // The first four replace the inputs that wait. The rest do the same wherever the character is.
 bool ignores_inputs(const Command& command) {
   if (const auto* put = std::get_if<cmd::Put>(&command)) return put->chest.empty();
@@ -107,9 +111,14 @@ bool Dispatch::step(Session& session, Lane lane) {
   if (session.queue.empty()) return false;
   const bool charged = is_work(session.queue.front().arrival);
   if (charged && !may_run(session, session.queue.front(), lane)) return false;
-  const Queued next = std::move(session.queue.front());
+  Queued next = std::move(session.queue.front());
   session.queue.pop_front();
+  world_.sharing.lack.reset();
   charged ? run_charged(session, next) : run_free(session, next.arrival);
+  if (world_.sharing.lack && command_in(next) != nullptr) {
+    next.not_before = world_.tick + 1;
+    session.queue.push_front(std::move(next));
+  }
   return true;
 }
 
@@ -127,6 +136,7 @@ bool Dispatch::has_inputs_to_follow(Session& session, Queued& queued) {
 
 bool Dispatch::may_run(Session& session, Queued& queued, Lane lane) {
   if (session.greeting || session.deleting || has_inputs_to_follow(session, queued)) return false;
+  if (waits_for_a_node(world_, session, queued)) return false;
   const Command* command = command_in(queued);
   if (command != nullptr && std::holds_alternative<cmd::Quit>(*command)) return true;
   const bool writes = may_write(queued);
@@ -151,6 +161,9 @@ std::optional<Refusal> Dispatch::why_not_wait(const Session& session, const Queu
   if (command == nullptr || std::holds_alternative<cmd::Quit>(*command)) return std::nullopt;
   const int64_t ledger_ms = may_write(queued) ? fairness_.ledger_wait_ms(session.payer) : 0;
   if (world_.now.steady_ms + ledger_ms - queued.came_ms <= max_wait_ms) return std::nullopt;
+  if (waits_for_a_node(world_, session, queued))
+    return Refusal{Error::storage_unavailable,
+                   "This needs another server, which has not answered. Try again."};
   if (ledger_ms == 0) {
     return Refusal{Error::rate_limited,
                    "Your commands have cost more than your share of the server. Try again."};

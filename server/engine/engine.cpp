@@ -23,25 +23,28 @@ Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& sta
       wall_clock_(now, start.saved_ms),
       transport_(transport),
       authenticator_(authenticator),
-      world_(pack.content, options.seed),
+      world_(pack.content, options.seed, options.make_peers != nullptr),
       scripts_(world_, options.script_log ? options.script_log : log_script),
       batcher_(world_, store, limits_),
-      registry_(world_, batcher_, limits_),
+      peers_(options.make_peers ? options.make_peers(*this) : std::make_unique<Peers>()),
+      registry_(world_, batcher_, *peers_, limits_),
       fairness_(limits_),
       sessions_(world_, batcher_, fairness_, transport, limits_, statistics_),
-      bans_(world_, batcher_, registry_, sessions_, start.bans),
+      bans_(world_, batcher_, *peers_, registry_, sessions_, start.bans),
       sweeper_(world_, batcher_, start.needs_sweep),
-      registrar_(world_, batcher_, registry_, sessions_, bans_, sweeper_, limits_),
-      logins_(world_, batcher_, registry_, sessions_, fairness_, bans_, registrar_, authenticator),
+      registrar_(world_, batcher_, *peers_, registry_, sessions_, bans_, sweeper_, limits_),
+      logins_(world_, batcher_, *peers_, registry_, sessions_, fairness_, bans_, registrar_,
+              authenticator),
       dispatch_(world_, batcher_, sessions_, logins_, fairness_, limits_, cpu_clock_, statistics_),
       residents_(world_, options.crowd),
       publisher_(world_, batcher_, fairness_, std::move(pack), world_.random.next()),
       tasks_(world_, batcher_, cpu_clock_) {
   world_.now = wall_clock_.read(now);
-  restore_zones(world_, start);
+  // A node loads each zone, and its NPCs, when it has claimed it.
+  if (!world_.sharing.is_on) restore_zones(world_, start);
   scripts_.load();
-  residents_.populate();
-  registry_.reserve_names(residents_.names());
+  populate();
+  if (world_.sharing.is_on) return;
   for (const std::string& name : start.npcs) {
     registry_.find(name, [this, name](const Result<CharacterPtr>& npc) {
       if (!npc) {
@@ -60,6 +63,7 @@ void Engine::tick(const Clocks& now) {
   bans_.date();
   batcher_.catch_up();
   fairness_.begin_tick(world_.now.steady_ms, batcher_.committed());
+  peers_->begin_tick();
   switch_when_ready();
   tasks_.run(stopping_);
   registrar_.tick();
@@ -74,6 +78,7 @@ void Engine::tick(const Clocks& now) {
   dispatch_.charge_for(results.deeds());
   // After it, so that no idle tick shows between one line of a routine and the next.
   residents_.step();
+  peers_->end_tick();
 
   batcher_.seal();
   publisher_.publish(sessions_);
@@ -104,6 +109,7 @@ void Engine::switch_when_ready() {
   if (publisher_.next_pack()) {
     const bool waits = !stopping_ && world_.now.steady_ms < switch_by_ms_;
     if (waits && !publisher_.has_sent_next_pack(sessions_)) return;
+    if (!peers_->prepare_for(*publisher_.next_pack()->content)) return;
     put_in_force(*publisher_.next_pack());
   }
   for (const auto& callback : std::exchange(after_switch_, {})) callback();
@@ -117,9 +123,13 @@ void Engine::put_in_force(Pack pack) {
   scripts_.detach();
   switch_content(world_, pack.content, characters);
   scripts_.load();
+  populate();
+  publisher_.set_pack(std::move(pack));
+}
+
+void Engine::populate() {
   residents_.populate();
   registry_.reserve_names(residents_.names());
-  publisher_.set_pack(std::move(pack));
 }
 
 void Engine::begin_shutdown() {
@@ -134,7 +144,7 @@ void Engine::send_everyone_away() {
 }
 
 bool Engine::has_stopped() {
-  return stopped_playing_ && batcher_.is_clean() && sessions_.all().empty();
+  return stopped_playing_ && batcher_.is_clean() && sessions_.all().empty() && !peers_->has_loans();
 }
 
 }  // namespace troupe

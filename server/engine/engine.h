@@ -13,12 +13,16 @@
 
 namespace troupe {
 
+class Engine;
+
 struct EngineOptions {
   Limits limits;
   size_t crowd = 0;
   uint64_t seed = 0;  // for what is random in the world, and for the boot id
   CpuClock cpu_clock;
   ScriptLog script_log;  // in place of the server's own
+  // For a node of a cluster. It may keep the engine, but not use it before the first tick.
+  std::function<std::unique_ptr<Peers>(Engine&)> make_peers;
 };
 
 // The whole server but for its I/O. It is handed its time, network and store, so that a simulator
@@ -43,6 +47,13 @@ class Engine {
   // Calls back once no pack is on its way.
   void after_switch(std::function<void()> callback);
 
+  // The one that is in force, or else on its way.
+  const Pack& latest_pack() const {
+    return publisher_.next_pack() ? *publisher_.next_pack() : pack();
+  }
+  // Brings the residents in line with the content, and with the zones that are served here.
+  void populate();
+
   // Sends everyone away and saves. Keep ticking until has_stopped().
   void begin_shutdown();
   bool is_stopping() const { return stopping_; }
@@ -51,6 +62,7 @@ class Engine {
   Statistics& statistics() { return statistics_; }
   World& world() { return world_; }
   Batcher& batcher() { return batcher_; }
+  Peers& peers() { return *peers_; }
   Registry& registry() { return registry_; }
   Sessions& sessions() { return sessions_; }
   Bans& bans() { return bans_; }
@@ -75,6 +87,7 @@ class Engine {
   World world_;
   Scripts scripts_;
   Batcher batcher_;
+  std::unique_ptr<Peers> peers_;
   Registry registry_;
   Fairness fairness_;
   Sessions sessions_;

@@ -32,11 +32,12 @@ Result<> check_can_play(const Content& content, uint16_t version) {
 
 }  // namespace
 
-Logins::Logins(World& world, Batcher& batcher, Registry& registry, Sessions& sessions,
+Logins::Logins(World& world, Batcher& batcher, Peers& peers, Registry& registry, Sessions& sessions,
                Fairness& fairness, const Bans& bans, Registrar& registrar,
                Authenticator& authenticator)
     : world_(world),
       batcher_(batcher),
+      peers_(peers),
       registry_(registry),
       sessions_(sessions),
       fairness_(fairness),
@@ -59,6 +60,7 @@ void Logins::greet(Session& session, const msg::Hello& hello) {
   if (const Result<> can_play = check_can_play(*world_.content, version); !can_play)
     return sessions_.close(session, can_play.error(), false);
   session.version = version;
+  session.follows_redirects = hello.follows_redirects && version >= 2;
   if (hello.token.empty())
     return admit(session, hello, authenticator_.guest_account(hello.guest_secret));
   session.greeting = true;
@@ -108,6 +110,7 @@ void Logins::admit(Session& session, const msg::Hello& hello, const Result<std::
   session.account = *account;
   fairness_.identify(session.payer, session.account);
   session.outbox.send(msg::Admitted{session.version, session.account});
+  peers_.greet(session);
 }
 
 void Logins::delete_character(Session& session, const msg::DeleteCharacter& request) {
@@ -224,6 +227,10 @@ void Logins::create(Session& session, const msg::Join& join) {
                 false);
     return;
   }
+  // There, since a hook that hears of it may act on its zone.
+  if (origin &&
+      divert(session, join, peers_.venue_of_zone(world_.content->zones[(*origin)->zone].key)))
+    return;
   registry_.create({.name = name, .account = session.account, .creation = *join.create},
                    {.actor = handle_for(name.text), .reason = "create"},
                    [this, connection, join](const Result<CharacterPtr>& made) {
@@ -264,12 +271,37 @@ Result<> Logins::check_resume(const Session& session, const Character& character
   return refuse(Error::replaced, "{} has logged in from somewhere else.", character.name());
 }
 
+bool Logins::divert(Session& session, const msg::Join& join, const Venue& venue) {
+  // Longer than it takes to serve a lost node's zones again.
+  constexpr int64_t longest_seeking_ms = 8000;
+  const int64_t now_ms = world_.now.steady_ms;
+  if (venue.kind == Venue::Kind::here) return false;
+  if (!session.seeking_since_ms) session.seeking_since_ms = now_ms;
+  if (venue.kind == Venue::Kind::there) {
+    sessions_.redirect(session, venue.address);
+  } else if (now_ms - *session.seeking_since_ms >= longest_seeking_ms) {
+    sessions_.close(
+        session,
+        {Error::storage_unavailable, "No server has this character's zone just now. Try again."},
+        true);
+  } else {
+    session.joining = false;
+    const Tick pause = now_ms - *session.seeking_since_ms < 500 ? 1 : 5;
+    session.queue.push_front(
+        {.arrival = {join}, .came_ms = now_ms, .not_before = world_.tick + pause});
+  }
+  return true;
+}
+
 void Logins::finish_join(ConnectionId connection, const msg::Join& join,
                          const Result<CharacterPtr>& character, bool created) {
   Session* session = sessions_.find(connection);
   if (session == nullptr) return;
   session->joining = false;
   if (!character) {
+    if (character.error().code == Error::storage_unavailable && !batcher_.progress().failure &&
+        divert(*session, join, peers_.venue_of_absent(fold_name(join.name))))
+      return;
     session->outbox.send(msg::JoinRefused{for_player(character.error())});
     return;
   }
@@ -281,6 +313,7 @@ void Logins::finish_join(ConnectionId connection, const msg::Join& join,
         msg::JoinRefused{refuse(code, "{} belongs to another account.", chosen.name()).value()});
     return;
   }
+  if (divert(*session, join, peers_.venue_of(*character))) return;
   if (const Result<> allowed = check_resume(*session, chosen, join); !allowed) {
     sessions_.close(*session, allowed.error(), false);
     return;

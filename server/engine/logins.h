@@ -10,8 +10,8 @@ namespace troupe {
 // From Hello to a character in the world.
 class Logins {
  public:
-  Logins(World& world, Batcher& batcher, Registry& registry, Sessions& sessions, Fairness& fairness,
-         const Bans& bans, Registrar& registrar, Authenticator& authenticator);
+  Logins(World& world, Batcher& batcher, Peers& peers, Registry& registry, Sessions& sessions,
+         Fairness& fairness, const Bans& bans, Registrar& registrar, Authenticator& authenticator);
 
   void greet(Session& session, const msg::Hello& hello);
   // Closes the connections whose protocol cannot play the content that is about to be in force.
@@ -30,11 +30,14 @@ class Logins {
   Result<Name> check_join(const Session& session, const msg::Join& join) const;
   Result<> check_resume(const Session& session, const Character& character,
                         const msg::Join& join) const;
+  // Gives false if the join is to go on here and now.
+  bool divert(Session& session, const msg::Join& join, const Venue& venue);
   void finish_join(ConnectionId connection, const msg::Join& join,
                    const Result<CharacterPtr>& character, bool created);
 
   World& world_;
   Batcher& batcher_;
+  Peers& peers_;
   Registry& registry_;
   Sessions& sessions_;
   Fairness& fairness_;

@@ -25,10 +25,11 @@ std::vector<std::string> folded_names_of(const std::vector<CharacterPtr>& charac
 
 }  // namespace
 
-Registrar::Registrar(World& world, Batcher& batcher, Registry& registry, Sessions& sessions,
-                     Bans& bans, Sweeper& sweeper, const Limits& limits)
+Registrar::Registrar(World& world, Batcher& batcher, Peers& peers, Registry& registry,
+                     Sessions& sessions, Bans& bans, Sweeper& sweeper, const Limits& limits)
     : world_(world),
       batcher_(batcher),
+      peers_(peers),
       registry_(registry),
       sessions_(sessions),
       bans_(bans),
@@ -78,18 +79,24 @@ void Registrar::claim_places(const Turn& turn, const std::vector<CharacterPtr>& 
   batcher_.store().call<NameClaim>(
       [names = folded_names_of(characters), account, limit = limits_.characters_per_account](
           Directory& directory) { return directory.claim_places(names, account, limit); },
-      [this, turn, account, done, wanted = characters.size()](const Result<NameClaim>& claim) {
+      [this, turn, account, done, characters](const Result<NameClaim>& claim) {
         if (!claim) return done(Refused(claim.error()));
         if (!claim->granted) {
           return done(
               refuse(Error::character_limit,
                      "The account has {} characters, and {} more would pass the limit of {}.",
-                     claim->on_account, wanted, limits_.characters_per_account));
+                     claim->on_account, characters.size(), limits_.characters_per_account));
         }
         std::shared_ptr<Chests> chests = share_account_chests(world_, account, claim->chest_items);
         turn->push_back(chests);
         if (chests.use_count() == 2 && refit_chests(world_, *chests, true)) keep_until_stored(turn);
-        done(chests);
+        peers_.pin(chests, [=, this](const Result<std::shared_ptr<void>>& pinned) {
+          if (!pinned) give_places_back(characters);
+          done(pinned.map([&](const std::shared_ptr<void>& pin) {
+            turn->push_back(pin);
+            return chests;
+          }));
+        });
       });
 }
 
@@ -150,6 +157,7 @@ void Registrar::rename(const CharacterPtr& character, const Name& name, const st
   log(Severity::info, "{} is now {}", former, name.text);
   registry_.rename(character, name);
   rename_effect_sources(handle_for(former), character->handle());
+  peers_.tell(Hint::source_renamed, {handle_for(former), character->handle()});
   record_action(world_, staff_cause(staff, "rename"), character.get(),
                 {{"former_name", former}, {"name", name.text}});
 }
@@ -210,15 +218,28 @@ void Registrar::remove_own(const std::string& name, const std::string& account,
           done(mark_deleted(*character, {character->handle(), "delete"}));
         });
   };
-  enqueue(address, done, [=, this](const Turn& turn) {
-    registry_.find_even_deleted(name, [=, this](const Result<CharacterPtr>& found) {
+  const auto remove = [=, this](const Turn& turn, Reach reach) {
+    const auto loaded = [=, this](const Result<CharacterPtr>& found) {
       if (!found) return done(Refused(found.error()));
       const Character& character = **found;
       if (character.record.account != account)
         return done(refuse(Error::not_yours, "{} belongs to another account.", character.name()));
       if (character.is_deleted()) return done({});
       batcher_.after_commit([=] { remove_within_limit(turn, *found); });
-    });
+    };
+    registry_.find_even_deleted(name, loaded, reach);
+  };
+  enqueue(address, done, [=, this](const Turn& turn) {
+    if (!world_.sharing.has_peers) return remove(turn, Reach::none);
+    // Nobody is taken out of another node's world before it is known whose character it is.
+    batcher_.store().ask<std::optional<CharacterRecord>>(
+        [folded = fold_name(name)](Queries& store) { return store.load_character(folded); },
+        [=](const Result<std::optional<CharacterRecord>>& stored) {
+          if (stored && *stored && (*stored)->account != account)
+            return done(
+                refuse(Error::not_yours, "{} belongs to another account.", (*stored)->name.text));
+          remove(turn, stored ? Reach::evict : Reach::none);
+        });
   });
 }
 

@@ -26,8 +26,8 @@ class Registrar {
     std::string account;  // empty if it stays
   };
 
-  Registrar(World& world, Batcher& batcher, Registry& registry, Sessions& sessions, Bans& bans,
-            Sweeper& sweeper, const Limits& limits);
+  Registrar(World& world, Batcher& batcher, Peers& peers, Registry& registry, Sessions& sessions,
+            Bans& bans, Sweeper& sweeper, const Limits& limits);
 
   // `staff` is the name of a token.
   void change(const std::string& name, const Change& change, const std::string& staff,
@@ -45,6 +45,10 @@ class Registrar {
                   const Done<>& done);
   void link(const std::string& guest, const std::string& account, const std::string& address,
             const Done<>& done);
+
+  // These act on this node alone. The others are told to do the same.
+  void rename_effect_sources(std::string_view from, std::string_view to);
+  void close_sessions(const std::string& account, const std::string& why);
 
   // Begins the next turn, and now and then looks for what has been kept long enough.
   void tick();
@@ -85,11 +89,11 @@ class Registrar {
             const Cause& cause);
   Result<> mark_deleted(Character& character, const Cause& cause);
   Result<Rollback> apply(Character& character, Rollback rollback, bool dry_run, const Cause& cause);
-  void rename_effect_sources(std::string_view from, std::string_view to);
 
   // registrar_accounts.cpp
-  void gather(const Turn& turn, const std::string& account, const Done<Household>& done);
-  void close_sessions(const std::string& account, const Refusal& why);
+  void gather(const Turn& turn, const std::string& account, Reach reach,
+              const Done<Household>& done);
+  void close_everywhere(const std::string& account, const std::string& why);
   void destroy(const std::vector<CharacterPtr>& characters, const std::string& account,
                Chests* chests, const Cause& cause);
   void erase(const Turn& turn, const std::string& account, const Household& household,
@@ -100,6 +104,7 @@ class Registrar {
 
   World& world_;
   Batcher& batcher_;
+  Peers& peers_;
   Registry& registry_;
   Sessions& sessions_;
   Bans& bans_;

@@ -20,7 +20,8 @@ struct Expired {
 }  // namespace
 
 // Once the account is closed and the disk has caught up, the store knows all its characters.
-void Registrar::gather(const Turn& turn, const std::string& account, const Done<Household>& done) {
+void Registrar::gather(const Turn& turn, const std::string& account, Reach reach,
+                       const Done<Household>& done) {
   const auto household = std::make_shared<Result<Household>>();
   const auto add_chests = [=, this] {
     if (!*household) return done(*household);
@@ -35,14 +36,15 @@ void Registrar::gather(const Turn& turn, const std::string& account, const Done<
     if (stored->empty()) return add_chests();
     const auto missing = std::make_shared<size_t>(stored->size());
     for (const CharacterSummary& summary : *stored) {
-      registry_.find_even_deleted(summary.name.folded, [=](const Result<CharacterPtr>& found) {
+      const auto add = [=](const Result<CharacterPtr>& found) {
         if (!found) *household = Refused(found.error());
         if (*household) {
           (*household)->characters.push_back(*found);
           (*household)->seen_ms = std::max((*household)->seen_ms, summary.seen_ms);
         }
         if (--*missing == 0) add_chests();
-      });
+      };
+      registry_.find_even_deleted(summary.name.folded, add, reach);
     }
   };
   turn->push_back(registry_.close_account(account));
@@ -52,10 +54,15 @@ void Registrar::gather(const Turn& turn, const std::string& account, const Done<
   });
 }
 
-void Registrar::close_sessions(const std::string& account, const Refusal& why) {
+void Registrar::close_sessions(const std::string& account, const std::string& why) {
   for (Session* session : sessions_.in_order()) {
-    if (session->account == account) sessions_.close(*session, why, false);
+    if (session->account == account) sessions_.close(*session, {Error::kicked, why}, false);
   }
+}
+
+void Registrar::close_everywhere(const std::string& account, const std::string& why) {
+  close_sessions(account, why);
+  peers_.tell(Hint::account_closed, {account, why});
 }
 
 void Registrar::link(const std::string& guest, const std::string& account,
@@ -65,7 +72,7 @@ void Registrar::link(const std::string& guest, const std::string& account,
     TROUPE_TRY(bans_.check(guest));
     TROUPE_TRY(admit());
     // Their characters linger, so that the client which asked can resume its own.
-    close_sessions(guest, {Error::kicked, "This guest account has been linked to a login."});
+    close_everywhere(guest, "This guest account has been linked to a login.");
     // First, since an erasure takes the record of the link for the guest's last row.
     transact_muted(world_, "link", [&](Transaction& transaction) {
       hand_over_chests(transaction, *household.chests, *chests);
@@ -80,7 +87,7 @@ void Registrar::link(const std::string& guest, const std::string& account,
     return {};
   };
   enqueue(address, done, [=, this](const Turn& turn) {
-    gather(turn, guest, [=, this](const Result<Household>& household) {
+    gather(turn, guest, Reach::evict, [=, this](const Result<Household>& household) {
       if (!household) return done(Refused(household.error()));
       std::vector<CharacterPtr> living = household->characters;
       std::erase_if(living, [](const CharacterPtr& character) { return character->is_deleted(); });
@@ -115,6 +122,8 @@ void Registrar::destroy(const std::vector<CharacterPtr>& characters, const std::
     for (const std::string& handle : handles) rename_effect_sources(handle, erased_mark);
   };
   forget();
+  for (const std::string& handle : handles)
+    peers_.tell(Hint::source_renamed, {handle, std::string(erased_mark)});
   // Again for whoever was being loaded, since the sweep reaches only the disk.
   batcher_.after_commit([this, forget, is_urgent = cause.by_staff] {
     forget();
@@ -124,7 +133,7 @@ void Registrar::destroy(const std::vector<CharacterPtr>& characters, const std::
 
 void Registrar::erase(const Turn& turn, const std::string& account, const Household& household,
                       const Cause& cause) {
-  close_sessions(account, {Error::kicked, "This account was erased."});
+  close_everywhere(account, "This account was erased.");
   bans_.keep_by_hash(account);
   destroy(household.characters, account, household.chests.get(), cause);
   record_action(world_, cause, nullptr,
@@ -136,7 +145,7 @@ void Registrar::erase(const Turn& turn, const std::string& account, const Househ
 void Registrar::erase(const std::string& account, const std::string& staff,
                       const Done<size_t>& done) {
   enqueue(staff_line, done, [=, this](const Turn& turn) {
-    gather(turn, account, [=, this](const Result<Household>& household) {
+    gather(turn, account, Reach::evict, [=, this](const Result<Household>& household) {
       if (!household) return done(Refused(household.error()));
       if (const Result<> admitted = admit(); !admitted) return done(Refused(admitted.error()));
       const bool is_known = !household->characters.empty() ||
@@ -184,7 +193,7 @@ void Registrar::purge(const Turn& turn, const std::string& name) {
 }
 
 void Registrar::remove_guest(const Turn& turn, const std::string& account) {
-  gather(turn, account, [=, this](const Result<Household>& household) {
+  gather(turn, account, Reach::none, [=, this](const Result<Household>& household) {
     if (!household || household->characters.empty() ||
         household->seen_ms >= world_.now.expiry_ms() - limits_.guest_away_ms)
       return;

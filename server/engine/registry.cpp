@@ -19,10 +19,15 @@ Refused no_character(std::string_view folded) {
   return refuse(Error::not_found, "There is no character named \"{}\".", printable(folded));
 }
 
+Refused between_nodes(std::string_view folded) {
+  return refuse(Error::storage_unavailable, "\"{}\" is with another node. Try again.",
+                printable(folded));
+}
+
 }  // namespace
 
-Registry::Registry(World& world, Batcher& batcher, const Limits& limits)
-    : world_(world), batcher_(batcher), limits_(limits) {}
+Registry::Registry(World& world, Batcher& batcher, Peers& peers, const Limits& limits)
+    : world_(world), batcher_(batcher), peers_(peers), limits_(limits) {}
 
 void Registry::hold(const CharacterPtr& character) {
   const std::string& folded = character->record.name.folded;
@@ -31,35 +36,53 @@ void Registry::hold(const CharacterPtr& character) {
   by_folded_name_.emplace(folded, character);
 }
 
-void Registry::find(std::string_view name, Found found) {
-  find_even_deleted(name, [found = std::move(found)](const Result<CharacterPtr>& any) {
+void Registry::find(std::string_view name, Found found, Reach reach) {
+  const auto unless_deleted = [found = std::move(found)](const Result<CharacterPtr>& any) {
     found(any && (*any)->is_deleted() ? no_character((*any)->record.name.folded) : any);
-  });
+  };
+  find_even_deleted(name, unless_deleted, reach);
 }
 
-void Registry::find_again(const std::string& folded, const std::vector<Found>& finders) {
-  for (const Found& finder : finders) find_even_deleted(folded, finder);
+void Registry::find_again(const std::string& folded, const std::vector<Finder>& finders) {
+  for (const auto& [found, reach] : finders) find_even_deleted(folded, found, reach);
 }
 
-void Registry::find_even_deleted(std::string_view name, Found found) {
+void Registry::find_even_deleted(std::string_view name, Found found, Reach reach) {
   const std::string folded = fold_name(name);
-  if (const auto held = by_folded_name_.find(folded); held != by_folded_name_.end()) {
-    pass_time_away(world_, *held->second);
-    return found(held->second);
+  if (const CharacterPtr held = in_memory(folded)) {
+    if (held->is_lent || held->is_promised || (held->is_borrowed && reach != Reach::borrow))
+      return found(between_nodes(folded));
+    pass_time_away(world_, *held);
+    return found(held);
   }
   const auto [waiting, is_first] = claiming_.try_emplace(folded);
-  waiting->second.push_back(std::move(found));
-  if (!is_first) return;
+  waiting->second.push_back({std::move(found), reach});
+  if (is_first) claim(folded, false);
+}
+
+void Registry::claim(const std::string& folded, bool has_asked) {
   batcher_.store().call<Claimed<CharacterRecord>>(
       [folded](Directory& directory) { return directory.claim_character(folded); },
-      [this, folded](Result<Claimed<CharacterRecord>> claimed) {
+      [this, folded, has_asked](Result<Claimed<CharacterRecord>> claimed) {
+        if (claimed && claimed->rival && !has_asked) {
+          const Reach most = std::ranges::max(claiming_.at(folded), {}, &Finder::reach).reach;
+          if (peers_.fetch(folded, *claimed, most, [this, folded] { claim(folded, true); })) return;
+        }
         const auto finders = claiming_.extract(folded);
         TROUPE_ASSERT(!finders.empty());
         const Result<CharacterPtr> character = adopt(folded, std::move(claimed));
         // One by one, since the first may rename it.
         if (character) return find_again(folded, finders.mapped());
-        for (const Found& finder : finders.mapped()) finder(character);
+        for (const Finder& finder : finders.mapped()) finder.found(character);
       });
+}
+
+void Registry::await_name(const Name& name,
+                          const std::function<void(const std::string*)>& settled) {
+  find_even_deleted(name.text, [this, folded = name.folded, settled](const Result<CharacterPtr>&) {
+    const CharacterPtr held = in_memory(folded);
+    settled(held ? &held->name() : nullptr);
+  });
 }
 
 // One that is not in memory left it only once it was on disk, so what is read is up to date.
@@ -78,10 +101,7 @@ void Registry::peek(std::string_view name, Found found) {
 Result<CharacterPtr> Registry::adopt(const std::string& folded,
                                      Result<Claimed<CharacterRecord>> claimed) {
   TROUPE_TRY(claimed);
-  if (claimed->rival) {
-    return refuse(Error::storage_unavailable, "\"{}\" is held by the server {}. Try again.",
-                  printable(folded), *claimed->rival);
-  }
+  if (claimed->rival) return between_nodes(folded);
   if (!claimed->stored) return no_character(folded);
   auto character = std::make_shared<Character>();
   character->record = std::move(*claimed->stored);
@@ -89,17 +109,19 @@ Result<CharacterPtr> Registry::adopt(const std::string& folded,
   const std::vector<Outcome>& outcomes = character->record.outcomes;
   if (!outcomes.empty()) character->outcomes_saved_through = outcomes.back().ordinal;
   hold(character);
+  character->is_borrowed = !claimed->lender.empty();
+  character->record.online |= character->is_borrowed;
   reconcile(world_, *character);
+  peers_.on_loaded(character);
   return character;
 }
 
 void Registry::create(const Birth& birth, const Cause& cause, const Found& made) {
   const std::string& folded = birth.name.folded;
   if (by_folded_name_.contains(folded) || claiming_.contains(folded)) {
-    return find_even_deleted(
-        birth.name.text, [this, birth, cause, made](const Result<CharacterPtr>& found) {
-          found ? made(name_taken(birth.name, (*found)->name())) : create(birth, cause, made);
-        });
+    return await_name(birth.name, [this, birth, cause, made](const std::string* taken) {
+      taken != nullptr ? made(name_taken(birth.name, *taken)) : create(birth, cause, made);
+    });
   }
   claiming_.try_emplace(folded);
   batcher_.store().call<NameClaim>(
@@ -123,9 +145,9 @@ void Registry::claim_new_name(const CharacterPtr& character, const Name& name,
                               const std::function<bool(const Result<>&)>& claimed) {
   const bool is_own = name.folded == character->record.name.folded;
   if (!is_own && (by_folded_name_.contains(name.folded) || claiming_.contains(name.folded))) {
-    return find_even_deleted(name.text, [=, this](const Result<CharacterPtr>& found) {
-      found ? void(claimed(name_taken(name, (*found)->name())))
-            : claim_new_name(character, name, claimed);
+    return await_name(name, [=, this](const std::string* taken) {
+      taken != nullptr ? void(claimed(name_taken(name, *taken)))
+                       : claim_new_name(character, name, claimed);
     });
   }
   if (!is_own) claiming_.try_emplace(name.folded);
@@ -211,6 +233,22 @@ void Registry::evict_clean() {
   if (evicted.empty()) return;
   std::erase_if(world_.account_chests, [](const auto& entry) { return entry.second.expired(); });
   batcher_.store().release(std::move(evicted));
+}
+
+CharacterPtr Registry::in_memory(const std::string& folded) const {
+  const auto held = by_folded_name_.find(folded);
+  return held != by_folded_name_.end() ? held->second : nullptr;
+}
+
+void Registry::let_go(const CharacterPtr& character) {
+  const std::string& folded = character->record.name.folded;
+  TROUPE_ASSERT(!character->presence && !claiming_.contains(folded));
+  by_folded_name_.erase(folded);
+  claiming_.try_emplace(folded);
+  batcher_.after_commit([this, character] {
+    const std::string& name = character->record.name.folded;
+    find_again(name, claiming_.extract(name).mapped());
+  });
 }
 
 std::vector<Character*> Registry::in_memory() const {

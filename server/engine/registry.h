@@ -16,25 +16,23 @@
 #include <vector>
 
 #include "server/engine/batcher.h"
+#include "server/engine/peers.h"
 #include "server/world/births.h"
 
 namespace troupe {
-
-// Holding one keeps the character in memory.
-using CharacterPtr = std::shared_ptr<Character>;
 
 class Registry {
  public:
   using Found = std::function<void(const Result<CharacterPtr>&)>;
 
-  Registry(World& world, Batcher& batcher, const Limits& limits);
+  Registry(World& world, Batcher& batcher, Peers& peers, const Limits& limits);
 
   // Calls back at once if the character is in memory, and otherwise in a later tick.
   // Gives `not_found` or `storage_unavailable`.
-  void find(std::string_view name, Found found);
+  void find(std::string_view name, Found found, Reach reach = Reach::none);
 
   // The same, but it also finds one that is deleted.
-  void find_even_deleted(std::string_view name, Found found);
+  void find_even_deleted(std::string_view name, Found found, Reach reach = Reach::none);
 
   // The same as find(), for a caller who only looks. One that is not in memory is read without a
   // claim, so this writes nothing, and gives a copy that must not be changed or kept.
@@ -61,20 +59,33 @@ class Registry {
   void evict_clean();
 
   std::vector<Character*> in_memory() const;
+  // Null unless it is in memory. Unlike find(), it also gives one that is between nodes.
+  CharacterPtr in_memory(const std::string& folded) const;
+  // Forgets one that the open batch hands to another node. Whoever looks for it waits for that.
+  void let_go(const CharacterPtr& character);
 
  private:
+  struct Finder {
+    Found found;
+    Reach reach = Reach::none;
+  };
+
+  void claim(const std::string& folded, bool has_asked);
+  // Calls back with the name of the one in memory, or with none, once no call is under way.
+  void await_name(const Name& name, const std::function<void(const std::string*)>& settled);
   Result<CharacterPtr> adopt(const std::string& folded, Result<Claimed<CharacterRecord>> claimed);
   Result<CharacterPtr> make(const Birth& birth, const Cause& cause, const NameClaim& claim);
   Result<> check_free(const Name& name, const NameClaim& claim) const;
   void hold(const CharacterPtr& character);
-  void find_again(const std::string& folded, const std::vector<Found>& finders);
+  void find_again(const std::string& folded, const std::vector<Finder>& finders);
 
   World& world_;
   Batcher& batcher_;
+  Peers& peers_;
   const Limits& limits_;
   std::map<std::string, CharacterPtr> by_folded_name_;
   // The folded names that have a call under way, each with those who wait to find it.
-  std::map<std::string, std::vector<Found>> claiming_;
+  std::map<std::string, std::vector<Finder>> claiming_;
   std::set<std::string> reserved_;
   std::map<std::string, std::weak_ptr<void>> closed_accounts_;
 };

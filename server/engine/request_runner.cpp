@@ -69,6 +69,10 @@ Cost RequestRunner::run(Session& session, const msg::Request& request) {
   const Result<ItemId> done =
       execute(world_, character, request.command,
               fmt::format("{:016x}:{}", replay.nonce(), request.seq), &result);
+  if (world_.sharing.lack) {
+    trade_news = had_trade_news;
+    return {};
+  }
   // Only a partner's changes wait their turn: a reply follows its caller's current view.
   if (trade_news || is_about_trade(request.command)) play.next_trade_view = 0;
   trade_news |= had_trade_news;

@@ -19,6 +19,7 @@ Residents::Residents(World& world, size_t crowd) : world_(world), crowd_(crowd) 
 
 void Residents::populate() {
   const Content& content = *world_.content;
+  absent_.clear();
   // A resident may have the name of one of the crowd.
   std::multimap<std::string, Resident> former;
   for (Resident& resident : std::exchange(residents_, {})) {
@@ -50,6 +51,10 @@ void Residents::populate() {
 
 void Residents::settle(const ResidentDef& def, const std::string& name, const Spot& home,
                        std::multimap<std::string, Resident>& former) {
+  if (!world_.zone_for(home.zone).is_served) {
+    if (const Result<Name> parsed = parse_name(name)) absent_.push_back(*parsed);
+    return;
+  }
   const std::string& template_key = world_.content->templates[def.sheet_template].key;
   Resident resident{.def = &def, .template_key = template_key, .home = home};
   const auto known = former.find(name);
@@ -139,8 +144,7 @@ std::vector<Character*> Residents::characters() const {
 }
 
 std::vector<Name> Residents::names() const {
-  std::vector<Name> names;
-  names.reserve(residents_.size());
+  std::vector<Name> names = absent_;
   for (const Resident& resident : residents_) names.push_back(resident.character->record.name);
   return names;
 }

@@ -22,6 +22,7 @@ class Residents {
   void step();
 
   std::vector<Character*> characters() const;
+  // With those whose zones are served elsewhere.
   std::vector<Name> names() const;
   // How many lines of routines have been refused.
   uint64_t refusals() const { return refusals_; }
@@ -46,6 +47,7 @@ class Residents {
   size_t crowd_;
   ResidentDef default_pattern_;
   std::vector<Resident> residents_;
+  std::vector<Name> absent_;
   uint64_t refusals_ = 0;
 };
 

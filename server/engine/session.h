@@ -61,6 +61,7 @@ struct Queued {
   int64_t came_ms = 0;
   std::optional<Tick> follows_input;  // the tick of the last input before it, once that is known
   bool creates = false;               // a Join whose name has been found free
+  Tick not_before = 0;                // it has been tried, and waits for another node
 };
 
 struct Session {
@@ -72,6 +73,8 @@ struct Session {
   Outbox outbox;
   std::string account;   // empty until it is admitted
   uint16_t version = 0;  // of the protocol, from then on
+  bool follows_redirects = false;
+  std::optional<int64_t> seeking_since_ms;  // the node for its join
   uint64_t content_hash = 0;
   ContentTransfer transfer;
   // Waiting for a token's check, or for the store. The first two hold up its other work.
@@ -83,7 +86,8 @@ struct Session {
 
   bool gone = false;  // the peer has closed
   std::optional<msg::Closed> closing;
-  int64_t close_by_ms = 0;  // until then, a closing session may wait for the replies it is owed
+  int64_t close_by_ms = 0;      // until then, a closing session may wait for the replies it is owed
+  uint64_t redirect_after = 0;  // the batch that hands its character over
 };
 
 }  // namespace troupe

@@ -145,7 +145,10 @@ void Sessions::settle_replies(Session& session) {
   // A stop waits for the disk in any case, so the client is left with the sheet that was saved.
   const bool is_stopping =
       session.closing->refusal && session.closing->refusal->code == Error::shutting_down;
-  if (is_stopping || !play.durable_replies.empty()) {
+  // The next node answers these from their outcomes, after a frame that shows what they did.
+  const bool is_redirected = !session.closing->redirect.empty();
+  if (is_redirected) play.durable_replies.clear();
+  if (is_stopping || is_redirected || !play.durable_replies.empty()) {
     play.next_trade_view = play.next_chest_view = 0;
     tell_owner(world_, session, batcher_.barrier());
   }
@@ -167,12 +170,19 @@ void Sessions::detach(Session& session) {
     const int64_t now_ms = world_.now.steady_ms;
     lingering_until_ms_[character.record.id] = {play.character, now_ms + stay_ms};
     // Even after a quit: its reply may be lost, and the client then asks again for earlier ones.
-    absences_[character.record.id] = {play.dialogue, now_ms + stay_ms + absence_ms};
+    absences_[character.record.id] = {
+        play.dialogue, now_ms + stay_ms + absence_ms,
+        world_.sharing.is_on ? character.record.marks : std::vector<NonceMark>()};
   }
   session.queue.clear();
 }
 
 void Sessions::leave(Character& character) {
+  // It goes as soon as it is back.
+  if (character.is_lent) {
+    lingering_until_ms_.at(character.record.id).second = world_.now.steady_ms;
+    return;
+  }
   log(Severity::info, "{} left", character.name());
   interrupt(world_, character);
   keep_notices(character);
@@ -190,6 +200,46 @@ void Sessions::close(Session& session, Refusal why, bool retry) {
   ++statistics_.disconnects[name_of(why.code)];
   session.closing = msg::Closed{std::move(why), retry};
   detach(session);
+}
+
+void Sessions::redirect(Session& session, const std::string& address) {
+  if (session.closing) return;
+  if (!session.follows_redirects) {
+    return close(session,
+                 {Error::version_mismatch,
+                  "This character is on another server, and this client cannot follow a redirect. "
+                  "Update the client."},
+                 false);
+  }
+  ++statistics_.disconnects["redirected"];
+  session.close_by_ms = world_.now.steady_ms + goodbye_ms;
+  session.closing = msg::Closed{Refusal{Error::disconnected, "The character is on another server."},
+                                true, address};
+  detach(session);
+  session.redirect_after = batcher_.barrier();
+}
+
+void Sessions::receive(const CharacterPtr& character) {
+  // Long enough to follow, even where dropped players leave at once.
+  constexpr int64_t least_stay_ms = 10'000;
+  enter_world(world_, *character, Passage::between_nodes);
+  lingering_until_ms_[character->record.id] = {
+      character, world_.now.steady_ms + std::max<int64_t>(limits_.linger_ms, least_stay_ms)};
+}
+
+void Sessions::send_off(Character& character, const std::string& address) {
+  mark_unsaved(world_, character);  // first, since the redirect must wait for that batch
+  interrupt(world_, character);
+  if (Session* session = player_of(character)) redirect(*session, address);
+  leave_world(world_, character, Passage::between_nodes);
+  lingering_until_ms_.erase(character.record.id);
+  absences_.erase(character.record.id);
+}
+
+void Sessions::review_absence(const Character& character) {
+  const auto absence = absences_.find(character.record.id);
+  if (absence != absences_.end() && absence->second.marks != character.record.marks)
+    absences_.erase(absence);
 }
 
 void Sessions::expel(Character& character, const Refusal& why, bool retry) {
@@ -306,11 +356,14 @@ void Sessions::flush() {
 
 bool Sessions::flush(Session& session) {
   if (session.gone) return true;
-  const bool done_waiting =
-      !session.outbox.is_holding() || world_.now.steady_ms >= session.close_by_ms;
+  const bool is_handed_over = batcher_.committed() >= session.redirect_after;
+  const bool has_sent_all = !session.outbox.is_holding() && is_handed_over;
+  const bool done_waiting = has_sent_all || world_.now.steady_ms >= session.close_by_ms;
   write_.clear();
   session.outbox.take(write_);
   if (session.closing && done_waiting) {
+    // A redirect promises that the character has gone, and that no transient command is unanswered.
+    if (!has_sent_all) session.closing->redirect.clear();
     append_server_message(*session.closing, write_);
     write(session);
     transport_.close(session.connection);

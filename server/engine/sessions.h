@@ -41,6 +41,15 @@ class Sessions final : public Transport::Handler {
   // Takes a player's character out of the world now, whether it is played or lingering.
   void expel(Character& character, const Refusal& why, bool retry);
 
+  // Sends a client to another node, once all that has happened so far is on disk.
+  void redirect(Session& session, const std::string& address);
+  // For a player's character that comes from another node: it lingers until its client follows.
+  void receive(const CharacterPtr& character);
+  // For one that goes. It leaves the world, and its client follows it.
+  void send_off(Character& character, const std::string& address);
+  // For one that has just been loaded, and so may have been played elsewhere since it was here.
+  void review_absence(const Character& character);
+
   // At the start of a tick, so that observers have seen all they did in the last one.
   void remove_leavers();
   // After its commands: closes the gone, the faulty, the silent and the slow.
@@ -55,6 +64,7 @@ class Sessions final : public Transport::Handler {
   struct Absence {
     std::shared_ptr<Dialogue> dialogue;
     int64_t until_ms = 0;
+    std::vector<NonceMark> marks;  // as it left them
   };
 
   std::shared_ptr<Dialogue> resume_dialogue(Character& character, const msg::Join& join);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -135,6 +136,7 @@ struct CharacterRecord {
   std::vector<Alarm> alarms;          // only as it is loaded
   bool hidden = false;
   int64_t deleted_ms = 0;  // 0 unless it is deleted or erased
+  bool online = false;     // only as it is loaded: its last event was `joined`
 
   bool operator==(const CharacterRecord&) const = default;
 };
@@ -274,6 +276,35 @@ struct Erasure {
   std::string account;  // empty if that lives on
 };
 
+// What only one writer may hold at a time. See Directory.
+struct Claim {
+  enum class Kind : uint8_t { character, idempotency_key, account_place, account_chests, zone };
+  Kind kind = Kind::character;
+  std::string key;  // for a character or its place, its folded name; for a zone, its address
+};
+
+// A claim passes to another node in the commit that has its last changes, so that it always has
+// one holder, who has all of them.
+struct Handover {
+  Claim claim;
+  std::string to;        // empty releases it
+  bool is_loan = false;  // it comes back when that node releases it, or ends
+};
+
+// From one node to another. Those of one sender arrive in order, once their batch is stored.
+struct Letter {
+  std::string to;  // empty for every other node
+  std::string body;
+  std::string from;  // this and the id are only as it is read
+  uint64_t id = 0;
+};
+
+// The content that all nodes run.
+struct SharedPack {
+  uint64_t hash = 0;
+  std::function<std::string()> compile;  // called by the store's thread, since it is dear
+};
+
 // All that one tick stores. It commits whole or not at all.
 struct Batch {
   uint64_t number = 0;  // from 1 in each writer's life
@@ -286,11 +317,16 @@ struct Batch {
   std::vector<FormerName> former_names;
   std::vector<Restoration> restorations;
   std::vector<Erasure> erasures;
+  std::vector<Handover> handovers;
+  std::vector<Letter> letters;
+  std::vector<uint64_t> read_letters;
+  std::vector<SharedPack> packs;
 
   // Of all but the characters and the deeds.
   size_t other_records() const {
     return answers.size() + bans.size() + tokens.size() + former_names.size() +
-           restorations.size() + erasures.size();
+           restorations.size() + erasures.size() + handovers.size() + letters.size() +
+           read_letters.size() + packs.size();
   }
 };
 

@@ -178,6 +178,8 @@ Result<> Scripts::invoke(Transaction& transaction, Invocation& invocation) {
     if (is_rationed_) return refuse(Error::rate_limited, "The game's scripts are busy. Try again.");
     counts.overran_tick = world_.tick;
   }
+  // It is no mistake, and the whole transaction will run again.
+  if (world_.sharing.lack) return Refused(std::move(failure->why));
   return settle(invocation, std::move(*failure), bridge.last_malformed_op());
 }
 

@@ -8,15 +8,10 @@
 // and leaves it to the caller to want each thing for one purpose at a time.
 #pragma once
 
+#include "server/records/nodes.h"
 #include "server/store/log.h"
 
 namespace troupe {
-
-struct Claim {
-  enum class Kind : uint8_t { character, idempotency_key, account_place };
-  Kind kind = Kind::character;
-  std::string key;  // for a character or its place, its folded name
-};
 
 struct NameClaim {
   bool granted = false;
@@ -29,6 +24,9 @@ template <class T>
 struct Claimed {
   std::optional<std::string> rival;  // the other writer that holds it, and then nothing is claimed
   std::optional<T> stored;
+  std::string lender;      // of a character that is on loan, to this writer or to the rival
+  bool is_online = false;  // of a character that a rival holds
+  bool was_free = false;   // of a zone: nobody had it, not even this writer
 };
 
 class Directory {
@@ -56,9 +54,19 @@ class Directory {
   // `digest` picks between them.
   virtual Written<Claimed<KeptAnswer>> claim_key(std::string_view key, std::string_view digest,
                                                  int64_t now_ms) = 0;
+  // These two are for a world that several nodes share. A lone server has all without asking.
+  virtual Written<Claimed<StoredZones>> claim_zone(std::string_view address) = 0;
+  virtual Written<Claimed<std::vector<HeldItem>>> claim_chests(std::string_view account) = 0;
 
   // Passes over those that this writer does not hold.
   virtual Written<> release(std::span<const Claim> claims) = 0;
+
+  // Makes this writer a node, or renews its lease. It then fences the nodes whose leases have run
+  // out, and frees what they held. But it does that only after beating for a whole lease itself,
+  // so that an outage of the database costs nobody its zones.
+  virtual Written<ClusterView> beat(const Node& self) = 0;
+  // Frees all that it holds, and fences it.
+  virtual Written<> leave() = 0;
 };
 
 }  // namespace troupe

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "server/records/nodes.h"
 #include "server/records/records.h"
 
 namespace troupe {
@@ -24,6 +25,7 @@ struct CharacterSummary {
   std::string zone;
   int64_t deleted_ms = 0;
   int64_t seen_ms = 0;  // when it was made, or last joined or left
+  bool online = false;  // as of its last event
 
   bool operator==(const CharacterSummary&) const = default;
 };
@@ -46,6 +48,13 @@ struct LedgerEntry {
 struct LedgerStretch {
   std::vector<LedgerEntry> entries;
   std::optional<uint64_t> more_after;  // none at the end of the ledger
+};
+
+// What is stored, but held by no node.
+struct Strays {
+  std::vector<std::string> zones;  // by address
+  std::vector<CharacterSummary> npcs;
+  uint64_t pack_hash = 0;
 };
 
 // Reads what has been committed, on a connection that no writer uses, so it neither waits for a
@@ -109,6 +118,19 @@ class Queries {
   virtual Result<std::vector<ItemId>> items_lost_since(CharacterId character, uint64_t after,
                                                        size_t limit) = 0;
   virtual Result<std::optional<Restoration>> restoration_of(uint64_t entry) = 0;
+
+  // For the nodes of a cluster. Only this view lists instances among the zones, up to the limit.
+  virtual Result<ClusterView> cluster_view(size_t instances) = 0;
+  virtual Result<std::vector<Letter>> letters_for(std::string_view node, size_t limit) = 0;
+  // Empty if nobody holds it. For what is on loan, the first gives the lender and the second the
+  // borrower.
+  virtual Result<std::string> holder_of(const Claim& claim) = 0;
+  virtual Result<std::string> writer_of(const Claim& claim) = 0;
+  virtual Result<Strays> strays() = 0;
+  // Empty if there is none.
+  virtual Result<std::string> shared_pack() = 0;
+  virtual Result<std::optional<Ban>> ban_of(std::string_view account) = 0;
+  virtual Result<std::vector<StaffToken>> staff_tokens() = 0;
 };
 
 }  // namespace troupe

@@ -49,7 +49,8 @@ struct Due {
 template <class Visit>
 void each_owner(World& world, const Visit& visit) {
   for (const auto& [entity, character] : world.present) {
-    if (!character->alarms.empty()) visit(character->alarms, AlarmOwner{character});
+    if (!character->alarms.empty() && !is_held_up(*character))
+      visit(character->alarms, AlarmOwner{character});
   }
   for (const auto& [address, alarms] : world.zone_alarms) {
     if (!alarms.empty()) visit(alarms, AlarmOwner{.zone = address});
@@ -133,10 +134,12 @@ void fire_due_alarms(World& world) {
     const auto found = alarms.lower_bound({at_ms, id});
     if (found == alarms.end() || found->id != id) continue;
     const Alarm alarm = *found;  // NOLINT(*-copy-initialization): it is erased before it fires
-    transact(world, "timer " + alarm.timer, [&, &whose = owner](Transaction& firing) {
-      change(firing, whose, alarm, false);
-      world.hooks->fire(firing, whose, alarm);
-    });
+    Transaction firing(world, server_cause("timer " + alarm.timer));
+    firing.set_patience(Patience::can_wait);
+    change(firing, owner, alarm, false);
+    world.hooks->fire(firing, owner, alarm);
+    const Result<> fired = firing.commit();
+    TROUPE_ASSERT(fired || world.sharing.lack);  // and then it is still due
   }
 }
 

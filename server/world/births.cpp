@@ -17,6 +17,7 @@ Result<std::shared_ptr<Character>> make_character(World& world, const Birth& bir
   auto character = std::make_shared<Character>();
   character->resident = birth.resident;
   std::optional<Transaction> transaction(std::in_place, world, cause);
+  if (!birth.resident) transaction->set_patience(Patience::can_wait);
   Result<Sheet> sheet =
       create_sheet(content, birth.name.text, birth.creation, transaction->ids(*character));
   TROUPE_TRY(sheet);

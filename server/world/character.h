@@ -134,6 +134,11 @@ struct Character {
   std::optional<Creature> creature;  // then it counts as a resident too
   Alarms alarms;
 
+  // It stays in the world here, unchanged, while another node runs a transaction on it.
+  bool is_lent = false;
+  bool is_borrowed = false;  // this is that node's copy
+  bool is_promised = false;  // to another node, so nobody new may take hold of it
+
   bool unsaved = false;   // it is listed in World::unsaved
   bool drifted = false;   // it has changes that can wait for the periodic save
   uint64_t saved_in = 0;  // the last batch that holds it

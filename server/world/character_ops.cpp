@@ -1,3 +1,4 @@
+#include "server/world/instances.h"
 #include "server/world/life.h"
 #include "server/world/op_context.h"
 #include "shared/core/utf8.h"
@@ -126,6 +127,7 @@ Staged stage(const Context& context, const Teleport& teleport) {
     TROUPE_TRY(named);
     zone = *named;
   }
+  if (context.character().resident) TROUPE_TRY(require_served(context.transaction, *zone));
   const ZoneDef& def = content.zones[zone->definition];
   const Vec3 position = teleport.position.value_or(def.spawn);
   TROUPE_TRY(check_footing(def, position));

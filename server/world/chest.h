@@ -23,6 +23,7 @@ struct Chest {
 struct Chests {
   std::string owner;  // as in InChest
   std::map<std::pair<std::string, std::string>, Chest> by_place;
+  bool is_current = true;  // false for an account's, unless this node has the claim on them
 
   // Null if none of them has it.
   Chest* holding(ItemId item) {

@@ -50,6 +50,7 @@ Result<Reached> reach_chest(const Order& order, std::string_view key) {
     return refuse(Error::not_yours, "There is one {} for each account, and {} has none.",
                   fixture.key, order.character.name());
   }
+  TROUPE_TRY(require_current(order.transaction, *chests));
   order.transaction.cause().fixture = fixture.key;
   return Reached{fixture, chest_at(*chests, {order.world.zone_def(order.character).key, fixture.key,
                                              fixture.position, chests->owner})};
@@ -92,10 +93,17 @@ std::shared_ptr<Chests> share_account_chests(World& world, const std::string& ac
                                              std::span<const HeldItem> stored) {
   std::weak_ptr<Chests>& in_memory = world.account_chests[account];
   if (std::shared_ptr<Chests> shared = in_memory.lock()) return shared;
-  auto chests = std::make_shared<Chests>(Chests{chest_owner(account)});
+  auto chests = std::make_shared<Chests>(
+      Chests{.owner = chest_owner(account), .is_current = !world.sharing.is_on});
   in_memory = chests;
   fill_chests(*world.content, stored, *chests);
   return chests;
+}
+
+Result<> require_current(Transaction& transaction, const Chests& chests) {
+  if (chests.is_current) return {};
+  return transaction.lack(
+      {Lack::Kind::account_chests, chests.owner.substr(account_owner_prefix.size())});
 }
 
 void attach_chests(World& world, Character& character, std::span<const HeldItem> stored) {
@@ -121,6 +129,7 @@ void hand_over_chests(Transaction& transaction, Chests& from, Chests& to) {
 }
 
 bool refit_chests(World& world, Chests& chests, bool follows_aliases) {
+  if (!chests.is_current) return false;
   const Content& content = *world.content;
   std::vector<std::pair<Chest*, InChest>> unfit;
   for (auto& [place, chest] : chests.by_place) {

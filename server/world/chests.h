@@ -16,6 +16,9 @@ void fill_chests(const Content& content, std::span<const HeldItem> stored, Chest
 std::shared_ptr<Chests> share_account_chests(World& world, const std::string& account,
                                              std::span<const HeldItem> stored);
 
+// Notes a lack unless they are.
+Result<> require_current(Transaction& transaction, const Chests& chests);
+
 // Gives a character that has just been loaded or made its own chests, and its account's.
 void attach_chests(World& world, Character& character, std::span<const HeldItem> stored);
 

@@ -26,7 +26,7 @@ void remove(World& world, uint64_t number) {
 
 void arrive(World& world, uint64_t number) {
   Character& creature = *world.creatures.at(number);
-  if (world.zone_at(creature.record.whereabouts.zone) == nullptr) return remove(world, number);
+  if (!world.serves(creature.record.whereabouts.zone)) return remove(world, number);
   enter_world(world, creature);
 }
 

@@ -46,7 +46,7 @@ std::vector<std::pair<OnGround, Bundle>> bundles_in(std::span<const HeldItem> it
 
 void restore_ground(World& world, const std::vector<HeldItem>& items) {
   for (auto& [holder, bundle] : bundles_in(items)) {
-    if (instance_in(holder.zone).empty())
+    if (instance_in(holder.zone).empty() || world.serves(holder.zone))
       add_pile(world, *place_of(world, holder).zone, holder, std::move(bundle));
   }
   refit_ground(world);
@@ -87,13 +87,13 @@ ItemId pile_to_give_way(const Zone& zone, const Character& character) {
   const auto& by_dropper = zone.ground.by_dropper();
   const auto own = by_dropper.find(character.record.id);
   // Whether they have gone, how many they have, and their id.
-  using Claim = std::tuple<bool, size_t, uint64_t>;
-  Claim worst{false, own == by_dropper.end() ? 0 : own->second.size(), UINT64_MAX};
+  using Rank = std::tuple<bool, size_t, uint64_t>;
+  Rank worst{false, own == by_dropper.end() ? 0 : own->second.size(), UINT64_MAX};
   ItemId chosen;
   for (const auto& [dropper, piles] : by_dropper) {
-    const Claim claim{!here.contains(dropper), piles.size(), dropper.value};
-    if (claim <= worst) continue;
-    worst = claim;
+    const Rank rank{!here.contains(dropper), piles.size(), dropper.value};
+    if (rank <= worst) continue;
+    worst = rank;
     chosen = piles.begin()->second;
   }
   return chosen;

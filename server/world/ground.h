@@ -14,7 +14,7 @@ void add_pile(World& world, Zone& zone, const OnGround& holder, Bundle bundle,
 // Stored items, grouped by their outermost.
 std::vector<std::pair<OnGround, Bundle>> bundles_in(std::span<const HeldItem> items);
 
-// Lays out what was stored, but for what lay in instances.
+// Lays out what was stored, but for what lay in instances that have ended.
 void restore_ground(World& world, const std::vector<HeldItem>& items);
 
 // After a change of content: follows renamed keys, and moves to a spawn point what would

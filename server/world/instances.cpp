@@ -7,6 +7,7 @@
 #include "server/world/handlers.h"
 #include "server/world/placement.h"
 #include "server/world/reach.h"
+#include "server/world/serving.h"
 #include "shared/core/utf8.h"
 
 namespace troupe {
@@ -50,6 +51,11 @@ Result<Zone*> reach_zone(Transaction& transaction, const ZoneDef& def,
     return refuse(Error::server_full, "The server has its limit of {} instances open.",
                   max_instances);
   Zone& zone = open_zone(world, world.content->zones.ref_of(def), instance);
+  // It is only a shell, which is opened in earnest once a node has claimed it.
+  if (!zone.is_served) {
+    transaction.on_roll_back([&world, &zone] { discard_shell(world, zone); });
+    return &zone;
+  }
   zone.announced = true;
   transaction.on_roll_back([&world, id = zone.id, address = zone.address] {
     world.zone_properties.erase(address);
@@ -59,6 +65,25 @@ Result<Zone*> reach_zone(Transaction& transaction, const ZoneDef& def,
   });
   transaction.raise(opening_of(zone));
   return &zone;
+}
+
+Result<> require_served(Transaction& transaction, const Zone& zone) {
+  if (zone.is_served) return {};
+  const auto& known = transaction.world().sharing.instance_nodes;
+  const auto node = known.find(zone.address);
+  const bool is_placed =
+      instance_in(zone.address).empty() || (node != known.end() && !node->second.empty());
+  return transaction.lack(
+      {is_placed ? Lack::Kind::zone : Lack::Kind::instance_to_open, zone.address});
+}
+
+Result<> require_not_elsewhere(Transaction& transaction, const std::string& instance_address) {
+  const Sharing& sharing = transaction.world().sharing;
+  const auto node = sharing.instance_nodes.find(instance_address);
+  const bool is_known = node != sharing.instance_nodes.end();
+  if (!sharing.has_peers || (is_known && node->second.empty())) return {};
+  return transaction.lack(
+      {is_known ? Lack::Kind::zone : Lack::Kind::instance_to_find, instance_address});
 }
 
 void close_instance(World& world, Zone& zone) {
@@ -83,9 +108,9 @@ void close_idle_instances(World& world) {
   for (const auto& [address, id] : world.instances) {
     Zone& zone = world.zones.at(id);
     const auto is_player = [](const CharacterList::Entry& entry) {
-      return entry.second->is_player();
+      return entry.second->is_player() || entry.second->is_lent;
     };
-    if (std::any_of(zone.characters.begin(), zone.characters.end(), is_player)) {
+    if (!zone.is_served || std::any_of(zone.characters.begin(), zone.characters.end(), is_player)) {
       zone.last_played = world.tick;
     } else if (idle.size() < max_closings_per_tick &&
                world.tick - zone.last_played >=
@@ -96,19 +121,21 @@ void close_idle_instances(World& world) {
   for (Zone* zone : idle) close_instance(world, *zone);
 }
 
-void clear_lost_instances(World& world, std::span<const HeldItem> ground) {
+void clear_lost_instances(World& world, const StoredZones& stored) {
+  const auto is_lost = [&](const std::string& address) {
+    return !instance_in(address).empty() && !world.serves(address);
+  };
   Zone limbo;
-  for (auto& [holder, bundle] : bundles_in(ground)) {
-    if (!instance_in(holder.zone).empty()) add_pile(world, limbo, holder, std::move(bundle));
+  for (auto& [holder, bundle] : bundles_in(stored.ground)) {
+    if (is_lost(holder.zone)) add_pile(world, limbo, holder, std::move(bundle));
   }
-  const auto is_of_instance = [](const auto& entry) { return !instance_in(entry.first).empty(); };
   transact_muted(world, "instance closed", [&](Transaction& closing) {
     destroy_piles(closing, limbo);
-    for (const auto& entry : world.zone_properties) {
-      if (is_of_instance(entry)) closing.set_zone_properties(entry.first, {});
+    for (const auto& [address, values] : stored.zone_properties) {
+      if (is_lost(address)) closing.set_zone_properties(address, {});
     }
   });
-  std::erase_if(world.zone_properties, is_of_instance);
+  std::erase_if(world.zone_properties, [&](const auto& entry) { return is_lost(entry.first); });
 }
 
 // It waits for ids, which the first creatures need.
@@ -116,8 +143,11 @@ void announce_zones(World& world) {
   if (!world.has_unannounced_zones || !world.is_hooked(Happening::zone_opened) ||
       world.ids.next == world.id_ceiling)
     return;
-  for (const ZoneId id : world.zone_by_definition) {
-    if (!id || world.zones.at(id).announced) continue;
+  // By a list, since a hook may open more.
+  std::vector<ZoneId> zones = world.zone_by_definition;
+  for (const auto& [address, id] : world.instances) zones.push_back(id);
+  for (const ZoneId id : zones) {
+    if (!id || world.zones.at(id).announced || !world.zones.at(id).is_served) continue;
     if (!world.hooks->has_time()) return;
     world.zones.at(id).announced = true;
     announce(world, opening_of(world.zones.at(id)));
@@ -150,6 +180,7 @@ Done run(const DurableOrder& order, const cmd::Enter& enter) {
   const Result<Zone*> zone =
       reach_zone(order.transaction, beyond, beyond.instanced ? entry.instance : "");
   TROUPE_TRY(zone);
+  if (order.character.resident) TROUPE_TRY(require_served(order.transaction, **zone));
   order.transaction.teleport(order.character,
                              {*zone, door.arrival.value_or(beyond.spawn), beyond.spawn_yaw});
   return {};

@@ -30,7 +30,7 @@ void leave_corpse(World& world, const Character& character) {
 }
 
 Place place_to_revive(World& world, const Character& character) {
-  if (character.creature && world.zone_at(character.creature->home.zone) != nullptr)
+  if (character.creature && world.serves(character.creature->home.zone))
     return place_at(world, spot_for(*world.content, character.creature->home));
   const ZoneDef& zone = world.zone_def(character);
   return {character.presence->zone, zone.spawn, zone.spawn_yaw};

@@ -50,6 +50,9 @@ inline OpResult reporting(const char* name, OpResult::Value value) {
 // Refuses a place where nothing can stand.
 Result<> check_footing(const ZoneDef& zone, const Vec3& at);
 
+// Sends it to the other nodes on commit.
+Result<> relay(Transaction& transaction, Relay message);
+
 // item_ops.cpp
 Staged stage(const Context& context, const Grant& grant);
 Staged stage(const Context& context, const Take& take);

@@ -1,5 +1,6 @@
 #include "server/world/ops.h"
 
+#include "server/world/chests.h"
 #include "server/world/instances.h"
 #include "server/world/op_context.h"
 #include "server/world/placement.h"
@@ -16,12 +17,14 @@ Result<Character*> Context::find(const std::string& name) const {
     return refuse(Error::bad_request, "The op labelled \"{}\" spawned nobody.",
                   printable(earlier->first));
   if (!handle.starts_with('#')) {
-    return finder.named(handle).map([&](Character* found) {
-      transaction.involve(*found);
-      return found;
-    });
+    Result<Character*> found = finder.named(handle);
+    TROUPE_TRY(found);
+    if ((*found)->is_lent) return transaction.lack({Lack::Kind::character});
+    transaction.involve(**found);
+    return found;
   }
   if (Character* creature = find_by_handle(world(), handle)) return creature;
+  if (world().sharing.has_peers) transaction.lack({Lack::Kind::creature, handle});
   return refuse(Error::not_found, "There is no creature {}.", printable(handle));
 }
 
@@ -37,7 +40,14 @@ Result<ItemId> Context::id_of(const ItemRef& item) const {
 Result<Holding> Context::find_held(const ItemRef& item) const {
   const Result<ItemId> id = id_of(item);
   TROUPE_TRY(id);
-  if (const std::optional<Holding> found = finder.item(*id)) return *found;
+  if (const std::optional<Holding> found = finder.item(*id)) {
+    const Character* holder = found->character;
+    if (holder != nullptr && holder->is_lent) return transaction.lack({Lack::Kind::character});
+    if (holder != nullptr && found->chest != nullptr &&
+        found->chest->holder.owner != holder->own_chests.owner)
+      TROUPE_TRY(require_current(transaction, *holder->account_chests));
+    return *found;
+  }
   if (Chest* chest = world().zone_chests.holding(*id)) return Holding{*id, nullptr, chest};
   return refuse(Error::not_found, "No stored character holds the item {}{}.", id->value,
                 world().is_on_ground(*id) ? ": it is on the ground" : "");
@@ -60,11 +70,15 @@ Result<Zone*> Context::find_running(const ZoneRef& zone, bool opens) const {
     const std::string& likely = key_in(own) == def.key ? own : finder.near;
     if (key_in(likely) == def.key) instance = instance_in(likely);
   }
-  if (def.instanced && !opens && !instance.empty() &&
-      !world().instances.contains(zone_address(def.key, instance)))
+  const std::string address = zone_address(def.key, instance);
+  if (def.instanced && !opens && !instance.empty() && !world().instances.contains(address)) {
+    TROUPE_TRY(require_not_elsewhere(transaction, address));
     return refuse(Error::not_found, "The instance \"{}\" of {} is not open.", printable(instance),
                   def.key);
-  return reach_zone(transaction, def, instance);
+  }
+  Result<Zone*> running = reach_zone(transaction, def, instance);
+  if (running && !opens) TROUPE_TRY(require_served(transaction, **running));
+  return running;
 }
 
 Result<> check_footing(const ZoneDef& zone, const Vec3& at) {
@@ -85,6 +99,16 @@ namespace {
 
 Result<OpResult> stage_in(const op::Context& context, const Op& any) {
   return std::visit([&](const auto& specific) { return op::stage(context, specific); }, any);
+}
+
+// A script knows only its own node's characters, but its messages reach everyone.
+bool relay_to_absentee(const op::Context& context, const Step& step, const Refusal& why) {
+  const auto* message = std::get_if<op::Message>(&step.op);
+  const bool is_scripts = !context.finder.near.empty();
+  return context.world().sharing.has_peers && is_scripts && why.code == Error::not_found &&
+         message != nullptr && message->to == op::Message::To::character &&
+         op::relay(context.transaction,
+                   {Relay::To::character, step.character, message->topic, message->data});
 }
 
 }  // namespace
@@ -109,6 +133,7 @@ Result<Zone*> Stager::find(const op::ZoneRef& zone) const {
 Result<OpResult> Stager::stage(const Step& step) {
   op::Context context{transaction_, finder_, labelled_, nullptr};
   const Result<Character*> subject = context.find(step.character);
+  if (!subject && relay_to_absentee(context, step, subject.error())) return OpResult{};
   TROUPE_TRY(subject);
   context.subject = *subject;
   Result<OpResult> result = stage_in(context, step.op);

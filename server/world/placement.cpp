@@ -56,7 +56,17 @@ Place place_at(World& world, const Spot& spot) {
   return {&world.zone_for(outside.zone), outside.position, outside.yaw};
 }
 
+Place place_on_any_node(World& world, const Whereabouts& whereabouts) {
+  const Spot spot = spot_for(*world.content, whereabouts);
+  if (!spot.instance.empty() &&
+      !world.instances.contains(zone_address(world.content->zones[spot.zone].key, spot.instance)))
+    open_zone(world, spot.zone, spot.instance);
+  return place_at(world, spot);
+}
+
 Place stored_place(World& world, const Character& character) {
+  if (world.sharing.is_on && character.record.online)
+    return place_on_any_node(world, character.record.whereabouts);
   const Spot spot = spot_for(*world.content, character.record.whereabouts);
   const Place place = place_at(world, spot);
   if (spot.instance.empty() || character.resident ||
@@ -81,7 +91,7 @@ Vec3 scatter(Random& random, const ZoneDef& zone, const Vec3& centre, int32_t sp
   return centre;
 }
 
-void enter_world(World& world, Character& character) {
+void enter_world(World& world, Character& character, Passage passage) {
   TROUPE_ASSERT(!character.presence && !world.in_transaction);
   pass_time_away(world, character);
   const EntityId entity{world.next_entity++};
@@ -95,6 +105,8 @@ void enter_world(World& world, Character& character) {
   set_place(world, character, stored_place(world, character));
   // Leaving is no way to skip the wait for revival.
   if (is_drained(world, character)) character.presence->state.pose.death_tick = world.tick;
+  character.record.online = false;
+  if (passage == Passage::between_nodes) return;
   if (character.is_player()) {
     record_event(world, {character.handle(), "join"},
                  {.character = character.record.id,
@@ -104,9 +116,10 @@ void enter_world(World& world, Character& character) {
   if (!character.resident) announce(world, {.kind = Happening::joined, .character = &character});
 }
 
-void leave_world(World& world, Character& character) {
-  TROUPE_ASSERT(character.presence && !world.in_transaction);
-  if (!character.resident) announce(world, {.kind = Happening::left, .character = &character});
+void leave_world(World& world, Character& character, Passage passage) {
+  TROUPE_ASSERT(character.presence && !character.is_lent && !world.in_transaction);
+  const bool is_told = passage == Passage::of_the_game && !character.resident;
+  if (is_told) announce(world, {.kind = Happening::left, .character = &character});
   cancel_trade(character, fmt::format("{} has left.", character.name()));
   close_chest(character);
   release_all(world, character);
@@ -114,13 +127,13 @@ void leave_world(World& world, Character& character) {
   if (!character.resident && character.presence->busy_until > world.tick)
     world.left_busy_until[character.record.id] = character.presence->busy_until;
   record_whereabouts(character);
-  if (character.is_player()) {
+  if (is_told && character.is_player()) {
     record_event(world, {character.handle(), "leave"},
                  {.character = character.record.id,
                   .field = "left",
                   .from_place = character.record.whereabouts});
   }
-  expect_back(*character.presence->zone, character);
+  if (is_told) expect_back(*character.presence->zone, character);
   record_timers(world, character);
   mark_unsaved(world, character);
   character.presence->zone->characters.erase(character.presence->state.entity);

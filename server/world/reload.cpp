@@ -150,6 +150,7 @@ void carry_over(World& world, const Translation& next, Zone& old) {
   if (zone.ground.empty()) std::swap(zone.ground, old.ground);
   for (const auto& [item, pile] : old.ground) zone.ground.add(pile);
   if (!next.heir(old)) return;
+  zone.is_served |= old.is_served;
   zone.announced |= old.announced;
   zone.last_played = old.last_played;
   zone.absentees = std::move(old.absentees);
@@ -315,10 +316,10 @@ void restore_zones(World& world, const StoredZones& stored) {
   restore_ground(world, stored.ground);
   fill_chests(*world.content, stored.chest_items, world.zone_chests);
   refit_chests(world, world.zone_chests, true);
-  world.zone_properties = stored.zone_properties;
+  for (const auto& [zone, values] : stored.zone_properties) world.zone_properties[zone] = values;
   for (const auto& [zone, alarms] : stored.zone_alarms)
     world.zone_alarms[zone] = {alarms.begin(), alarms.end()};
-  clear_lost_instances(world, stored.ground);
+  clear_lost_instances(world, stored);
   refit_zone_properties(world);
   refit_zone_alarms(world);
 }

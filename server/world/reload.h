@@ -13,7 +13,7 @@ void reconcile(World& world, Character& character);
 // What reconcile() would make of a stored character, with nothing stored or announced.
 Character preview(const World& world, CharacterRecord record);
 
-// Lays out what the zones had stored.
+// Lays out what these zones had stored.
 void restore_zones(World& world, const StoredZones& stored);
 
 // Between two ticks. `characters` is every one in memory, in the world or not, but for creatures.

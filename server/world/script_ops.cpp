@@ -61,12 +61,30 @@ Done run(const DurableOrder& order, const cmd::Call& call) {
 
 namespace op {
 
+Result<> relay(Transaction& transaction, Relay message) {
+  // Each is stored for every node, so it costs far more than its bytes.
+  constexpr size_t weight = 64;
+  TROUPE_TRY(transaction.count_sent(weight * (notice_overhead_bytes + message.data.size())));
+  transaction.after_teleports(
+      [&sharing = transaction.world().sharing, message = std::move(message)] {
+        sharing.relays.push_back(message);
+      });
+  return {};
+}
+
 Staged stage(const Context& context, const Message& message) {
   using To = Message::To;
   World& world = context.world();
   Character* subject = context.subject;
   Notice notice{.kind = "message", .topic = message.topic, .data = message.data};
   const size_t bytes = notice_overhead_bytes + message.data.size();
+  const auto relayed = [&](Relay::To to, const std::string& key) {
+    return relay(context.transaction, {to, key, message.topic, message.data}).map([] {
+      return OpResult{};
+    });
+  };
+  if (message.to == To::character && subject->is_borrowed)
+    return relayed(Relay::To::character, subject->name());
   if (message.to == To::character || (message.to == To::near && subject->record.hidden)) {
     TROUPE_TRY(context.transaction.count_sent(bytes));
     context.transaction.after_teleports(
@@ -76,14 +94,17 @@ Staged stage(const Context& context, const Message& message) {
   const CharacterList* readers = &world.present;
   Vec3 place;
   if (message.to == To::zone) {
-    const Result<Zone*> zone = context.find_running(message.zone);
+    const Result<Zone*> zone = context.find_running(message.zone, world.sharing.has_peers);
     TROUPE_TRY(zone);
+    if (!(*zone)->is_served) TROUPE_TRY(relayed(Relay::To::zone, (*zone)->address));
     readers = &(*zone)->characters;
   } else if (message.to == To::near) {
     if (!subject->presence && !subject->creature) return {};
     const Place staged = context.transaction.place_of(*subject);
     readers = &staged.zone->characters;
     place = staged.position;
+  } else if (world.sharing.has_peers) {
+    TROUPE_TRY(relayed(Relay::To::all, ""));
   }
   TROUPE_TRY(context.transaction.count_sent(bytes * std::max<size_t>(readers->size(), 1)));
   context.transaction.after_teleports(

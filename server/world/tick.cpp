@@ -44,7 +44,9 @@ void begin_tick(World& world, const Clocks& now) {
   world.now = now;
   world.path_tiles_left = path_tiles_per_tick;
   // Before any command, so that an effect applied in this tick keeps its whole time.
-  for (const auto& [entity, character] : world.present) step_life(world, *character);
+  for (const auto& [entity, character] : world.present) {
+    if (!is_held_up(*character)) step_life(world, *character);
+  }
 }
 
 Result<ItemId> execute(World& world, Character& character, const Command& command,
@@ -61,6 +63,8 @@ Result<ItemId> execute(World& world, Character& character, const Command& comman
                            .request = std::move(request),
                            .by_staff = !staff.empty()},
                           &character);
+  transaction.set_patience(Patience::can_wait);
+  if (is_held_up(character)) return transaction.lack({Lack::Kind::character});
   std::string answer;
   const DurableOrder order{{world, character, transaction, answer}};
   Done done = std::visit([&](const auto& specific) { return run(order, specific); }, command);

@@ -7,6 +7,7 @@
 #include "server/world/life.h"
 #include "server/world/placement.h"
 #include "server/world/sheet_changes.h"
+#include "shared/core/utf8.h"
 #include "shared/sheet/durability.h"
 #include "shared/sheet/money.h"
 #include "shared/sheet/properties.h"
@@ -28,6 +29,7 @@ Transaction::Transaction(World& world, Cause cause, const Character* asker)
   // A second would build on changes, and on ids, that the first may yet take back.
   TROUPE_ASSERT(!world_.in_transaction);
   world_.in_transaction = true;
+  world_.sharing.lack.reset();
 }
 
 Transaction::~Transaction() {
@@ -39,7 +41,24 @@ IdCounter& Transaction::ids(const Character& character) const {
   return character.resident ? world_.resident_ids : world_.ids;
 }
 
+Refused Transaction::lack(const Lack& what) {
+  Refused why = what.passes()
+                    ? refuse(Error::storage_unavailable,
+                             "This needs something that another node has just now. Try again.")
+                    : refuse(Error::not_found, "{} is not on this node.", printable(what.key));
+  if (patience_ < (what.passes() ? Patience::can_wait : Patience::can_move) || lacking_) return why;
+  world_.sharing.lack = what;
+  world_.sharing.wanted.insert(what);
+  lacking_ = why.value();
+  return why;
+}
+
 Transaction::Touched& Transaction::touch(Character& character) {
+  if (character.is_lent) {
+    // What cannot be run again reaches others only through ops, which refuse it before this.
+    TROUPE_ASSERT(patience_ != Patience::none);
+    lack({Lack::Kind::character});
+  }
   const auto [entry, is_first] = touched_.try_emplace(&character);
   if (is_first) {
     entry->second.was_drained = is_drained(world_, character);
@@ -303,7 +322,9 @@ Result<> Transaction::check_ids() const {
 }
 
 Result<> Transaction::commit() {
-  if (Result<> allowed = run_hooks().and_then([&] { return check_ids(); }); !allowed) {
+  Result<> allowed = run_hooks().and_then([&] { return check_ids(); });
+  if (lacking_) allowed = Refused(*lacking_);
+  if (!allowed) {
     roll_back();
     return allowed;
   }

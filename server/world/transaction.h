@@ -49,6 +49,11 @@ class Transaction {
   void allow_new_and_lost_units() { deed_.conserves = false; }
   // What it changes of sheets can wait for the periodic save, unless somebody dies.
   void let_drift() { drifts_ = true; }
+  // For a caller that looks at `Sharing::lack` afterwards.
+  void set_patience(Patience patience) { patience_ = patience; }
+  // Gives the refusal for an op. If the caller is patient enough, the commit refuses too, so a
+  // script cannot go on without the thing.
+  Refused lack(const Lack& what);
   // While it is muted, no hook hears of what is staged.
   void mute(bool muted = true) { muted_ = muted; }
   // A resident's items are never stored, so they are numbered apart.
@@ -136,7 +141,7 @@ class Transaction {
 
   // Refuses when ids have been used faster than the disk reserves them.
   Result<> check_ids() const;
-  // Refuses for that too, and when a hook does.
+  // Refuses for that too, for a lack, and when a hook does.
   Result<> commit();
 
   struct Savepoint {
@@ -186,6 +191,8 @@ class Transaction {
   const Character* asker_;
   Deed deed_;
   IdCounter first_id_;
+  Patience patience_ = Patience::none;
+  std::optional<Refusal> lacking_;
   bool drifts_ = false;
   bool muted_ = false;
   size_t sent_bytes_ = 0;

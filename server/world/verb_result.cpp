@@ -192,15 +192,18 @@ void step_verb(World& world, Character& character) {
   std::optional<PendingVerb>& waiting = character.presence->verb;
   if (!waiting) return;
   note_fight(world, character, *waiting);
-  if (world.tick < waiting->due) return;
+  if (world.tick < waiting->due || is_held_up(character)) return;
   const PendingVerb pending = std::move(*waiting);
   waiting.reset();
   const VerbDef& verb = world.content->verbs[pending.verb];
   Transaction transaction(world, pending.cause, &character);
+  transaction.set_patience(Patience::can_wait);
   const Result<> done = stage_verb_result(transaction, character, pending).and_then([&] {
     return transaction.commit();
   });
-  if (done) {
+  if (world.sharing.lack) {
+    waiting = pending;
+  } else if (done) {
     // A blow changes only its victim, but the request that dealt it is stored with its result.
     mark_unsaved(world, character);
     notify(character, {.kind = "verb_done", .message = fmt::format("{} is done.", verb.name)});

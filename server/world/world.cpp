@@ -25,11 +25,12 @@ Sheet Character::outfit() const {
   return worn;
 }
 
-World::World(std::shared_ptr<const Content> definitions, uint64_t seed)
+World::World(std::shared_ptr<const Content> definitions, uint64_t seed, bool is_shared)
     : content(std::move(definitions)),
       // An `accept` that is resent after a restart must not match a trade of the new run.
       last_trade_revision(static_cast<uint32_t>(seed >> 33)),
-      random(seed) {
+      random(seed),
+      sharing{.is_on = is_shared} {
   open_zones(*this, std::vector<ZoneId>(content->zones.size()));
 }
 
@@ -45,12 +46,18 @@ Zone* World::zone_at(const std::string& address) {
   return open != instances.end() ? &zones.at(open->second) : nullptr;
 }
 
+bool World::serves(const std::string& address) {
+  const Zone* zone = zone_at(address);
+  return zone != nullptr && zone->is_served;
+}
+
 Zone& open_zone(World& world, Ref<ZoneDef> definition, const std::string& instance, ZoneId id) {
   const Content& content = *world.content;
   if (!id) id = {world.next_zone++};
   Zone& zone = world.zones[id] = {.id = id,
                                   .definition = definition,
                                   .address = zone_address(content.zones[definition].key, instance),
+                                  .is_served = !world.sharing.is_on,
                                   .last_played = world.tick};
   (instance.empty() ? world.zone_by_definition[definition.index] : world.instances[zone.address]) =
       id;
@@ -87,7 +94,8 @@ Character* find_by_handle(const World& world, std::string_view handle) {
 }
 
 void mark_unsaved(World& world, Character& character) {
-  if (character.resident || character.unsaved) return;
+  // One that is lent is saved when it comes back.
+  if (character.resident || character.unsaved || character.is_lent) return;
   character.unsaved = true;
   world.unsaved.characters.push_back(&character);
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "server/world/hooks.h"
+#include "server/world/sharing.h"
 #include "server/world/zone.h"
 #include "shared/core/random.h"
 
@@ -39,7 +40,7 @@ struct Orders {
 };
 
 struct World {
-  World(std::shared_ptr<const Content> definitions, uint64_t seed);
+  World(std::shared_ptr<const Content> definitions, uint64_t seed, bool is_shared = false);
 
   std::shared_ptr<const Content> content;
   Tick tick = 0;
@@ -72,6 +73,7 @@ struct World {
   // Of those who left while a verb kept them busy, so that leaving is no way to cut that short.
   std::map<CharacterId, Tick> left_busy_until;
 
+  Sharing sharing;
   Unsaved unsaved;
   bool in_transaction = false;
   bool is_saving = true;  // false while the disk fails
@@ -87,6 +89,7 @@ struct World {
   bool is_hooked(Happening kind) const { return ((hooked >> static_cast<int>(kind)) & 1) != 0; }
   // Null unless it is running.
   Zone* zone_at(const std::string& address);
+  bool serves(const std::string& address);
   // For one that is not instanced.
   Zone& zone_for(Ref<ZoneDef> definition) { return zones.at(zone_by_definition[definition.index]); }
   const ZoneDef& zone_def(const Character& character) const {
@@ -103,6 +106,11 @@ void open_zones(World& world, const std::vector<ZoneId>& ids);
 
 // Of those in the world, and of creatures that are about to be. Null if there is none.
 Character* find_by_handle(const World& world, std::string_view handle);
+
+// Of one that is in the world: it does nothing until another node has given it back, or taken it.
+inline bool is_held_up(const Character& character) {
+  return character.is_lent || !character.presence->zone->is_served;
+}
 
 // Puts the character in the next batch.
 void mark_unsaved(World& world, Character& character);

@@ -29,6 +29,7 @@ struct Zone {
   ZoneId id;
   Ref<ZoneDef> definition;
   std::string address;     // see zone_address()
+  bool is_served = true;   // by this node; see sharing.h
   bool announced = false;  // to the scripts
   Tick last_played = 0;    // for an instance: when it last had a player, or opened
 

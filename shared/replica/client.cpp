@@ -23,11 +23,12 @@ void Client::on_connected(int64_t now_ms) {
   state_.draft.reset();
   state_.timing.on_new_connection();
   state_.requests.on_new_connection();
-  state_.is_relinking = false;
+  state_.is_relinking = state_.is_redirected = false;
   const bool links = !state_.link_token.empty();
   state_.connection->token = links ? state_.link_token : state_.options.token;
   state_.send(msg::Hello{.guest_secret = state_.options.guest_secret,
                          .token = state_.connection->token,
+                         .follows_redirects = state_.options.follows_redirects,
                          .refreshes_token = state_.options.refreshes_token,
                          .links_guest = links});
   state_.send_wishes();
@@ -36,6 +37,7 @@ void Client::on_connected(int64_t now_ms) {
 void Client::receive(std::span<const uint8_t> bytes, int64_t now_ms) {
   if (!state_.is_live() || bytes.empty()) return;
   state_.now_ms = state_.connection->heard_ms = now_ms;
+  state_.connection->asked_ms.reset();
   state_.counters.bytes_received += bytes.size();
   while (state_.is_live()) {
     const Result<std::optional<Packet>> packet = state_.connection->reader.next(bytes);
@@ -63,8 +65,15 @@ void Client::update(int64_t now_ms) {
   state_.now_ms = now_ms;
   if (!state_.is_live()) return;
   const auto& connection = *state_.connection;
-  if (const int64_t silence_ms = now_ms - connection.heard_ms;
-      silence_ms >= state_.options.dead_after_ms) {
+  const ClientOptions& options = state_.options;
+  const int64_t silence_ms = now_ms - connection.heard_ms;
+  // A hidden tab pings rarely, so silence counts against a node only once it has been asked
+  // something.
+  const std::optional<int64_t> asked_ms =
+      connection.admitted ? connection.asked_ms : connection.opened_ms;
+  const bool fails_over = state_.route.has_choice() && silence_ms >= options.failover_ms &&
+                          asked_ms && now_ms - *asked_ms >= options.failover_ms / 3;
+  if (silence_ms >= options.dead_after_ms || fails_over) {
     const Refused silent =
         refuse(Error::timed_out, "The server has been silent for {} s.", format_milli(silence_ms));
     state_.end(silent.value(), true);

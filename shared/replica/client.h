@@ -24,6 +24,14 @@ class Client {
   bool should_connect(int64_t now_ms) const;
   // When `should_connect` turns true; nothing while connected, or once closed.
   std::optional<int64_t> retry_at_ms() const;
+  // With `follows_redirects`: the HOST:PORT to dial, in place of that of the game's address, whose
+  // scheme and path stay. Empty for the game's own.
+  const std::string& node() const { return state_.route.node(); }
+  bool follows_redirects() const { return state_.options.follows_redirects; }
+  // Whether to give up on a dial that began so long ago, since there are other nodes to try.
+  bool is_slow_dial(int64_t waited_ms) const {
+    return state_.route.has_choice() && waited_ms >= state_.options.failover_ms;
+  }
   void on_connected(int64_t now_ms);
   void receive(std::span<const uint8_t> bytes, int64_t now_ms);
   // True from when the server has closed, gone silent or broken the protocol, until
@@ -46,8 +54,11 @@ class Client {
   void set_token(std::string token);
   // With `refreshes_token`: true from when the server finds the token expired, until `set_token`.
   bool needs_token() const { return state_.needs_token; }
-  // Whether the connection has ended only so that it can log in with another token.
-  bool is_changing_login() const { return state_.needs_token || state_.is_relinking; }
+  // Whether the connection has ended only so that it can log in with another token, or at another
+  // node.
+  bool is_changing_login() const {
+    return state_.needs_token || state_.is_relinking || state_.is_redirected;
+  }
 
   // The lobby.
   const std::string& account() const { return state_.account; }

@@ -16,6 +16,8 @@ struct ClientOptions {
   std::string token;
   // The game answers `needs_token` with `set_token`. Otherwise an expired token closes the client.
   bool refreshes_token = false;
+  // The transport dials `node()`, when there is one. Without this, a cluster can refuse the client.
+  bool follows_redirects = false;
 
   std::string name;                // empty waits in the lobby for `join`
   std::optional<Creation> create;  // used if the name is free
@@ -26,6 +28,7 @@ struct ClientOptions {
 
   int64_t ping_every_ms = 2'000;
   int64_t dead_after_ms = 15'000;  // of silence from the server
+  int64_t failover_ms = 3'000;     // the same, and for a dial, while other nodes are known
   int64_t first_retry_ms = 250;    // doubles with each failure; the wait is half to all of it
   int64_t longest_retry_ms = 8'000;
   int64_t retry_for_ms = 300'000;  // after which it gives up; 0 never retries

@@ -14,7 +14,10 @@ constexpr size_t max_sheet_items = size_t{1} << 18;
 }  // namespace
 
 ClientState::ClientState(ClientOptions given)
-    : options(std::move(given)), back_off(options.nonce), view(options.replica) {}
+    : options(std::move(given)),
+      back_off(options.nonce),
+      route(options.nonce),
+      view(options.replica) {}
 
 ClientStatus ClientState::status() const {
   if (closed) return ClientStatus::closed;
@@ -55,6 +58,7 @@ void ClientState::send_requests() {
 
 uint64_t ClientState::send_ping() {
   connection->pinged_ms = now_ms;
+  if (!connection->asked_ms) connection->asked_ms = now_ms;
   const uint64_t stamp = timing.on_ping(now_ms);
   send(msg::Ping{stamp});
   return stamp;
@@ -93,7 +97,15 @@ void ClientState::end(std::optional<Refusal> why, bool retry) {
   const bool quit = requests.has_quit();
   close_refusal = quit && retry ? std::nullopt : std::move(why);
   retry_at_ms = retry && !quit ? back_off.on_failure(options, now_ms) : std::nullopt;
-  if (retry_at_ms) return;
+  if (retry_at_ms) {
+    // A lost node's zones are back within seconds, which a long wait would waste.
+    constexpr int64_t longest_wait_in_cluster_ms = 1000;
+    if (route.has_choice()) {
+      retry_at_ms = std::min(*retry_at_ms, now_ms + longest_wait_in_cluster_ms);
+    }
+    route.on_failure();
+    return;
+  }
   closed = true;
   needs_token = false;
   raise(verbs.on_forgotten());
@@ -120,6 +132,7 @@ void ClientState::on_playing() {
   TROUPE_ASSERT(pack && view.find(view.self()) != nullptr);  // all that `playing` promises
   ++counters.joins;
   close_refusal.reset();
+  route.on_playing();
   back_off.on_success();
   send_requests();
   connection->first_playing_ping = send_ping();
@@ -236,7 +249,8 @@ Result<> ClientState::on(const msg::Welcome& message) {
   if (!pack) pack = options.pack;
   created = created || message.created;
   if (boot_id && boot_id != message.boot_id)
-    requests.on_server_restart(std::max<Tick>(view.tick(), 0));
+    requests.on_new_server(std::max<Tick>(view.tick(), 0), was_handed_off);
+  was_handed_off = false;
   boot_id = message.boot_id;
   if (std::exchange(next_notice, message.next_notice) != message.next_notice) {
     raise(verbs.on_forgotten());
@@ -317,6 +331,16 @@ Result<> ClientState::on(msg::Closed& message) {
   needs_token = message.refusal && message.refusal->code == Error::token_expired &&
                 connection->token == (links ? link_token : options.token);
   end(std::move(message.refusal), message.retry);
+  if (closed || message.redirect.empty() || !options.follows_redirects) return {};
+  is_redirected = true;
+  was_handed_off |= connection->welcomed;
+  if (route.on_redirect(std::move(message.redirect))) retry_at_ms = now_ms;
+  return {};
+}
+
+Result<> ClientState::on(msg::OtherNodes& message) {
+  message.addresses.resize(std::min(message.addresses.size(), msg::max_other_nodes));
+  if (options.follows_redirects) route.on_other_nodes(std::move(message.addresses));
   return {};
 }
 

@@ -10,6 +10,7 @@
 #include "shared/replica/link_timing.h"
 #include "shared/replica/open_verbs.h"
 #include "shared/replica/requests.h"
+#include "shared/replica/route.h"
 #include "shared/wire/framing.h"
 
 namespace troupe::replica {
@@ -33,6 +34,7 @@ struct ClientState {
     int64_t opened_ms = 0;
     int64_t heard_ms = 0;
     int64_t pinged_ms = 0;
+    std::optional<int64_t> asked_ms;  // the first ping since it last heard anything
     bool admitted = false;
     bool welcomed = false;
     bool has_sheet = false;
@@ -75,6 +77,7 @@ struct ClientState {
   Result<> on(ZoneView& message);
   Result<> on(const msg::Pong& message);
   Result<> on(msg::Closed& message);
+  Result<> on(msg::OtherNodes& message);
   void on_playing();
   void raise(std::optional<Notice> notice);
 
@@ -85,6 +88,9 @@ struct ClientState {
   std::optional<int64_t> retry_at_ms;  // nothing before the first attempt
   std::optional<Refusal> close_refusal;
   BackOff back_off;
+  Route route;
+  bool is_redirected = false;   // until it connects
+  bool was_handed_off = false;  // so that whatever has no reply yet can be sent to the next node
   LinkTiming timing;
   uint64_t answered_ping = 0;
 

@@ -62,8 +62,9 @@ void Requests::on_reply(Reply reply) {
   replies_.push_back(std::move(reply));
 }
 
-void Requests::on_server_restart(Tick tick) {
+void Requests::on_new_server(Tick tick, bool was_handed_off) {
   for (auto& request : waiting_) aim_at_nobody(request.second);
+  if (was_handed_off) return;
   for (auto next = waiting_.begin(); next != waiting_.end() && next->first <= sent_through_;) {
     if (is_durable(next->second)) {
       ++next;

@@ -24,7 +24,8 @@ class Requests {
 
   void on_new_connection() { next_to_send_ = 0; }
   // A restarted server remembers only durable commands, so the others are not sent again.
-  void on_server_restart(Tick tick);
+  // One that `was_handed_off` has had the answer to each transient command that ran.
+  void on_new_server(Tick tick, bool was_handed_off);
   void fail_all(Tick tick, const Refusal& why);
 
   std::optional<Reply> take_reply(uint64_t seq);

@@ -157,6 +157,14 @@ struct Closed {
   bool operator==(const Closed&) const = default;
 };
 
+inline constexpr size_t max_other_nodes = 32;
+
+struct OtherNodes {
+  std::vector<std::string> addresses;
+  TROUPE_FIELDS(field(self.addresses, as::at_most(max_other_nodes)));
+  bool operator==(const OtherNodes&) const = default;
+};
+
 }  // namespace msg
 
 using ClientMessage =
@@ -166,6 +174,6 @@ using ClientMessage =
 using ServerMessage =
     std::variant<msg::Unknown, msg::Admitted, msg::Roster, msg::JoinRefused, msg::ContentChunk,
                  msg::Welcome, SheetUpdate, Reply, Notice, TradeView, msg::Pong, msg::Closed,
-                 ChestUpdate, ZoneView, msg::DeleteAnswer>;
+                 ChestUpdate, ZoneView, msg::DeleteAnswer, msg::OtherNodes>;
 
 }  // namespace troupe

@@ -137,7 +137,8 @@ class Input(ServerTest):
             self.assert_names(self.server.submit(body), named)
         for path, methods in contract.DOCUMENT["paths"].items():
             if "post" in methods:
-                self.assert_names(self.server.call("POST", path.format(name="Ann"), {"extra": 1},
+                target = path.format(name="Ann", node="a")
+                self.assert_names(self.server.call("POST", target, {"extra": 1},
                                                    {"Idempotency-Key": "k"}), "extra")
         self.assert_names(self.server.post("/v1/characters", {"name": "Bo", "npc": "yes"}), "npc")
         self.assert_names(self.server.post("/v1/bans", {"account": "a", "seconds": 1e30}),

@@ -33,6 +33,14 @@ class ForwardingWriter : public Writer {
     return inner_.claim_key(key, digest, now_ms);
   }
   Written<> release(std::span<const Claim> claims) override { return inner_.release(claims); }
+  Written<Claimed<StoredZones>> claim_zone(std::string_view address) override {
+    return inner_.claim_zone(address);
+  }
+  Written<Claimed<std::vector<HeldItem>>> claim_chests(std::string_view account) override {
+    return inner_.claim_chests(account);
+  }
+  Written<ClusterView> beat(const Node& self) override { return inner_.beat(self); }
+  Written<> leave() override { return inner_.leave(); }
 
  private:
   Writer& inner_;
@@ -71,6 +79,15 @@ class Disk final : public Writer {
   Written<Claimed<KeptAnswer>> claim_key(std::string_view key, std::string_view digest,
                                          int64_t now_ms) override;
   Written<> release(std::span<const Claim> claims) override;
+  // A lone server makes none of these.
+  Written<Claimed<StoredZones>> claim_zone(std::string_view address) override {
+    return writer_->claim_zone(address);
+  }
+  Written<Claimed<std::vector<HeldItem>>> claim_chests(std::string_view account) override {
+    return writer_->claim_chests(account);
+  }
+  Written<ClusterView> beat(const Node& self) override { return writer_->beat(self); }
+  Written<> leave() override { return writer_->leave(); }
 
  private:
   bool is_failing() const { return !mended_ && run_.now_ms < failing_until_ms_; }

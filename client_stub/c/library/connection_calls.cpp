@@ -35,11 +35,13 @@ class ConnectionLink : public BuiltInLink {
 Result<std::shared_ptr<Session>> open_session(const char* address, Options options) {
   TROUPE_TRY(text_argument(address, "address", max_address_bytes));
   std::unique_ptr<StreamLoop> loop = make_stream_loop();
+  const bool follows_redirects = options.client.follows_redirects;
   Result<Connection> connection = Connection::open(
       *loop, {.address = address,
               .stream = {.ca_file = options.ca_file, .verify_tls = options.verify_tls},
               .client = std::move(options.client),
-              .retry_first = options.retry_first});
+              .retry_first = options.retry_first,
+              .follows_redirects = follows_redirects});
   TROUPE_TRY(connection);
   return std::make_shared<Session>(
       std::make_unique<ConnectionLink>(std::move(loop), std::move(*connection)));

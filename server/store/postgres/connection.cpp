@@ -30,11 +30,11 @@ constexpr std::string_view common_settings = R"(
   SELECT set_config('synchronous_commit', 'on', false)
     WHERE current_setting('synchronous_commit') = 'off';)";
 // A plan is kept, so one that scanned a table while it was small would go on doing so. And a
-// process that is paused must not keep its locks for long.
+// process that is paused must lose its locks before the other nodes' leases are in danger.
 constexpr std::string_view serving_settings = R"(
   SET enable_seqscan = off;
   SET lock_timeout = '2s';
-  SET idle_in_transaction_session_timeout = '5s';)";
+  SET idle_in_transaction_session_timeout = '1500ms';)";
 
 std::string first_line(const char* message) {
   const std::string_view text = message != nullptr ? message : "";
@@ -297,12 +297,18 @@ void Connection::lock(std::string_view name) {
   run("SELECT pg_advisory_xact_lock(hashtextextended('troupe ' || ?, 0))", name);
 }
 
+int64_t Connection::now_ms() {
+  return integer("SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint");
+}
+
 void Connection::begin(Access access) {
   reconnect_if_lost();
   in_transaction_ = true;
   try {
     run(access == Access::write ? "BEGIN ISOLATION LEVEL READ COMMITTED"
                                 : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+    // A reader holds nobody up, and may take its time between two queries.
+    if (access == Access::read) run("SET LOCAL idle_in_transaction_session_timeout = '60s'");
   } catch (const Failure&) {
     in_transaction_ = false;
     throw;

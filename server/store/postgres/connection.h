@@ -26,6 +26,7 @@ class Connection final : public sql::Database {
 
   void run_script(const std::string& sql) override;
   void lock(std::string_view name) override;
+  int64_t now_ms() override;
   void begin(Access access) override;
   void commit() override;
   void roll_back() noexcept override;

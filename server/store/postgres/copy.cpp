@@ -55,7 +55,7 @@ void copy_tables(sql::Database& from, sql::Database& to) {
   to.run("DELETE FROM progress");
   for (const std::string& table : names_in(to, R"(
          SELECT tablename FROM pg_tables WHERE schemaname = current_schema()
-         AND tablename NOT IN ('troupe', 'write_counts', 'writers', 'claims')
+         AND tablename NOT IN ('troupe', 'write_counts', 'writers', 'claims', 'nodes', 'letters')
          ORDER BY tablename <> 'characters', tablename)")) {
     copy_table(from, to, table);
   }

@@ -30,10 +30,20 @@ CREATE TABLE writers (
 CREATE TABLE write_counts (writer utf8 PRIMARY KEY, writes bigint NOT NULL);
 
 CREATE TABLE claims (
-  kind utf8, key utf8, writer utf8 NOT NULL, name utf8, skeleton utf8, account utf8,
+  kind utf8, key utf8, writer utf8 NOT NULL, name utf8, skeleton utf8, account utf8, lender utf8,
   PRIMARY KEY (kind, key));
 CREATE INDEX claims_by_skeleton ON claims (skeleton) WHERE skeleton IS NOT NULL;
 CREATE INDEX claims_by_account ON claims (account) WHERE account IS NOT NULL;
+
+CREATE TABLE nodes (
+  name utf8 PRIMARY KEY, address utf8 NOT NULL, admin utf8 NOT NULL, preferred_zones utf8 NOT NULL,
+  players bigint NOT NULL, instances bigint NOT NULL, draining boolean NOT NULL,
+  beat_ms bigint NOT NULL, steady_ms bigint NOT NULL);
+CREATE TABLE letters (
+  id bigint GENERATED ALWAYS AS IDENTITY, recipient utf8, sender utf8 NOT NULL, body utf8 NOT NULL,
+  PRIMARY KEY (recipient, id));
+CREATE TABLE packs (
+  id bigint PRIMARY KEY CHECK (id = 1), hash bigint NOT NULL, compiled utf8 NOT NULL);
 
 -- The room in each page lets a save stay in it, and so leave the indexes alone.
 CREATE TABLE characters (
@@ -108,6 +118,7 @@ CREATE TABLE items (
   FOREIGN KEY (character) REFERENCES characters DEFERRABLE INITIALLY DEFERRED,
   FOREIGN KEY (container) REFERENCES items DEFERRABLE INITIALLY DEFERRED);
 CREATE INDEX items_by_holder ON items (character, chest_owner);
+CREATE INDEX items_by_zone ON items (zone) WHERE character IS NULL AND chest_owner IS NULL;
 CREATE INDEX items_by_container ON items (container) WHERE container IS NOT NULL;
 
 CREATE TABLE checkpoint_items (LIKE items, PRIMARY KEY (id));

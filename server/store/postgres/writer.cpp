@@ -13,6 +13,16 @@ namespace {
       WriteFailure::Kind::fenced);
 }
 
+// PostgreSQL's timeout for an idle transaction does not run in the middle of a pipeline. Ending the
+// session is always safe, since its writer then tries again.
+void end_paused_writers(sql::Database& db) {
+  db.run(R"(SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+            WHERE datname = current_database() AND usename = current_user
+              AND application_name = current_setting('application_name') AND state = 'active'
+              AND wait_event = 'ClientRead' AND query_start < now() - interval '1.5 s'
+              AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted))");
+}
+
 }  // namespace
 
 // PostgreSQL's files are its own, so there is nothing to wipe.
@@ -48,7 +58,9 @@ void PostgresWriter::transact(Flush /*flush*/, const std::function<void()>& work
     work();
     transaction.commit();
     acknowledged_writes_ = *writes;
-  } catch (const sql::Failure&) {
+  } catch (const sql::Failure& failure) {
+    if (failure.kind == WriteFailure::Kind::retry && connection_->is_open())
+      std::ignore = sql::guarded("", [&] { end_paused_writers(*connection_); });
     if (went_back_) std::ignore = sql::guarded("", [&] { mark_as_copy(*connection_); });
     throw;
   }

@@ -1,1 +1,1 @@
-troupe_module(sql PUBLIC troupe_store PRIVATE nlohmann_json::nlohmann_json)
+troupe_module(sql PUBLIC troupe_store PRIVATE troupe_auth nlohmann_json::nlohmann_json)

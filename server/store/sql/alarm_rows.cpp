@@ -27,10 +27,12 @@ std::vector<Alarm> read_alarms_of(Database& db, CharacterId character) {
   return alarms;
 }
 
-std::map<std::string, std::vector<Alarm>> read_zone_alarms(Database& db) {
+std::map<std::string, std::vector<Alarm>> read_zone_alarms(Database& db, std::string_view address) {
   std::map<std::string, std::vector<Alarm>> alarms;
   Query row = db.query(
-      "SELECT zone, due_ms, id, timer, key, args FROM timers WHERE character IS NULL ORDER BY id");
+      "SELECT zone, due_ms, id, timer, key, args FROM timers WHERE character IS NULL"
+      " AND ? IN (zone, '') ORDER BY id",
+      address);
   while (row.next_row()) {
     std::vector<Alarm>& of_zone = alarms[row.text()];
     of_zone.push_back(read_alarm(row));

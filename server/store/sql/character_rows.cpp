@@ -238,7 +238,7 @@ void write_outcomes(Database& db, const CharacterRecord& record) {
 std::optional<CharacterRecord> read_character(Database& db, std::string_view folded_name) {
   Query row = db.query(
       "SELECT id, name, folded, skeleton, account, npc, created_ms, body, state, scale,"
-      " zone, x, y, z, yaw, timers_ms, hidden, deleted_ms FROM characters WHERE folded = ?",
+      " zone, x, y, z, yaw, timers_ms, hidden, deleted_ms, online FROM characters WHERE folded = ?",
       folded_name);
   if (!row.next_row()) return std::nullopt;
   CharacterRecord record{
@@ -251,7 +251,8 @@ std::optional<CharacterRecord> read_character(Database& db, std::string_view fol
       .whereabouts = {row.text(), read_position(row), clamp_to<Angle>(row.integer())},
       .timers_ms = std::max<int64_t>(row.integer(), 0),
       .hidden = row.integer() != 0,
-      .deleted_ms = row.integer()};
+      .deleted_ms = row.integer(),
+      .online = row.integer() != 0};
   if (!record.id) fail("character {} is damaged: its id is 0", printable(record.name.text));
   record.sheet.name = record.name.text;
   read_sheet(db, record.id, record.sheet);

@@ -179,6 +179,9 @@ class Database {
   // What is read afterwards has all that the last holder wrote.
   virtual void lock(std::string_view name) = 0;
 
+  // The one clock that all its writers agree on.
+  virtual int64_t now_ms() = 0;
+
   // For a Transaction.
   virtual void begin(Access access) = 0;
   virtual void commit() = 0;

@@ -4,15 +4,12 @@
 #include <set>
 #include <utility>
 
+#include "server/auth/digest.h"
 #include "server/store/sql/writer.h"
 #include "shared/core/utf8.h"
 
 namespace troupe::sql {
 namespace {
-
-std::string_view kind_of(const Claim& claim) {
-  return claim.kind == Claim::Kind::idempotency_key ? "idempotency key" : "character";
-}
 
 // The parameters are the folded name, the skeleton, the writer and the account. A new character is
 // in `claims`, then in both tables, then in `characters` alone, so the union counts it once.
@@ -26,6 +23,56 @@ constexpr std::string_view name_rules = R"(
     UNION SELECT key FROM claims WHERE account = ?4))";
 
 }  // namespace
+
+std::string_view kind_of(const Claim& claim) {
+  using enum Claim::Kind;
+  if (claim.kind == zone) return instance_in(claim.key).empty() ? "zone" : "instance";
+  if (claim.kind == account_chests) return "chests";
+  return claim.kind == idempotency_key ? "idempotency key" : "character";
+}
+
+// An account goes by its digest, since its chests' claim can outlast its erasure.
+std::string key_of(const Claim& claim) {
+  return claim.kind == Claim::Kind::account_chests ? sha256_hex(claim.key) : claim.key;
+}
+
+// The idle update locks a rival's row and returns it, where a read afterwards could find it
+// released.
+template <class T>
+Claimed<T> RowWriter::take(const Claim& claim) {
+  Query row = db_.query(
+      "INSERT INTO claims (kind, key, writer) VALUES (?, ?, ?)"
+      " ON CONFLICT (kind, key) DO UPDATE SET writer = claims.writer RETURNING writer, lender",
+      kind_of(claim), key_of(claim), name_);
+  Claimed<T> claimed;
+  while (row.next_row()) {
+    if (std::string holder = row.text(); holder != name_) claimed.rival = std::move(holder);
+    claimed.lender = row.text();
+  }
+  return claimed;
+}
+
+// `read` claims something and loads it. One bad sector is not retried, since every other write
+// would wait behind it.
+template <class Read>
+auto RowWriter::claim_and_read(const Read& read) {
+  bool is_loading = false;
+  decltype(read(is_loading)) claimed;
+  std::optional<std::string> unreadable;
+  const Written<> written = write(Flush::with_next_commit, [&] {
+    try {
+      claimed = read(is_loading);
+    } catch (const Failure& failure) {
+      if (!is_loading) throw;
+      unreadable = fmt::format("cannot read the database: {}", failure.what());
+      fail("the claim is rolled back");
+    }
+  });
+  return written.map([&] { return std::move(claimed); })
+      .map_error([&](const WriteFailure& failure) {
+        return WriteFailure{failure.kind, unreadable.value_or(failure.message)};
+      });
+}
 
 Written<uint64_t> RowWriter::reserve_ids(uint64_t count) {
   TROUPE_ASSERT(count > 0);
@@ -107,26 +154,44 @@ Written<NameClaim> RowWriter::claim_places(std::span<const std::string> folded_n
 }
 
 Written<Claimed<CharacterRecord>> RowWriter::claim_character(std::string_view folded_name) {
-  std::optional<std::string> rival;
-  std::optional<CharacterRecord> loaded;
-  std::optional<std::string> unreadable;
-  const auto claim = [&] {
+  return claim_and_read([&](bool& is_loading) -> Claimed<CharacterRecord> {
     const Claim wanted{Claim::Kind::character, std::string(folded_name)};
-    if (db_.integer("SELECT 1 FROM characters WHERE folded = ?", folded_name) == 0) return;
-    rival = take(wanted);
-    if (rival) return;
-    try {
-      loaded = read_character(db_, folded_name);
-    } catch (const Failure& failure) {
-      // One character's bad sector is not retried, since every other write would wait behind it.
-      unreadable = fmt::format("cannot read the database: {}", failure.what());
-      fail("the claim is rolled back");
-    }
-    loaded ? remember(*loaded) : drop(wanted);  // it may have been renamed meanwhile
-  };
-  const Written<> claimed = write(Flush::with_next_commit, claim);
-  if (unreadable) return tl::unexpected(WriteFailure{claimed.error().kind, *unreadable});
-  return claimed.map([&] { return Claimed<CharacterRecord>{rival, std::move(loaded)}; });
+    const int64_t presence = db_.integer(
+        "SELECT CASE WHEN online OR npc THEN 2 ELSE 1 END FROM characters WHERE folded = ?",
+        folded_name);
+    if (presence == 0) return {};
+    Claimed<CharacterRecord> claimed = take<CharacterRecord>(wanted);
+    claimed.is_online = presence == 2;
+    if (claimed.rival) return claimed;
+    is_loading = true;
+    claimed.stored = read_character(db_, folded_name);
+    claimed.stored ? remember(*claimed.stored)
+                   : drop(wanted);  // it may have been renamed meanwhile
+    return claimed;
+  });
+}
+
+Written<Claimed<StoredZones>> RowWriter::claim_zone(std::string_view address) {
+  return claim_and_read([&](bool& is_loading) {
+    const Claim wanted{Claim::Kind::zone, std::string(address)};
+    const bool was_free = db_.integer("SELECT 1 FROM claims WHERE kind = ? AND key = ?",
+                                      kind_of(wanted), address) == 0;
+    Claimed<StoredZones> claimed = take<StoredZones>(wanted);
+    claimed.was_free = was_free;
+    is_loading = true;
+    if (!claimed.rival) claimed.stored = read_zones(db_, address);
+    return claimed;
+  });
+}
+
+Written<Claimed<std::vector<HeldItem>>> RowWriter::claim_chests(std::string_view account) {
+  return claim_and_read([&](bool& is_loading) {
+    const Claim wanted{Claim::Kind::account_chests, std::string(account)};
+    auto claimed = take<std::vector<HeldItem>>(wanted);
+    is_loading = true;
+    if (!claimed.rival) claimed.stored = read_items_of(db_, {}, chest_owner(wanted.key));
+    return claimed;
+  });
 }
 
 Written<Claimed<KeptAnswer>> RowWriter::claim_key(std::string_view key, std::string_view digest,
@@ -148,7 +213,7 @@ Written<Claimed<KeptAnswer>> RowWriter::claim_key(std::string_view key, std::str
   Claimed<KeptAnswer> result;
   const auto claim = [&] {
     const Claim wanted{Claim::Kind::idempotency_key, std::string(key)};
-    result.rival = take(wanted);
+    result = take<KeptAnswer>(wanted);
     if (!result.rival) result.stored = kept();
     if (result.stored) drop(wanted);
   };
@@ -162,34 +227,30 @@ Written<> RowWriter::release(std::span<const Claim> claims) {
       drop(claim);
       if (claim.kind == Claim::Kind::character) characters.insert(claim.key);
     }
-    if (characters.empty()) return;
-    std::erase_if(stored_,
-                  [&](const auto& each) { return characters.contains(each.second.name.folded); });
+    forget(characters);
   });
 }
 
-void RowWriter::drop(const Claim& claim) {
-  db_.run(claim.kind == Claim::Kind::account_place
-              ? "UPDATE claims SET account = NULL WHERE kind = ? AND key = ? AND writer = ?"
-              : "DELETE FROM claims WHERE kind = ? AND key = ? AND writer = ?",
-          kind_of(claim), claim.key, name_);
+void RowWriter::forget(const std::set<std::string_view>& folded_names) {
+  if (folded_names.empty()) return;
+  std::erase_if(stored_,
+                [&](const auto& each) { return folded_names.contains(each.second.name.folded); });
 }
 
-// Gives the rival that has it instead. The idle update locks a rival's row and returns it, where a
-// read afterwards could find it released.
-std::optional<std::string> RowWriter::take(const Claim& claim) {
-  Query row = db_.query(
-      "INSERT INTO claims (kind, key, writer) VALUES (?, ?, ?)"
-      " ON CONFLICT (kind, key) DO UPDATE SET writer = claims.writer RETURNING writer",
-      kind_of(claim), claim.key, name_);
-  std::string holder;
-  while (row.next_row()) holder = row.text();
-  return holder == name_ ? std::nullopt : std::optional(holder);
+void RowWriter::drop(const Claim& claim) {
+  const auto change = [&](std::string_view how, std::string_view only = "") {
+    db_.run(fmt::format("{} WHERE kind = ? AND key = ? AND writer = ? {}", how, only),
+            kind_of(claim), key_of(claim), name_);
+  };
+  if (claim.kind == Claim::Kind::account_place) return change("UPDATE claims SET account = NULL");
+  if (claim.kind == Claim::Kind::character)
+    change("UPDATE claims SET writer = lender, lender = NULL", "AND lender IS NOT NULL");
+  change("DELETE FROM claims");
 }
 
 void RowWriter::reject_if_contested(const Claim& claim) {
   db_.query("SELECT writer FROM claims WHERE kind = ? AND key = ? AND writer <> ?", kind_of(claim),
-            claim.key, name_)
+            key_of(claim), name_)
       .run([claim](const std::string& rival) {
         fail("the {} {} is claimed by the writer \"{}\"", kind_of(claim), printable(claim.key),
              printable(rival));

@@ -48,6 +48,22 @@ void check_nesting(const std::vector<HeldItem>& items) {
   }
 }
 
+std::string select_items(std::string_view where) {
+  return fmt::format("SELECT id, {} FROM items WHERE {} ORDER BY id", item_columns(), where);
+}
+
+std::vector<HeldItem> read_items(Query row) {
+  std::vector<HeldItem> items;
+  while (row.next_row()) {
+    const ItemId id{row.natural()};
+    std::optional<HeldItem> state = read_item_state(row, id);
+    if (!id || !state) damaged(id, "it lacks an id or a key");
+    items.push_back(std::move(*state));
+  }
+  check_nesting(items);
+  return items;
+}
+
 }  // namespace
 
 std::string item_columns(std::string_view pattern, std::string_view separator) {
@@ -141,24 +157,17 @@ void write_item(Database& db, ItemId id, const ItemChange& change) {
 
 std::vector<HeldItem> read_items_of(Database& db, CharacterId character,
                                     std::string_view chest_owner) {
-  static const auto select = [](std::string_view where) {
-    return fmt::format("SELECT id, {} FROM items WHERE {} ORDER BY id", item_columns(), where);
-  };
-  static const std::string carried = select("character = ? AND chest_owner IS NULL");
-  static const std::string owned = select("character IS NULL AND chest_owner = ?");
-  static const std::string of_zones = select("character IS NULL AND chest_owner IS NULL");
-  std::vector<HeldItem> items;
-  Query row = character             ? db.query(carried, character)
-              : chest_owner.empty() ? db.query(of_zones)
-                                    : db.query(owned, chest_owner);
-  while (row.next_row()) {
-    const ItemId id{row.natural()};
-    std::optional<HeldItem> state = read_item_state(row, id);
-    if (!id || !state) damaged(id, "it lacks an id or a key");
-    items.push_back(std::move(*state));
-  }
-  check_nesting(items);
-  return items;
+  static const std::string carried = select_items("character = ? AND chest_owner IS NULL");
+  static const std::string owned = select_items("character IS NULL AND chest_owner = ?");
+  static const std::string of_zones = select_items("character IS NULL AND chest_owner IS NULL");
+  if (character) return read_items(db.query(carried, character));
+  return read_items(chest_owner.empty() ? db.query(of_zones) : db.query(owned, chest_owner));
+}
+
+std::vector<HeldItem> read_items_in(Database& db, std::string_view zone) {
+  static const std::string select =
+      select_items("character IS NULL AND chest_owner IS NULL AND zone = ?");
+  return read_items(db.query(select, zone));
 }
 
 int64_t pack_color(const Color& color) {

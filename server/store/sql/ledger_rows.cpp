@@ -98,10 +98,10 @@ void write_entries(Database& db, const Deed& deed, Progress& progress) {
 
 void record_lost_players(Database& db, std::string_view writer) {
   Deed deed{.at_ms = db.integer("SELECT saved_ms FROM progress"), .cause = {"server", "crash"}};
-  for (Query row =
-           db.query("SELECT id, zone, x, y, z FROM characters WHERE online AND folded IN"
-                    " (SELECT key FROM claims WHERE kind = 'character' AND writer = ?) ORDER BY id",
-                    writer);
+  for (Query row = db.query("SELECT id, zone, x, y, z FROM characters WHERE online AND folded IN"
+                            " (SELECT key FROM claims WHERE kind = 'character' AND "
+                            "coalesce(lender, writer) = ?) ORDER BY id",
+                            writer);
        row.next_row();) {
     deed.sheets.push_back(
         {.character = {row.natural()}, .field = "left", .from_place = read_place(row)});

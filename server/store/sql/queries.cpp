@@ -35,10 +35,7 @@ class RowQueries final : public Queries {
       StartingState state = read_starting_state(db_);
       state.saved_ms = db_.integer("SELECT saved_ms FROM progress");
       state.needs_sweep = db_.integer("SELECT 1 FROM erasures LIMIT 1") != 0;
-      for (Query row =
-               db_.query("SELECT name, digest, scopes, created_ms, made_by FROM staff_tokens");
-           row.next_row();)
-        state.tokens.push_back({row.text(), row.text(), row.text(), row.integer(), row.text()});
+      state.tokens = read_tokens();
       return state;
     });
   }
@@ -246,7 +243,80 @@ class RowQueries final : public Queries {
     });
   }
 
+  Result<ClusterView> cluster_view(size_t instances) override {
+    return read([&] { return read_cluster(db_, instances); });
+  }
+
+  Result<std::vector<Letter>> letters_for(std::string_view node, size_t limit) override {
+    return read([&] {
+      std::vector<Letter> letters;
+      for (Query row = db_.query("SELECT recipient, body, sender, id FROM letters"
+                                 " WHERE recipient = ? ORDER BY id LIMIT ?",
+                                 node, limit);
+           row.next_row();) {
+        letters.push_back({row.text(), row.text(), row.text(), row.natural()});
+      }
+      return letters;
+    });
+  }
+
+  Result<std::string> holder_of(const Claim& claim) override {
+    return text("SELECT coalesce(lender, writer) FROM claims WHERE kind = ? AND key = ?",
+                kind_of(claim), key_of(claim));
+  }
+
+  Result<std::string> writer_of(const Claim& claim) override {
+    return text("SELECT writer FROM claims WHERE kind = ? AND key = ?", kind_of(claim),
+                key_of(claim));
+  }
+
+  Result<Strays> strays() override {
+    const auto zones = texts(R"(
+      SELECT zone FROM items WHERE character IS NULL AND chest_owner IS NULL
+      UNION SELECT zone FROM zone_properties UNION SELECT zone FROM timers WHERE character IS NULL
+      EXCEPT SELECT key FROM claims WHERE kind IN ('zone', 'instance') ORDER BY 1)");
+    TROUPE_TRY(zones);
+    const auto npcs = summaries(
+        "npc AND deleted_ms IS NULL AND NOT EXISTS"
+        " (SELECT 1 FROM claims WHERE kind = 'character' AND key = folded) ORDER BY folded");
+    TROUPE_TRY(npcs);
+    return read([&] {
+      return Strays{*zones, *npcs, static_cast<uint64_t>(db_.integer("SELECT hash FROM packs"))};
+    });
+  }
+
+  Result<std::string> shared_pack() override { return text("SELECT compiled FROM packs"); }
+
+  Result<std::optional<Ban>> ban_of(std::string_view account) override {
+    return read([&]() -> std::optional<Ban> {
+      Query row =
+          db_.query("SELECT account, reason, at_ms, until_ms FROM bans WHERE account = ?", account);
+      if (!row.next_row()) return std::nullopt;
+      return Ban{row.text(), row.text(), row.integer(), row.optional_integer()};
+    });
+  }
+
+  Result<std::vector<StaffToken>> staff_tokens() override {
+    return read([&] { return read_tokens(); });
+  }
+
  private:
+  std::vector<StaffToken> read_tokens() {
+    std::vector<StaffToken> tokens;
+    for (Query row =
+             db_.query("SELECT name, digest, scopes, created_ms, made_by FROM staff_tokens");
+         row.next_row();)
+      tokens.push_back({row.text(), row.text(), row.text(), row.integer(), row.text()});
+    return tokens;
+  }
+
+  template <class... Values>
+  Result<std::string> text(const char* select, const Values&... values) {
+    return texts(select, values...).map([](std::vector<std::string> found) {
+      return found.empty() ? std::string() : std::move(found.front());
+    });
+  }
+
   static Result<std::optional<CharacterSummary>> first_of(const Result<Summaries>& found) {
     TROUPE_TRY(found);
     return found->empty() ? std::nullopt : std::optional(found->front());
@@ -269,7 +339,7 @@ class RowQueries final : public Queries {
   template <class... Values>
   Result<Summaries> summaries(const std::string& where, const Values&... values) {
     const std::string select =
-        "SELECT id, name, folded, skeleton, account, npc, body, zone, deleted_ms, seen_ms"
+        "SELECT id, name, folded, skeleton, account, npc, body, zone, deleted_ms, seen_ms, online"
         " FROM characters WHERE ";
     return read([&] {
       Summaries found;
@@ -281,7 +351,8 @@ class RowQueries final : public Queries {
                          .body = row.text(),
                          .zone = row.text(),
                          .deleted_ms = row.integer(),
-                         .seen_ms = row.integer()});
+                         .seen_ms = row.integer(),
+                         .online = row.integer() != 0});
       }
       return found;
     });
@@ -296,20 +367,27 @@ std::unique_ptr<Queries> make_queries(Database& db) {
   return std::make_unique<RowQueries>(db);
 }
 
-StartingState read_starting_state(Database& db) {
-  read_progress(db);  // fails if it is damaged
-  StartingState state;
-  for (HeldItem& held : read_items_of(db, {}))
-    (std::holds_alternative<InChest>(held.holder) ? state.chest_items : state.ground)
+StoredZones read_zones(Database& db, std::string_view address) {
+  StoredZones stored;
+  for (HeldItem& held : address.empty() ? read_items_of(db, {}) : read_items_in(db, address))
+    (std::holds_alternative<InChest>(held.holder) ? stored.chest_items : stored.ground)
         .push_back(std::move(held));
-  for (Query row = db.query("SELECT zone, key, value FROM zone_properties"); row.next_row();) {
+  for (Query row =
+           db.query("SELECT zone, key, value FROM zone_properties WHERE ? IN (zone, '')", address);
+       row.next_row();) {
     const std::string zone = row.text();
     const std::string key = row.text();
     const std::optional<PropertyValue> value = decode_property(row.text());
     if (!value) fail("the property {} of {} is damaged", printable(key), printable(zone));
-    state.zone_properties[zone][key] = *value;
+    stored.zone_properties[zone][key] = *value;
   }
-  state.zone_alarms = read_zone_alarms(db);
+  stored.zone_alarms = read_zone_alarms(db, address);
+  return stored;
+}
+
+StartingState read_starting_state(Database& db) {
+  read_progress(db);  // fails if it is damaged
+  StartingState state{read_zones(db, "")};
   Query ban = db.query("SELECT account, reason, at_ms, until_ms FROM bans ORDER BY account");
   while (ban.next_row()) {
     state.bans.push_back({ban.text(), ban.text(), ban.integer(), ban.optional_integer()});

@@ -34,9 +34,20 @@ void write_item(Database& db, ItemId id, const ItemChange& change);
 std::vector<HeldItem> read_items_of(Database& db, CharacterId character,
                                     std::string_view chest_owner = {});
 
+// On its ground and in its chests.
+std::vector<HeldItem> read_items_in(Database& db, std::string_view zone);
+// Of one zone, or with an empty address of all.
+StoredZones read_zones(Database& db, std::string_view address);
+
+// As the table `claims` has it.
+std::string_view kind_of(const Claim& claim);
+std::string key_of(const Claim& claim);
+// `instances` is the most of those to list among the zones.
+ClusterView read_cluster(Database& db, size_t instances);
+
 void write_alarm(Database& db, const AlarmChange& change);
 std::vector<Alarm> read_alarms_of(Database& db, CharacterId character);
-std::map<std::string, std::vector<Alarm>> read_zone_alarms(Database& db);
+std::map<std::string, std::vector<Alarm>> read_zone_alarms(Database& db, std::string_view address);
 
 // The tables of (character, key, value) that an audit proves against the ledger. Each has another
 // with "checkpoint_" before its name. Format 1 has only the first.

@@ -53,9 +53,9 @@ void write_history(Database& db, const Batch& batch, Progress& progress) {
 }
 
 // Not a count: two writers that opened at once would pick the same next number. 0 is for none.
-uint64_t new_incarnation() {
+int64_t new_incarnation() {
   std::random_device entropy;
-  return std::uniform_int_distribution<uint64_t>(1, INT64_MAX)(entropy);
+  return std::uniform_int_distribution<int64_t>(1, INT64_MAX)(entropy);
 }
 
 }  // namespace
@@ -65,7 +65,7 @@ RowWriter::RowWriter(Database& db, std::string name)
 
 RowWriter::Row RowWriter::read_row() {
   Query row = db_.query("SELECT incarnation, last_batch FROM writers WHERE name = ?", name_);
-  return row.next_row() ? Row{row.natural(), row.natural()} : Row{};
+  return row.next_row() ? Row{row.integer(), row.natural()} : Row{};
 }
 
 void RowWriter::pass_fence() {
@@ -73,14 +73,19 @@ void RowWriter::pass_fence() {
   const Row row = read_row();
   last_batch_ = row.last_batch;
   if (row.incarnation == incarnation_) return;
-  if (row != predecessor_) {
+  if (row.incarnation == -incarnation_) {
+    throw Failure(
+        fmt::format("the node \"{}\" has lost its lease, and others have its zones", name_),
+        WriteFailure::Kind::fenced);
+  }
+  if (std::abs(row.incarnation) != std::abs(predecessor_.incarnation) ||
+      row.last_batch != predecessor_.last_batch) {
     throw Failure(fmt::format("another process has taken over as the writer \"{}\"", name_),
                   WriteFailure::Kind::fenced);
   }
   last_batch_ = 0;
   db_.run(upsert("writers", {"name"}, {"incarnation", "last_batch"}), name_, incarnation_, 0);
-  record_lost_players(db_, name_);
-  db_.run("DELETE FROM claims WHERE writer = ?", name_);
+  free_all_of(name_);
 }
 
 Written<> RowWriter::write(Flush flush, const std::function<void()>& work) {
@@ -138,6 +143,7 @@ void RowWriter::write_batch(const Batch& batch) {
   }
   for (const Ban& ban : batch.bans) write_ban(db_, ban);
   for (const StaffToken& token : batch.tokens) write_token(db_, token);
+  write_mail(batch);
 }
 
 Written<> RowWriter::commit(std::span<const Batch> batches) {

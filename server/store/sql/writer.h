@@ -8,6 +8,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "server/store/sql/rows.h"
 #include "server/store/store.h"
@@ -28,7 +29,12 @@ class RowWriter : public Writer {
   Written<Claimed<CharacterRecord>> claim_character(std::string_view folded_name) override;
   Written<Claimed<KeptAnswer>> claim_key(std::string_view key, std::string_view digest,
                                          int64_t now_ms) override;
+  Written<Claimed<StoredZones>> claim_zone(std::string_view address) override;
+  Written<Claimed<std::vector<HeldItem>>> claim_chests(std::string_view account) override;
   Written<> release(std::span<const Claim> claims) override;
+
+  Written<ClusterView> beat(const Node& self) override;
+  Written<> leave() override;
 
  protected:
   // A store whose database can crash apart from its server must flush both.
@@ -41,10 +47,8 @@ class RowWriter : public Writer {
 
  private:
   struct Row {
-    uint64_t incarnation = 0;
+    int64_t incarnation = 0;  // negated once its lease has been ended
     uint64_t last_batch = 0;
-
-    bool operator==(const Row&) const = default;
   };
 
   // One transaction, behind the fence.
@@ -54,13 +58,21 @@ class RowWriter : public Writer {
   void remember(CharacterRecord record);
   void write_characters(std::span<const Batch> batches);
   void write_batch(const Batch& batch);
-  std::optional<std::string> take(const Claim& claim);
+  void write_mail(const Batch& batch);
+  void fence(const std::string& writer);
+  void free_all_of(const std::string& writer);
+  void dismiss_the_lost(int64_t now_ms);
+  template <class T>
+  Claimed<T> take(const Claim& claim);
+  template <class Read>
+  auto claim_and_read(const Read& read);
+  void forget(const std::set<std::string_view>& folded_names);
   void reject_if_contested(const Claim& claim);
   void drop(const Claim& claim);
 
   Database& db_;
   std::string name_;
-  uint64_t incarnation_ = 0;
+  int64_t incarnation_ = 0;
   Row predecessor_;
   uint64_t last_batch_ = 0;  // as the fence last found it
   // The characters that it holds, as the database has them, so that a save needs no read.

@@ -30,6 +30,7 @@ class Database final : public sql::Database {
   void lock(std::string_view /*name*/) override {}
   void begin(Access access) override { run(access == Access::write ? "BEGIN IMMEDIATE" : "BEGIN"); }
   void commit() override { run("COMMIT"); }
+  int64_t now_ms() override { return clock ? clock() : integer("SELECT unixepoch() * 1000"); }
   void roll_back() noexcept override;
   bool in_transaction() const override;
 
@@ -44,6 +45,8 @@ class Database final : public sql::Database {
   // Gives false if another connection is in the way.
   enum class Checkpoint : uint8_t { keep_wal, truncate_wal };
   bool checkpoint(Checkpoint how);
+
+  std::function<int64_t()> clock;  // for a simulator
 
  private:
   struct Closer {

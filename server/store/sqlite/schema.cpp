@@ -202,16 +202,42 @@ CREATE TABLE writers (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE claims (
-  kind TEXT NOT NULL,  -- 'character' or 'idempotency key'
+  kind TEXT NOT NULL,  -- 'character', 'idempotency key', 'chests', 'zone' or 'instance'
   key TEXT NOT NULL,  -- for a character, its folded name
   writer TEXT NOT NULL,
   name TEXT,  -- this and the next two are for a character that was new when it was claimed
   skeleton TEXT,
   account TEXT,
+  lender TEXT,  -- the writer that it goes back to
   PRIMARY KEY (kind, key)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX claims_by_skeleton ON claims (skeleton) WHERE skeleton IS NOT NULL;
 CREATE INDEX claims_by_account ON claims (account) WHERE account IS NOT NULL;
+
+CREATE TABLE nodes (
+  name TEXT NOT NULL PRIMARY KEY,  -- of its writer
+  address TEXT NOT NULL,
+  admin TEXT NOT NULL,
+  preferred_zones TEXT NOT NULL,  -- with commas between
+  players INTEGER NOT NULL,
+  instances INTEGER NOT NULL,
+  draining INTEGER NOT NULL,
+  beat_ms INTEGER NOT NULL,  -- its last beat, by the database's clock
+  steady_ms INTEGER NOT NULL  -- since when it has missed none
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE letters (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  recipient TEXT NOT NULL,
+  sender TEXT NOT NULL,
+  body TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE packs (
+  id INTEGER PRIMARY KEY CHECK (id = 1),
+  hash INTEGER NOT NULL,
+  compiled TEXT NOT NULL
+) STRICT;
 
 ALTER TABLE items ADD COLUMN chest TEXT /* its key, in `zone` */;
 ALTER TABLE items ADD COLUMN chest_owner TEXT /* NULL for the zone, the id of a character, or account:ACCOUNT */;

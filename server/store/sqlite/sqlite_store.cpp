@@ -57,7 +57,11 @@ class SqliteStore final : public Store {
   }
 
   // Connections to the `memdb` file system share a database by its name.
-  SqliteStore() : file_(fmt::format("file:/{}?vfs=memdb", static_cast<void*>(this))) { prepare(); }
+  explicit SqliteStore(StoreOptions options)
+      : options_(std::move(options)),
+        file_(fmt::format("file:/{}?vfs=memdb", static_cast<void*>(this))) {
+    prepare();
+  }
 
   Result<std::unique_ptr<Writer>> open_writer(const std::string& name) override {
     return guarded("cannot open " + file_.string(), [&]() -> std::unique_ptr<Writer> {
@@ -85,6 +89,7 @@ class SqliteStore final : public Store {
   }
 
   void prepare() {
+    db_.clock = options_.clock;
     db_.run_script("PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY");
     migrate(db_);
     if (lost_commits_ > 0) go_on_without(lost_commits_);
@@ -112,9 +117,9 @@ Result<std::unique_ptr<Store>> open_store(const std::filesystem::path& data_fold
   });
 }
 
-Result<std::unique_ptr<Store>> open_memory_store() {
+Result<std::unique_ptr<Store>> open_memory_store(const StoreOptions& options) {
   return sqlite::guarded("cannot open a database in memory",
-                         [] { return std::make_unique<sqlite::SqliteStore>(); });
+                         [&] { return std::make_unique<sqlite::SqliteStore>(options); });
 }
 
 Result<AuditReport> audit_folder(const std::filesystem::path& data_folder) {

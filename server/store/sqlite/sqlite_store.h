@@ -14,6 +14,7 @@ struct StoreOptions {
   std::function<void(const std::string&)> warn;  // of that
   // The newest backup on the schedule, if any. A blank world's would soon rotate the real ones out.
   std::filesystem::path backup;
+  std::function<int64_t()> clock;  // for leases, in a simulator
 };
 
 // Makes the folder and the database if need be, locks the folder and migrates. The refusal is one
@@ -22,7 +23,7 @@ Result<std::unique_ptr<Store>> open_store(const std::filesystem::path& data_fold
                                           const StoreOptions& options = {});
 
 // The same logic without a disk, for one thread.
-Result<std::unique_ptr<Store>> open_memory_store();
+Result<std::unique_ptr<Store>> open_memory_store(const StoreOptions& options = {});
 
 // It only reads, so a server may be running. The refusal is for a database that is missing or
 // cannot be opened.

@@ -43,6 +43,7 @@ SqliteWriter::SqliteWriter(std::unique_ptr<Database> db, const std::filesystem::
       watch_(file),
       sweep_(*connection_,
              [this](int64_t& page) { return wipe_pages(*connection_, file_, page); }) {
+  connection_->clock = options_.clock;
   limit_size(options_.max_bytes);
 }
 

@@ -98,7 +98,7 @@ TEST_F(Migration, BothStoresHaveTheSameTablesAndColumns) {
   EXPECT_EQ(
       columns(site,
               "SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c"
-              " WHERE t.type = 'table'"),
+              " WHERE t.type = 'table' AND t.name <> 'sqlite_sequence'"),
       columns(other,
               "SELECT table_name || '.' || column_name FROM information_schema.columns"
               " WHERE table_schema = 'public' AND table_name NOT IN ('troupe', 'write_counts')"));
