@@ -102,6 +102,63 @@ class Playing(ClusterTest):
         self.assertEqual(units(ann.sheet(), "pebble"), 1)
 
 
+class Sharing(ClusterTest):
+    def add_content(self, text):
+        (self.content / "more.toml").write_text(text)
+        self.a.post("/v1/content/reload").must()
+
+    def test_an_accounts_chests_serve_its_characters_on_two_nodes(self):
+        self.add_content("".join(
+            f"[zone.{zone}.fixture.{zone}_vault]\nkind = 'chest'\nowner = 'account'\n"
+            "position = [1, 0]\n" for zone in ("arena", "village")))
+        identity = self.folder() / "identity"
+        ann, alt = (self.a.join(name, "--identity", identity) for name in ("Ann", "Alt"))
+        self.a.do({**teleport("Ann", "village"), "position": [0, 0, 0]},
+                  {**teleport("Alt", "arena"), "position": [0, 0, 0]})
+        eventually(lambda: self.players()["b"] == 1)
+        for _ in range(3):
+            for client, chest in (ann, "village_vault"), (alt, "arena_vault"):
+                client.must(f"open {chest}")
+                client.must(f"put log {chest} 1")
+        stored = self.c.character("Ann")["chests"]
+        self.assertEqual([units(chest, "log") for chest in stored], [3, 3])
+        self.assertEqual([units(client.sheet(), "log") for client in (ann, alt)], [7, 7])
+
+    def test_a_party_meets_in_one_instance(self):
+        self.add_content("[zone.cave]\nbounds = { from = [-9, -9], to = [9, 9] }\n"
+                         "instanced = true\nexit = 'village'\n")
+        ann, bob, cy = (self.a.join(name) for name in ("Ann", "Bob", "Cy"))
+        self.a.do(teleport("Bob", "arena"))
+        for node, name, party in (self.a, "Ann", "x"), (self.b, "Bob", "x"), (self.c, "Cy", "y"):
+            node.do({**teleport(name, "cave"), "instance": party})
+        eventually(lambda: ann.must("who")["who"] == ["Ann", "Bob"])
+        eventually(lambda: cy.must("who")["who"] == ["Cy"])
+        self.assertEqual(bob.must("zone")["zone"]["instance"], "x")
+
+    def test_one_stream_has_what_every_node_stored(self):
+        self.a.join("Ann")
+        self.a.join("Bob")
+        self.a.do(teleport("Bob", "arena"))
+        eventually(lambda: self.players()["b"] == 1)
+        with self.c.follow() as stream:
+            made = [self.a.do(grant(name, "bracelet"))[0]["id"] for name in ["Ann", "Bob"] * 3]
+            seen = (entry["item"] for entry in stream if entry["kind"] == "item")
+            self.assertEqual([next(seen) for _ in made], made)
+
+    def test_an_erasure_reaches_a_player_on_another_node(self):
+        player = self.a.join("Wilhelmina")
+        self.a.do(teleport("Wilhelmina", "arena"))
+        eventually(lambda: self.players()["b"] == 1)
+        account = player.joined["account"]
+        self.assertEqual(self.c.call("DELETE", f"/v1/accounts/{account}").must()["characters"], 1)
+
+        def is_gone():
+            dump = self.postgres.run("pg_dump", "-d", self.postgres.url()).lower()
+            return account not in dump and "wilhelmina" not in dump
+        # A letter between nodes may name it until that is read.
+        eventually(is_gone)
+
+
 class Failing(ClusterTest):
     def test_the_players_of_a_dead_or_hung_node_resume_within_ten_seconds(self):
         ann = self.a.join("Ann")
