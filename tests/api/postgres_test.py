@@ -6,7 +6,7 @@ import signal
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.client import HTTPException
 
 import contract
@@ -105,8 +105,11 @@ class Settings(PostgresTest):
         first.create("Ann")
         second = self.serve(TROUPE_DATABASE=url)
         second.do(grant("Ann"))
-        first.post("/v1/characters", {"name": "Bob", "account": "bob"}).must(503)
+        # It may have found out already, in renewing its lease.
+        with suppress(ConnectionError):
+            first.post("/v1/characters", {"name": "Bob", "account": "bob"}).must(503)
         self.assert_stops(first, "taken over")
+        self.assertEqual(second.get("/v1/characters/Bob").status, 404)
 
 
 class Accidents(PostgresTest):
@@ -194,6 +197,8 @@ class Accidents(PostgresTest):
         standby.crash()
         with ThreadPoolExecutor(1) as pool:
             equipping = pool.submit(ann.ask, "equip robe")
+            # A renewal of the lease may wait first, and the command must be in before that fails.
+            time.sleep(0.5)
             cancel = ("SELECT count(pg_cancel_backend(pid)) FROM pg_stat_activity"
                       " WHERE wait_event = 'SyncRep'")
             # The second wait is the retry's, which finds its batch stored.
