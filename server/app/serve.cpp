@@ -16,7 +16,7 @@
 #include "server/app/backup_schedule.h"
 #include "server/app/content_loader.h"
 #include "server/app/descriptor_budget.h"
-#include "server/app/membership.h"
+#include "server/cluster/membership.h"
 #include "server/http/server.h"
 #include "server/http/token.h"
 #include "server/store/postgres/postgres_store.h"

@@ -50,7 +50,9 @@ Result<> Registrar::try_enqueue(const Line& line, Work work) {
 
 void Registrar::tick() {
   if (!lines_.contains(upkeep_line)) look_for_expired();
-  if (!turn_.expired() || lines_.empty()) return;
+  if (!turn_.expired()) return;
+  if (!claims_of_turn_.empty()) batcher_.store().release(std::exchange(claims_of_turn_, {}));
+  if (lines_.empty()) return;
   auto line = lines_.begin();
   if (line->first != staff_line) {
     if (const auto next = lines_.upper_bound(last_served_); next != lines_.end()) line = next;
@@ -62,6 +64,10 @@ void Registrar::tick() {
   const auto turn = std::make_shared<Turn::element_type>();
   turn_ = turn;
   work(turn);
+}
+
+Refused Registrar::changing_elsewhere() {
+  return refuse(Error::storage_unavailable, "Another node is changing this account. Try again.");
 }
 
 Result<> Registrar::admit() {
@@ -81,6 +87,7 @@ void Registrar::claim_places(const Turn& turn, const std::vector<CharacterPtr>& 
           Directory& directory) { return directory.claim_places(names, account, limit); },
       [this, turn, account, done, characters](const Result<NameClaim>& claim) {
         if (!claim) return done(Refused(claim.error()));
+        if (claim->is_held_up) return done(changing_elsewhere());
         if (!claim->granted) {
           return done(
               refuse(Error::character_limit,

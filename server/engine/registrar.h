@@ -74,6 +74,7 @@ class Registrar {
       done(Refused(queued.error()));
   }
   Result<> try_enqueue(const Line& line, Work work);
+  static Refused changing_elsewhere();
   Result<> admit();
   void keep_until_stored(const Turn& turn);
 
@@ -113,6 +114,7 @@ class Registrar {
   std::map<Line, std::deque<Work>> lines_;  // none is empty
   Line last_served_;
   Turn::weak_type turn_;
+  std::vector<Claim> claims_of_turn_;
   Tick next_look_ = ticks_per_second;
 };
 

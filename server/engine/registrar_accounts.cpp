@@ -48,10 +48,18 @@ void Registrar::gather(const Turn& turn, const std::string& account, Reach reach
     }
   };
   turn->push_back(registry_.close_account(account));
-  batcher_.after_commit([=, this] {
-    batcher_.store().ask<std::vector<CharacterSummary>>(
-        [account](Queries& store) { return store.characters_of(account); }, load);
-  });
+  const auto list = [=, this](const Result<bool>& is_closed) {
+    if (!is_closed) return done(Refused(is_closed.error()));
+    if (!*is_closed) return done(changing_elsewhere());
+    batcher_.after_commit([=, this] {
+      batcher_.store().ask<std::vector<CharacterSummary>>(
+          [account](Queries& store) { return store.characters_of(account); }, load);
+    });
+  };
+  if (!world_.sharing.is_on) return list(true);
+  claims_of_turn_.push_back({Claim::Kind::closed_account, account});
+  batcher_.store().call<bool>(
+      [account](Directory& directory) { return directory.close_account(account); }, list);
 }
 
 void Registrar::close_sessions(const std::string& account, const std::string& why) {

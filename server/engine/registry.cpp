@@ -190,6 +190,9 @@ std::shared_ptr<void> Registry::close_account(const std::string& account) {
 Result<> Registry::check_free(const Name& name, const NameClaim& claim) const {
   TROUPE_ASSERT(!(claim.granted && claim.clash));
   if (claim.clash) return name_taken(name, *claim.clash);
+  if (claim.is_held_up)
+    return refuse(Error::storage_unavailable,
+                  "Another node is changing this name or account. Try again.");
   // After the claim, because a reload may have brought the resident since.
   if (!reserved_.contains(name.folded) && !reserved_.contains(name.skeleton)) return {};
   return refuse(Error::name_taken, "{} is, or looks like, the name of someone who lives here.",

@@ -278,7 +278,14 @@ struct Erasure {
 
 // What only one writer may hold at a time. See Directory.
 struct Claim {
-  enum class Kind : uint8_t { character, idempotency_key, account_place, account_chests, zone };
+  enum class Kind : uint8_t {
+    character,
+    idempotency_key,
+    account_place,
+    account_chests,
+    closed_account,
+    zone
+  };
   Kind kind = Kind::character;
   std::string key;  // for a character or its place, its folded name; for a zone, its address
 };

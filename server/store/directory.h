@@ -18,6 +18,8 @@ struct NameClaim {
   std::optional<std::string> clash;   // the name in the way; with none, the account is full
   size_t on_account = 0;              // its characters, stored or about to be
   std::vector<HeldItem> chest_items;  // the account's
+  // It is free, but another writer has yet to release it, or has closed the account.
+  bool is_held_up = false;
 };
 
 template <class T>
@@ -54,7 +56,10 @@ class Directory {
   // `digest` picks between them.
   virtual Written<Claimed<KeptAnswer>> claim_key(std::string_view key, std::string_view digest,
                                                  int64_t now_ms) = 0;
-  // These two are for a world that several nodes share. A lone server has all without asking.
+  // These three are for a world that several nodes share. A lone server has all without asking.
+  // Once an account is closed, no other writer gets a place on it. Gives false, and claims nothing,
+  // while another has closed it, or has a place there that is not yet stored.
+  virtual Written<bool> close_account(std::string_view account) = 0;
   virtual Written<Claimed<StoredZones>> claim_zone(std::string_view address) = 0;
   virtual Written<Claimed<std::vector<HeldItem>>> claim_chests(std::string_view account) = 0;
 

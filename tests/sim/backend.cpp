@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "tests/sim/errands.h"
-#include "tests/sim/server.h"
 
 namespace troupe::sim {
 namespace {
@@ -24,8 +23,9 @@ void Backend::start_call(const std::string& player, const std::string& other) {
   if (roll == 0) {
     post("create", "/v1/characters", R"({"name": "Zed", "npc": true})");
   } else if (roll <= 8 || roll > 20) {
-    Errand errand =
-        has_keep && roll > 2 ? choose_errand(run_, model_.book(), player, other) : gift_for(player);
+    Errand errand = fleet_.is_cluster() && roll > 32 ? summons_for(run_, player)
+                    : has_keep && roll > 2 ? choose_errand(run_, model_.book(), player, other)
+                                           : gift_for(player);
     post("transaction", "/v1/transactions",
          fmt::format(R"({{"reason": "{}", "ops": [{}]}})", errand.reason, errand.ops));
     call.reason = errand.reason;
@@ -40,16 +40,17 @@ void Backend::start_call(const std::string& player, const std::string& other) {
   }
 }
 
-void Backend::send_due(api::Api* api) {
+void Backend::send_due() {
   for (Call& call : calls_) {
-    if (api == nullptr || call.done || run_.now_ms < call.due_ms) continue;
+    Server* server = call.done || run_.now_ms < call.due_ms ? nullptr : fleet_.any_server();
+    if (server == nullptr) continue;
     call.due_ms = run_.now_ms + run_.random.between(1, backend_patience_ms);
     http::Request request = call.request;
     request.authorization = admin_authorization;
     if (!request.idempotency_key.empty() && run_.random.one_in(2))
       request.idempotency_key = '"' + request.idempotency_key + '"';
     run_.trace("backend: sends {} {}", call.kind, request.idempotency_key);
-    api->handle(request, [this, &call](http::Response response) {
+    server->api().handle(request, [this, &call](http::Response response) {
       response.finish();
       on_response(call, response);
     });

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "server/api/api.h"
+#include "tests/sim/fleet.h"
 #include "tests/sim/model.h"
 
 namespace troupe::sim {
@@ -14,11 +14,10 @@ namespace troupe::sim {
 // then once more to see that the answer stays.
 class Backend {
  public:
-  Backend(Run& run, Model& model) : run_(run), model_(model) {}
+  Backend(Run& run, Model& model, Fleet& fleet) : run_(run), model_(model), fleet_(fleet) {}
 
   void start_call(const std::string& player, const std::string& other);
-  // `api` is null while the server is down.
-  void send_due(api::Api* api);
+  void send_due();
   bool is_at_rest() const;
 
  private:
@@ -36,6 +35,7 @@ class Backend {
 
   Run& run_;
   Model& model_;
+  Fleet& fleet_;
   std::list<Call> calls_;  // never erased, since a late response may still name one
 };
 

@@ -5,9 +5,9 @@
 namespace troupe::sim {
 
 void Disk::open_writer() {
-  zombie_ = std::exchange(writer_, database_.open_writer("server").value());
-  zombie_last_batch_ = model_.last_batch();
-  model_.on_new_writer();
+  zombie_ = std::exchange(writer_, database_.open_writer(name_).value());
+  zombie_last_batch_ = std::exchange(last_batch_, 0);
+  has_joined_ = false;
 }
 
 // As if the old process had only been paused, and went on with its next batch.
@@ -27,7 +27,14 @@ auto Disk::unreliably(std::string_view what, Write write) -> decltype(write()) {
     run_.trace("disk: fails a {}", what);
     return disk_error;
   }
+  const bool was_dismissed = is_dismissed();
   auto written = write();
+  if (was_dismissed) {
+    if (written || written.error().kind != WriteFailure::Kind::fenced)
+      run_.fail("fenced", "the {} of {} got past the fence after its lease had ended", what, name_);
+    run_.count("cluster: writes fenced");
+    return written;
+  }
   if (!written) run_.fail("store", "a sound disk refused a {}: {}", what, written.error().message);
   if (zombie_) wake_zombie();
   if (!written || !is_failing()) return written;
@@ -36,10 +43,10 @@ auto Disk::unreliably(std::string_view what, Write write) -> decltype(write()) {
   return disk_error;
 }
 
-// These are too few to meet a fault by chance, so some bring one with them.
+// These are too few to meet a fault by chance, so some bring one with them. A node makes many more.
 template <class Call>
 auto Disk::call_directory(Call call) {
-  if (!is_failing() && run_.random.one_in(10))
+  if (!is_failing() && run_.random.one_in(has_joined_ ? 80 : 10))
     fail_until(run_.now_ms + run_.random.between(1, 300));
   return unreliably("directory call", call);
 }
@@ -48,8 +55,12 @@ Written<> Disk::commit(std::span<const Batch> batches) {
   if (run_.now_ms < slow_until_ms_) stall_until(run_.now_ms + run_.random.between(100, 300));
   return unreliably("commit", [&] {
     return writer_->commit(batches).map([&] {
-      run_.trace("disk: stores through batch {}", batches.back().number);
-      model_.on_commit(batches);
+      run_.trace("disk: stores through batch {} of {}", batches.back().number, name_);
+      while (!batches.empty() && batches.front().number <= last_batch_)
+        batches = batches.subspan(1);
+      last_batch_ += batches.size();
+      // What a dismissed node stores is a failure already.
+      if (!is_dismissed()) model_.on_commit(batches);
     });
   });
 }
@@ -87,11 +98,41 @@ Written<Claimed<CharacterRecord>> Disk::claim_character(std::string_view folded_
 
 Written<Claimed<KeptAnswer>> Disk::claim_key(std::string_view key, std::string_view digest,
                                              int64_t now_ms) {
+  // To give an answer that is kept is no write, so it needs no fence.
+  if (is_dismissed()) {
+    if (auto kept = writer_->claim_key(key, digest, now_ms); kept && kept->stored) return kept;
+  }
   return call_directory([&] { return writer_->claim_key(key, digest, now_ms); });
 }
 
 Written<> Disk::release(std::span<const Claim> claims) {
   return call_directory([&] { return writer_->release(claims); });
+}
+
+Written<bool> Disk::close_account(std::string_view account) {
+  return call_directory([&] { return writer_->close_account(account); });
+}
+
+Written<Claimed<StoredZones>> Disk::claim_zone(std::string_view address) {
+  return call_directory([&] { return writer_->claim_zone(address); });
+}
+
+Written<Claimed<std::vector<HeldItem>>> Disk::claim_chests(std::string_view account) {
+  return call_directory([&] { return writer_->claim_chests(account); });
+}
+
+Written<ClusterView> Disk::beat(const Node& self) {
+  return unreliably("beat", [&] {
+    Written<ClusterView> view = writer_->beat(self);
+    if (view) leases_.on_beat(name_, *view);
+    has_joined_ |= view.has_value();
+    return view;
+  });
+}
+
+Written<> Disk::leave() {
+  return unreliably("leave",
+                    [&] { return writer_->leave().map([&] { leases_.on_leave(name_); }); });
 }
 
 }  // namespace troupe::sim

@@ -2,7 +2,7 @@
 
 #include "server/store/store.h"
 #include "tests/sim/disk_watcher.h"
-#include "tests/sim/run.h"
+#include "tests/sim/leases.h"
 
 namespace troupe::sim {
 
@@ -33,6 +33,9 @@ class ForwardingWriter : public Writer {
     return inner_.claim_key(key, digest, now_ms);
   }
   Written<> release(std::span<const Claim> claims) override { return inner_.release(claims); }
+  Written<bool> close_account(std::string_view account) override {
+    return inner_.close_account(account);
+  }
   Written<Claimed<StoredZones>> claim_zone(std::string_view address) override {
     return inner_.claim_zone(address);
   }
@@ -46,16 +49,19 @@ class ForwardingWriter : public Writer {
   Writer& inner_;
 };
 
-// The real store on a disk that fails, as the server of the moment writes to it. It tells the model
-// of all that it really stores.
+// The real store on a disk that fails, as one host's server of the moment writes to it. It tells
+// the model of all that it really stores.
 class Disk final : public Writer {
  public:
-  Disk(Run& run, Store& database, DiskWatcher& model)
-      : run_(run), database_(database), model_(model) {}
+  Disk(Run& run, Store& database, std::string name, DiskWatcher& model, Leases& leases)
+      : run_(run), database_(database), name_(std::move(name)), model_(model), leases_(leases) {}
 
   // For each life of the server. The last life's writer stays behind as a zombie.
   void open_writer();
   Queries& queries() { return database_.queries(); }
+  uint64_t last_batch() const { return last_batch_; }
+  // Whether this life of the server was a node, and is one no longer.
+  bool is_dismissed() const { return has_joined_ && !leases_.has(name_); }
 
   // Until then every write fails, and some are stored all the same.
   void fail_until(int64_t at_ms) { failing_until_ms_ = at_ms; }
@@ -79,15 +85,11 @@ class Disk final : public Writer {
   Written<Claimed<KeptAnswer>> claim_key(std::string_view key, std::string_view digest,
                                          int64_t now_ms) override;
   Written<> release(std::span<const Claim> claims) override;
-  // A lone server makes none of these.
-  Written<Claimed<StoredZones>> claim_zone(std::string_view address) override {
-    return writer_->claim_zone(address);
-  }
-  Written<Claimed<std::vector<HeldItem>>> claim_chests(std::string_view account) override {
-    return writer_->claim_chests(account);
-  }
-  Written<ClusterView> beat(const Node& self) override { return writer_->beat(self); }
-  Written<> leave() override { return writer_->leave(); }
+  Written<bool> close_account(std::string_view account) override;
+  Written<Claimed<StoredZones>> claim_zone(std::string_view address) override;
+  Written<Claimed<std::vector<HeldItem>>> claim_chests(std::string_view account) override;
+  Written<ClusterView> beat(const Node& self) override;
+  Written<> leave() override;
 
  private:
   bool is_failing() const { return !mended_ && run_.now_ms < failing_until_ms_; }
@@ -99,10 +101,14 @@ class Disk final : public Writer {
 
   Run& run_;
   Store& database_;
+  std::string name_;
   DiskWatcher& model_;
+  Leases& leases_;
   std::unique_ptr<Writer> writer_;
   std::unique_ptr<Writer> zombie_;
+  uint64_t last_batch_ = 0;
   uint64_t zombie_last_batch_ = 0;
+  bool has_joined_ = false;
   bool mended_ = false;
   int64_t failing_until_ms_ = 0;
   int64_t stalled_until_ms_ = 0;

@@ -12,16 +12,9 @@ class DiskWatcher {
  public:
   virtual ~DiskWatcher() = default;
 
-  // It must skip the batches that it has heard of before.
   virtual void on_commit(std::span<const Batch> batches) = 0;
   // The disk has read the account's chests, to make or load this character.
   virtual void on_claim(const std::string& /*account*/, const std::string& /*name*/) {}
-
-  void on_new_writer() { last_batch_ = 0; }
-  uint64_t last_batch() const { return last_batch_; }
-
- protected:
-  uint64_t last_batch_ = 0;
 };
 
 }  // namespace troupe::sim

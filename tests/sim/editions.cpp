@@ -110,6 +110,13 @@ std::vector<Edition> village_editions(const Content& content) {
           compile("no crate, oak, dance or residents", content, remove_crate_and_oak)};
 }
 
+std::vector<Edition> editions_with_keep(bool has_zones_beyond) {
+  const Content content = yard(village_with_keep(has_zones_beyond));
+  std::vector<Edition> list = village_editions(content);
+  for (const auto& [name, edit] : keep_edits()) list.push_back(compile(name, content, edit));
+  return list;
+}
+
 }  // namespace
 
 const std::vector<Edition>& plain_editions() {
@@ -118,12 +125,12 @@ const std::vector<Edition>& plain_editions() {
 }
 
 const std::vector<Edition>& keep_editions() {
-  static const std::vector<Edition> all = [] {
-    const Content content = yard(village_with_keep());
-    std::vector<Edition> list = village_editions(content);
-    for (const auto& [name, edit] : keep_edits()) list.push_back(compile(name, content, edit));
-    return list;
-  }();
+  static const std::vector<Edition> all = editions_with_keep(false);
+  return all;
+}
+
+const std::vector<Edition>& cluster_editions() {
+  static const std::vector<Edition> all = editions_with_keep(true);
   return all;
 }
 

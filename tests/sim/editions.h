@@ -19,5 +19,7 @@ struct Edition {
 const std::vector<Edition>& plain_editions();
 // Of that pack with keep.toml over it, and the keep's chests, goods and money in the village.
 const std::vector<Edition>& keep_editions();
+// The same, with doors to more zones.
+const std::vector<Edition>& cluster_editions();
 
 }  // namespace troupe::sim

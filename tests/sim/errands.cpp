@@ -105,6 +105,15 @@ Errand gift_for(const std::string& player) {
           {.units = {{"wheat", 2}}}};
 }
 
+Errand summons_for(Run& run, const std::string& player) {
+  const bool is_npc = run.random.one_in(5);
+  constexpr std::array places = {R"("zone": "village")", R"("zone": "yonder")",
+                                 R"("zone": "pit", "instance": "shared")"};
+  return {"summons",
+          op_on(is_npc ? "Zed" : player, "teleport", places.at(run.random.below(is_npc ? 2 : 3))),
+          {.may_change_nothing = true}};
+}
+
 Errand choose_errand(Run& run, const Book& book, const std::string& player,
                      const std::string& other) {
   const uint32_t roll = run.random.below(10);

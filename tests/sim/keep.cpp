@@ -25,6 +25,33 @@ quicken = { name = "Quicken", kind = "cast", at_once = true, reach = 12, effect 
 enrage = { name = "Enrage", kind = "cast", at_once = true, reach = 12, effect = "rage" }
 )";
 
+// A chest's key is unique among all zones, since the book knows it by that.
+constexpr const char* zones_beyond = R"(
+[zone.village.fixture.onward]
+kind = "door"
+to = "yonder"
+position = [0, 0]
+
+[zone.yonder]
+name = "Yonder"
+bounds = { from = [-30, -30], to = [30, 30] }
+view_radius = 4
+pvp = true
+fixture.coffer_yonder = { kind = "chest", position = [1, 0], container = { max_items = 8 } }
+fixture.bank_yonder = { kind = "chest", owner = "character", position = [0, 1] }
+fixture.vault_yonder = { kind = "chest", owner = "account", position = [-1, 0] }
+fixture.onward = { kind = "door", to = "village", position = [0, 0] }
+fixture.down = { kind = "door", to = "pit", position = [0, 0] }
+
+[zone.pit]
+name = "The pit"
+bounds = { from = [-30, -30], to = [30, 30] }
+instanced = true
+close_after = 0.5
+exit = "yonder"
+fixture.onward = { kind = "door", to = "village", position = [0, 0] }
+)";
+
 void give_keep_goods(Content& content) {
   const Properties marks{{"maker", {PropertyType::text, 0, "Wayland"}},
                          {"charges", {PropertyType::whole, 3}},
@@ -95,8 +122,10 @@ void move_chests(Content& content) {
 
 }  // namespace
 
-Content village_with_keep() {
-  Content content = *test::keep_pack(keep_in_village).content;
+Content village_with_keep(bool has_zones_beyond) {
+  Content content =
+      *test::keep_pack(std::string(keep_in_village) + (has_zones_beyond ? zones_beyond : ""))
+           .content;
   content.data.clear();  // it names definitions that some editions lack
   give_keep_goods(content);
   for (VerbDef& verb : content.verbs.rows) verb.cooldown_ticks /= 3;

@@ -8,8 +8,9 @@
 
 namespace troupe::sim {
 
-// The keep's rules, brought to the village and to the default template, with short timers.
-Content village_with_keep();
+// The keep's rules, brought to the village and to the default template, with short timers. The
+// zones beyond it are yonder, and the pit, which is instanced.
+Content village_with_keep(bool has_zones_beyond);
 
 // What reloads do to that, each with its name.
 std::vector<std::pair<std::string_view, void (*)(Content&)>> keep_edits();

@@ -13,8 +13,8 @@ namespace {
 
 void print_usage() {
   fmt::print(stderr,
-             "usage: troupe_sim --seeds FROM[..TO] [--saltmarsh | --staff] [--plant BUG] "
-             "[--verbose]\nbugs:");
+             "usage: troupe_sim --seeds FROM[..TO] [--saltmarsh | --staff] [--cluster] "
+             "[--plant BUG] [--verbose]\nbugs:");
   for (const std::string_view name : std::span(plant_names).subspan(1))
     fmt::print(stderr, " {}", name);
   fmt::print(stderr, "\n");
@@ -46,13 +46,15 @@ bool parse_plant(std::string_view text, Arguments& arguments) {
 }
 
 bool parse(std::span<char*> words, Arguments& arguments) {
+  RunOptions& options = arguments.first;
+  const std::map<std::string_view, bool*> switches = {{"--verbose", &options.verbose},
+                                                      {"--saltmarsh", &options.saltmarsh},
+                                                      {"--staff", &options.staff},
+                                                      {"--cluster", &options.cluster}};
   for (size_t index = 0; index < words.size(); ++index) {
     const std::string_view flag = words[index];
-    if (flag == "--verbose" || flag == "--saltmarsh" || flag == "--staff") {
-      RunOptions& options = arguments.first;
-      (flag == "--verbose" ? options.verbose
-       : flag == "--staff" ? options.staff
-                           : options.saltmarsh) = true;
+    if (switches.contains(flag)) {
+      *switches.at(flag) = true;
       continue;
     }
     if (++index == words.size()) return false;

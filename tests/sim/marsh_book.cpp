@@ -41,8 +41,6 @@ void Book::on_quest_done(const std::string& name) {
 
 void Book::on_commit(std::span<const Batch> batches) {
   for (const Batch& batch : batches) {
-    if (batch.number <= last_batch_) continue;
-    last_batch_ = batch.number;
     for (const Deed& deed : batch.deeds) on_deed(deed);
   }
 }
@@ -71,7 +69,7 @@ void Book::on_change(const Deed& deed, const SheetChange& change) {
       run_.fail("no trace", "whim {} was refused, and is stored", token);
     if (!stored_.insert(token).second) run_.fail("once", "whim {} is stored twice", token);
     echoes_owed_.insert(token);
-  } else if (change.key == "echo" && echoes_owed_.erase(token) == 0) {
+  } else if (change.key.ends_with("echo") && echoes_owed_.erase(token) == 0) {
     run_.fail("timer", "the timer of whim {} fired again, or was never set", token);
   }
 }

@@ -14,8 +14,10 @@ troupe.command("whim", function(who, args)
   troupe.run { op = "pay", currency = "gold", to = who, amount = 3 }
   troupe.run { op = "grant", character = who, item = "log", count = 5 }
   troupe.run { op = "message", to = "all", topic = "whim", data = args.token }
-  troupe.run { op = "schedule", timer = "echo", seconds = args.token % 3, args = args.token,
-    character = args.token % 2 == 0 and who or nil, zone = args.token % 2 == 1 and "town" or nil }
+  -- A script reaches only the zones of its own node.
+  local for_town = args.token % 2 == 1 and troupe.character(who).zone == "town"
+  troupe.run { op = "schedule", timer = for_town and "town_echo" or "echo", seconds = args.token % 3,
+    args = args.token, character = not for_town and who or nil, zone = for_town and "town" or nil }
   troupe.run { op = "spawn", template = "horse", zone = troupe.character(who).zone, name = "Whim " .. args.token, as = "it" }
   troupe.run { op = "schedule", character = "$it", timer = "fade", seconds = 1 }
   if args.ending == 1 then troupe.refuse("No.") end
@@ -23,8 +25,11 @@ troupe.command("whim", function(who, args)
   if args.ending == 3 then troupe.run { op = "pay", currency = "gold", from = who, amount = 1000000 } end
   return args.token
 end)
-troupe.timer("echo", function(_, token)
-  troupe.run { op = "set", zone = "town", property = "echo", value = token }
+troupe.timer("echo", function(who, token)
+  troupe.run { op = "set", character = who, property = "echo", value = token }
+end)
+troupe.timer("town_echo", function(_, token)
+  troupe.run { op = "set", zone = "town", property = "town_echo", value = token }
 end)
 troupe.timer("fade", function(who) troupe.run { op = "despawn", character = who } end)
 )";
@@ -32,7 +37,8 @@ troupe.timer("fade", function(who) troupe.run { op = "despawn", character = who 
 constexpr const char* whim_content = R"(
 [property]
 whim = { on = "character", type = "int" }
-echo = { on = "zone", type = "int" }
+echo = { on = "character", type = "int" }
+town_echo = { on = "zone", type = "int" }
 )";
 
 using Edits = std::vector<std::pair<std::string, std::string>>;

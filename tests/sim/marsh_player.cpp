@@ -40,6 +40,7 @@ Player::Player(Run& run, Book& book, std::string name, const Pack& cached)
       book_(book),
       name_(std::move(name)),
       client_({.guest_secret = "the guest secret of " + name_,
+               .follows_redirects = true,
                .name = name_,
                .create = Creation{.template_key = name_ == "Bob" ? "rogue" : "warrior"},
                .nonce = run.random.next(),
@@ -50,8 +51,10 @@ Player::Player(Run& run, Book& book, std::string name, const Pack& cached)
                .first_retry_ms = 100,
                .longest_retry_ms = 400}) {}
 
-void Player::connect(std::shared_ptr<Link> link, std::shared_ptr<Chronicle> chronicle) {
-  connection_.emplace(Connection{std::move(link), Witness(run_, name_, std::move(chronicle))});
+void Player::dial(Fleet& fleet) {
+  const std::optional<Fleet::Dialled> dialled = fleet.dial(client_);
+  if (!dialled) return hang_up();
+  connection_.emplace(Connection{dialled->link, Witness(run_, name_, dialled->chronicle)});
   client_.on_connected(run_.now_ms);
 }
 

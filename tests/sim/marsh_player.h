@@ -1,10 +1,8 @@
 #pragma once
 
-#include "shared/replica/client.h"
 #include "shared/wire/framing.h"
+#include "tests/sim/fleet.h"
 #include "tests/sim/marsh_book.h"
-#include "tests/sim/network.h"
-#include "tests/sim/witness.h"
 
 namespace troupe::sim::marsh {
 
@@ -14,8 +12,7 @@ class Player {
   Player(Run& run, Book& book, std::string name, const Pack& cached);
 
   bool wants_to_dial() const { return !connection_ && client_.should_connect(run_.now_ms); }
-  void connect(std::shared_ptr<Link> link, std::shared_ptr<Chronicle> chronicle);
-  void hang_up();
+  void dial(Fleet& fleet);
   void receive();
   void play();
   void send(int32_t max_lag_ms);
@@ -37,6 +34,7 @@ class Player {
     int64_t whim = 0;
   };
 
+  void hang_up();
   void feed(Connection& connection, std::span<const uint8_t> bytes);
   void check_frame();
   void take_answers();

@@ -57,8 +57,6 @@ size_t Model::on_reply(uint64_t nonce, const Reply& reply) {
 void Model::on_commit(std::span<const Batch> batches) {
   bool items_changed = false;
   for (const Batch& batch : batches) {
-    if (batch.number <= last_batch_) continue;
-    last_batch_ = batch.number;
     for (const CharacterRecord& record : batch.characters) {
       book_.meet(record);
       for (const Outcome& outcome : record.outcomes) on_outcome(outcome);
@@ -69,6 +67,15 @@ void Model::on_commit(std::span<const Batch> batches) {
       referee_.check_stacks(record.sheet);
     }
     for (const KeptAnswer& answer : batch.answers) on_answer(answer);
+    for (const auto& [claim, to, is_loan] : batch.handovers) {
+      const bool is_character = claim.kind == Claim::Kind::character;
+      if (is_character && !is_loan) ++hand_offs_[claim.key];
+      if (to.empty()) continue;
+      run_.count(is_loan                           ? "cluster: loans"
+                 : is_character                    ? "cluster: characters handed over"
+                 : claim.kind == Claim::Kind::zone ? "cluster: zones handed over"
+                                                   : "cluster: chests handed over");
+    }
     if (unanswered_backend_deeds_ != 0 || unanswered_npc_deeds_ != 0)
       run_.fail("once", "a change by the backend and its answer are not in one batch");
     items_changed = items_changed || !batch.deeds.empty();
@@ -158,7 +165,7 @@ void Model::on_deed(const Deed& deed) {
 }
 
 // Unasked, items only come with a new character and go by lying on the ground for too long.
-// They also follow a chest that the content moves.
+// They also end with an instance, and follow a chest that the content moves.
 void Model::check_unasked(const Deed& deed) {
   const bool creates = deed.cause.reason == "create" && created_.insert(deed.cause.actor).second;
   const int64_t lifetime_ms = int64_t{recipes_.rules.ground_decay_ticks} * tick_ms;
@@ -175,8 +182,11 @@ void Model::check_unasked(const Deed& deed) {
     const bool refitted = deed.cause.reason == "content" && before && after &&
                           *before->item == *after->item &&
                           book_.name_of(before->holder) == book_.name_of(after->holder);
+    const auto* pile = before && !after ? std::get_if<OnGround>(&before->holder) : nullptr;
+    const bool buried = deed.cause.reason == "instance closed" && pile != nullptr &&
+                        !instance_in(pile->zone).empty();
     if (refitted) run_.count("stored: item in a moved chest");
-    if (!given && !decayed && !refitted)
+    if (!given && !decayed && !refitted && !buried)
       run_.fail("conserved", "{} changed an item, and nobody asked for it", deed.cause.reason);
   }
   creates ? check_starting_money(deed) : check_payments(deed, {});
@@ -283,7 +293,8 @@ void Model::check_result(const Request& request) {
 }
 
 const FixtureDef* Model::fixture(const std::string& key) const {
-  return recipes_.fixture(recipes_.find_fixture(recipes_.zones.find("village"), key));
+  const char* zone = key.ends_with("_yonder") ? "yonder" : "village";
+  return recipes_.fixture(recipes_.find_fixture(recipes_.zones.find(zone), key));
 }
 
 std::string Model::chest_name(const std::string& character, const std::string& key) const {

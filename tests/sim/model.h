@@ -49,13 +49,15 @@ class Model final : public DiskWatcher {
 
   // Of the backend's request with this key.
   std::optional<std::string> stored_answer(const std::string& key) const;
+  // How often a commit has given the character to another node.
+  uint64_t hand_offs_of(const std::string& name) { return hand_offs_[fold_name(name)]; }
   // The right time when the run began, whatever the server's clock says.
   void set_start_time(int64_t wall_ms) { start_ms_ = wall_ms; }
 
   Book& book() { return book_; }
   Referee& referee() { return referee_; }
   const Content& recipes() const { return recipes_; }
-  // The book's name for what the character should find in the village's chest of this key.
+  // The book's name for what the character should find in the chest of this key.
   std::string chest_name(const std::string& character, const std::string& key) const;
 
  private:
@@ -106,6 +108,7 @@ class Model final : public DiskWatcher {
   Referee referee_;
   std::map<std::string, Request> requests_;  // by the ledger's name for each
   std::set<std::string> created_;
+  std::map<std::string, uint64_t> hand_offs_;
   std::map<std::string, std::pair<std::string, int64_t>> last_claims_;  // who, and when
   std::map<std::string, Promise> promises_;  // by key, until its deed is stored
   std::map<std::string, std::string> answers_;

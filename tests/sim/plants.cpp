@@ -138,7 +138,53 @@ class ForgetfulRollback final : public ForwardingWriter {
   }
 };
 
+// Commits without checking the fence. It gets past the real one by opening anew.
+class Unfenced final : public ForwardingWriter {
+ public:
+  Unfenced(Store& store, std::string name, std::unique_ptr<Writer> writer)
+      : ForwardingWriter(*writer), store_(store), name_(std::move(name)), own_(std::move(writer)) {}
+
+  Written<> commit(std::span<const Batch> batches) override {
+    Written<> stored = own_->commit(batches);
+    if (stored || stored.error().kind != WriteFailure::Kind::fenced || has_successor())
+      return stored;
+    std::vector<Batch> renumbered(batches.begin(), batches.end());
+    for (Batch& batch : renumbered) batch.number -= batches.front().number - 1;
+    return store_.open_writer(name_).value()->commit(renumbered);
+  }
+
+ private:
+  // The fence between two lives of one name is another matter, which a lone server has too.
+  bool has_successor() {
+    const std::vector<Node> nodes = store_.queries().cluster_view(0).value().nodes;
+    return std::ranges::find(nodes, name_, &Node::name) != nodes.end();
+  }
+
+  Store& store_;
+  std::string name_;
+  std::unique_ptr<Writer> own_;
+};
+
+class UnfencedStore final : public Store {
+ public:
+  explicit UnfencedStore(std::unique_ptr<Store> inner) : inner_(std::move(inner)) {}
+
+  Result<std::unique_ptr<Writer>> open_writer(const std::string& name) override {
+    return std::make_unique<Unfenced>(*inner_, name, inner_->open_writer(name).value());
+  }
+  Queries& queries() override { return inner_->queries(); }
+  Result<AuditReport> audit() override { return inner_->audit(); }
+
+ private:
+  std::unique_ptr<Store> inner_;
+};
+
 }  // namespace
+
+std::unique_ptr<Store> planted_store(Plant plant, std::unique_ptr<Store> store) {
+  if (plant != Plant::missing_fence) return store;
+  return std::make_unique<UnfencedStore>(std::move(store));
+}
 
 std::unique_ptr<Writer> planted_writer(Plant plant, Writer& disk) {
   if (plant == Plant::early_ack) return std::make_unique<EarlyAck>(disk);
@@ -170,6 +216,14 @@ void keep_only_last_events(World& world) {
   for (const auto& [entity, character] : world.present) {
     std::vector<ActionEvent>& events = character->presence->events;
     if (events.size() > 1) events.erase(events.begin(), events.end() - 1);
+  }
+}
+
+void hurry_redirects(Sessions& sessions) {
+  for (Session* session : sessions.in_order()) {
+    if (!session->closing || session->closing->redirect.empty()) continue;
+    session->redirect_after = 0;
+    session->outbox.drop_held();
   }
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "shared/command/figure_of.h"
+#include "shared/frames/frame.h"
 #include "shared/sheet/properties.h"
 #include "shared/sheet/stats.h"
 #include "tests/sim/secrets.h"
@@ -21,6 +22,7 @@ constexpr int64_t effect_slack_ticks = 8;
 ClientOptions options_for(const std::string& name, const std::string& owner, uint64_t nonce,
                           std::optional<Pack> cached) {
   return {.guest_secret = "the guest secret of " + owner,
+          .follows_redirects = true,
           .name = name,
           .create = Creation{},
           .nonce = nonce,
@@ -69,9 +71,13 @@ Player::Player(Run& run, Model& model, std::string name, const std::string& owne
   run_.trace("{}: starts as {:016x}", name_, nonce_);
 }
 
-void Player::connect(std::shared_ptr<Link> link, std::shared_ptr<Chronicle> chronicle) {
-  run_.trace("{}: connects as {:016x}", name_, nonce_);
-  connection_.emplace(Connection{std::move(link), Witness(run_, name_, std::move(chronicle))});
+void Player::dial(Fleet& fleet) {
+  const std::optional<Fleet::Dialled> dialled = fleet.dial(client_);
+  if (!dialled) return client_.on_disconnected(now_ms());
+  run_.trace("{}: connects as {:016x} {}", name_, nonce_, client_.node());
+  connection_.emplace(Connection{dialled->link, dialled->chronicle,
+                                 Witness(run_, name_, dialled->chronicle),
+                                 model_.hand_offs_of(name_)});
   version_at_dial_ = model_.book().latest_version(name_);
   client_.on_connected(now_ms());
 }
@@ -97,6 +103,7 @@ void Player::feed(Connection& connection, std::span<const uint8_t> bytes) {
       connection.witness.on_frame(client_.replica(), connection.link->has_choked);
       check_secret(secret_in_view(model_.recipes(), client_.replica()));
     }
+    connection.has_played |= client_.status() == ClientStatus::playing;
     check_secret(secret_of_another(model_.recipes(), client_));
     if (std::exchange(chest_revision_, client_.chest_revision()) != client_.chest_revision())
       check_chest();
@@ -151,11 +158,22 @@ void Player::check_secret(std::string_view key) {
 }
 
 void Player::hang_up() {
-  if (connection_) connection_->link->close(connection_->link->to_server);
+  if (connection_) {
+    check_redirect(*connection_);
+    connection_->link->close(connection_->link->to_server);
+  }
   connection_.reset();
   client_.on_disconnected(now_ms());
   take_replies();
   check_refusal();
+}
+
+// Such a client sends its transient commands again, so the node that ran them must be done with it.
+void Player::check_redirect(const Connection& connection) {
+  if (!connection.has_played || !client_.is_changing_login()) return;
+  run_.count("client: redirected in play");
+  if (model_.hand_offs_of(name_) == connection.hand_offs_at_dial)
+    run_.fail("redirect", "{} was sent on before a commit had handed it over", name_);
 }
 
 void Player::check_refusal() {
@@ -216,7 +234,9 @@ bool Player::is_at_rest() const {
   // Poison would go on hurting between the last frame and the last save.
   return client_.status() == ClientStatus::playing && unanswered_.empty() && !quitting_ &&
          find_effect(client_.sheet(), "poison") == nullptr && connection_ &&
-         !connection_->link->broken;
+         !connection_->link->broken &&
+         client_.replica().tick() + max_silent_ticks + 3 >=
+             std::ssize(connection_->chronicle->scenes);
 }
 
 void Player::check_view() {
@@ -229,7 +249,7 @@ void Player::check_view() {
 void Player::check_open_chest(const std::string& open) {
   ChestView truth{open};
   if (!open.empty()) {
-    const Audience audience = open == "coffer" ? Audience::everyone : Audience::owner;
+    const Audience audience = open.starts_with("coffer") ? Audience::everyone : Audience::owner;
     for (Item& item : model_.book().items_of(model_.chest_name(name_, open)))
       truth.items.push_back(seen_by(*client_.replica().content(), audience, std::move(item)));
     run_.count("seen: chests open at the end");
@@ -240,10 +260,13 @@ void Player::check_open_chest(const std::string& open) {
   }
 }
 
-void Player::check_zone(const Properties& stored) {
-  if (client_.zone_properties() != readable_properties(*client_.replica().content(),
-                                                       PropertyOwner::zone, Audience::everyone,
-                                                       stored))
+void Player::check_zone(StartingState stored) {
+  const Content& content = *client_.replica().content();
+  const std::string address =
+      zone_address(content.zones[client_.replica().zone()].key, client_.instance());
+  if (client_.zone_properties() != readable_properties(content, PropertyOwner::zone,
+                                                       Audience::everyone,
+                                                       stored.zone_properties[address]))
     run_.fail("survives", "{} does not see the zone's stored properties", name_);
 }
 

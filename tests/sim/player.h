@@ -6,11 +6,9 @@
 #include <set>
 #include <string>
 
-#include "shared/replica/client.h"
 #include "shared/wire/framing.h"
+#include "tests/sim/fleet.h"
 #include "tests/sim/model.h"
-#include "tests/sim/network.h"
-#include "tests/sim/witness.h"
 
 namespace troupe::sim {
 
@@ -22,8 +20,7 @@ class Player {
          std::optional<Pack> cached);
 
   bool wants_to_dial() const { return client_.should_connect(now_ms()); }
-  void connect(std::shared_ptr<Link> link, std::shared_ptr<Chronicle> chronicle);
-  void fail_to_connect() { client_.on_disconnected(now_ms()); }
+  void dial(Fleet& fleet);
 
   void receive();
   void play();
@@ -33,12 +30,12 @@ class Player {
   // As if the program were killed.
   void vanish();
 
-  // In the world, with nothing unanswered.
+  // In the world, with nothing unanswered, and up to date.
   bool is_at_rest() const;
   void check_view();
   // `open` is the key of the chest that the server has open for it, if any.
   void check_open_chest(const std::string& open);
-  void check_zone(const Properties& stored);
+  void check_zone(StartingState stored);
   void check_sheet(const Sheet& whole);
   void count_totals();
 
@@ -50,7 +47,10 @@ class Player {
  private:
   struct Connection {
     std::shared_ptr<Link> link;
+    std::shared_ptr<Chronicle> chronicle;
     Witness witness;
+    uint64_t hand_offs_at_dial = 0;
+    bool has_played = false;
     PacketReader reader{max_server_packet_bytes};
   };
 
@@ -64,6 +64,7 @@ class Player {
   bool can_ask() const;
   void hang_up();
   void check_refusal();
+  void check_redirect(const Connection& connection);
 
   Run& run_;
   Model& model_;

@@ -28,12 +28,12 @@ std::string describe(const RunOptions& options, const Failure& failure) {
           ? ""
           : fmt::format(" --plant {}", plant_names.at(static_cast<size_t>(options.plant)));
   return fmt::format(
-      "seed {0} failed `{1}`: {2}\n  replay: troupe_sim --seeds {0}{3}{4} --verbose\n",
+      "seed {0} failed `{1}`: {2}\n  replay: troupe_sim --seeds {0}{3}{4}{5} --verbose\n",
       options.seed, failure.check, failure.detail,
       options.staff       ? " --staff"
       : options.saltmarsh ? " --saltmarsh"
                           : "",
-      plant);
+      options.cluster ? " --cluster" : "", plant);
 }
 
 void name_on_crash(const RunOptions& options) {

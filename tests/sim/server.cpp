@@ -4,44 +4,51 @@
 
 namespace troupe::sim {
 
-Server::Server(Run& run, Machine& machine, const StartingState& start)
+Server::Server(Run& run, const Machine& machine, Boot boot)
     : run_(run),
-      machine_(machine),
+      boot_(std::move(boot)),
       network_(run, machine.max_lag_ms),
-      writer_(planted_writer(machine.plant, machine.disk)),
-      queue_(*writer_, machine.disk.queries()),
-      engine_(
-          machine.pack,
-          {.limits = machine.limits, .seed = run.random.next(), .script_log = machine.script_log},
-          start, now(), *this, queue_, door_) {}
+      writer_(planted_writer(boot_.plant, boot_.disk)),
+      queue_(*writer_, boot_.disk.queries()),
+      engine_(boot_.pack, options_for(machine), boot_.disk.queries().starting_state().value(),
+              boot_.clocks(), *this, queue_, door_) {}
 
-Clocks Server::now() const {
-  const int64_t error_ms = run_.now_ms < machine_.wall_wrong_until_ms ? machine_.wall_error_ms : 0;
-  return {machine_.steady_start_ms + run_.now_ms, machine_.wall_start_ms + run_.now_ms + error_ms};
+EngineOptions Server::options_for(const Machine& machine) {
+  EngineOptions options{
+      .limits = machine.limits, .seed = run_.random.next(), .script_log = machine.script_log};
+  if (boot_.view) {
+    options.make_peers = [this](Engine& engine) {
+      return std::make_unique<cluster::Cluster>(engine, boot_.self, *boot_.view);
+    };
+  }
+  return options;
 }
 
 void Server::tick() {
-  engine_.tick(now());
+  engine_.tick(boot_.clocks());
+  if (boot_.plant == Plant::early_redirect) hurry_redirects(engine_.sessions());
   Scene& scene = chronicle_->scenes.emplace_back(Scene{.content = world_.content});
   scene.characters.reserve(world_.present.size());
-  for (const auto& [entity, character] : world_.present)
-    scene.characters.push_back(character->presence->state);
   for (const auto& [id, zone] : world_.zones) {
-    for (const Corpse& corpse : zone.corpses) scene.characters.push_back(corpse.state);
+    for (const auto& [entity, character] : zone.characters)
+      scene.characters.push_back({character->presence->state, id});
+    for (const Corpse& corpse : zone.corpses) scene.characters.push_back({corpse.state, id});
   }
 }
 
 void Server::work() {
-  if (machine_.disk.is_stalled()) return;
-  // Often too few steps to finish, so that reads and commits straddle ticks.
-  for (int steps = run_.random.between(0, 4); steps > 0 && !machine_.disk.is_stalled(); --steps)
-    queue_.write(now().wall_ms);
-  for (int steps = run_.random.between(0, 2); steps > 0; --steps) queue_.read();
+  if (boot_.disk.is_stalled()) return;
+  // Often too few steps to finish, so that reads and commits straddle ticks. A node has more to do.
+  const int32_t most_reads = boot_.view ? 6 : 2;
+  for (int steps = run_.random.between(0, 2 * most_reads); steps > 0 && !boot_.disk.is_stalled();
+       --steps)
+    queue_.write(boot_.clocks().wall_ms);
+  for (int steps = run_.random.between(0, most_reads); steps > 0; --steps) queue_.read();
 }
 
 // The engine asks this after it has run the commands and before it builds frames.
 size_t Server::unsent_bytes(ConnectionId connection) const {
-  if (machine_.plant == Plant::lost_event) keep_only_last_events(world_);
+  if (boot_.plant == Plant::lost_event) keep_only_last_events(world_);
   return network_.unsent_bytes(connection);
 }
 

@@ -9,20 +9,24 @@
 
 namespace troupe::sim {
 
-// What outlives a crash.
+// What all hosts of a run have in common.
 struct Machine {
-  Disk& disk;
-  Plant plant = Plant::none;
-  Pack pack;
+  Pack pack;  // that a server starts with
   Limits limits;
   int32_t max_lag_ms = 0;
   ScriptLog script_log;
   // The clocks, when the run began.
-  int64_t steady_start_ms = 0;
-  int64_t wall_start_ms = 0;
-  // The wall clock is out by this much until then.
-  int64_t wall_error_ms = 0;
-  int64_t wall_wrong_until_ms = 0;
+  int64_t steady_start_ms = 1'000'000;
+  int64_t wall_start_ms = 1'800'000'000'000;
+};
+
+struct Boot {
+  Plant plant = Plant::none;
+  Disk& disk;
+  std::function<Clocks()> clocks;
+  Node self;
+  Pack pack;
+  std::optional<ClusterView> view;  // for a node of a cluster
 };
 
 inline constexpr const char* admin_authorization = "Bearer simulated";
@@ -49,13 +53,15 @@ class OpenDoor final : public Authenticator {
 // One life of the server's process. Destroying it is kill -9.
 class Server final : private Transport {
  public:
-  Server(Run& run, Machine& machine, const StartingState& start);
+  Server(Run& run, const Machine& machine, Boot boot);
 
   void tick();
   // What the store's threads do between two ticks.
   void work();
 
   Engine& engine() { return engine_; }
+  // Null for a lone server.
+  cluster::Cluster* cluster() { return cluster::Cluster::of(engine_); }
   api::Api& api() { return api_; }
   Network& network() { return network_; }
   const std::shared_ptr<Chronicle>& chronicle() const { return chronicle_; }
@@ -68,17 +74,17 @@ class Server final : private Transport {
   size_t unsent_bytes(ConnectionId connection) const override;
   void close(ConnectionId connection) override { network_.close(connection); }
 
-  Clocks now() const;
+  EngineOptions options_for(const Machine& machine);
 
   Run& run_;
-  Machine& machine_;
+  Boot boot_;
   Network network_;
   std::unique_ptr<Writer> writer_;
   StoreQueue queue_;
   OpenDoor door_;
   Engine engine_;
   api::Reloader reloader_{nullptr};  // content is reloaded without HTTP, since that needs a thread
-  api::Api api_{engine_, reloader_, "simulated", {}};
+  api::Api api_{engine_, reloader_, "simulated", {}, boot_.self};
   World& world_ = engine_.world();
   std::shared_ptr<Chronicle> chronicle_ = std::make_shared<Chronicle>();
 };

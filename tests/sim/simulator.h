@@ -22,11 +22,14 @@ enum class Plant : uint8_t {
   extra_stack,
   open_secret,
   undying_timer,
-  forgetful_rollback
+  forgetful_rollback,
+  missing_fence,
+  early_redirect
 };
 inline constexpr auto plant_names = std::to_array<std::string_view>(
     {"none", "early-ack", "split-trade", "lost-event", "free-payment", "lost-cooldown",
-     "loose-binding", "extra-stack", "open-secret", "undying-timer", "forgetful-rollback"});
+     "loose-binding", "extra-stack", "open-secret", "undying-timer", "forgetful-rollback",
+     "missing-fence", "early-redirect"});
 
 struct RunOptions {
   uint64_t seed = 0;
@@ -34,6 +37,7 @@ struct RunOptions {
   bool verbose = false;    // prints the trace
   bool saltmarsh = false;  // plays that game, with its scripts, in place of the village
   bool staff = false;      // renames, deletes, rolls back and erases the players instead
+  bool cluster = false;    // any of those, on three nodes
 };
 
 struct Failure {

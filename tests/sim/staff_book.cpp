@@ -6,8 +6,6 @@ namespace troupe::sim::staff {
 
 void Book::on_commit(std::span<const Batch> batches) {
   for (const Batch& batch : batches) {
-    if (batch.number <= last_batch_) continue;
-    last_batch_ = batch.number;
     const std::map<CharacterId, Person> before = people_;
     for (const CharacterRecord& record : batch.characters)
       people_[record.id] = {record.name.text, record.account, record.deleted_ms != 0};

@@ -12,7 +12,8 @@ constexpr auto errand_lines = std::to_array<const char*>(
      "perform sell_ruby", "perform buy_ruby", "use tonic", "equip lantern"});
 
 ClientOptions any_login(Run& run, const Pack& cached) {
-  ClientOptions options{.nonce = run.random.next(),
+  ClientOptions options{.follows_redirects = true,
+                        .nonce = run.random.next(),
                         .pack = cached,
                         .replica = {.history_ticks = ticks_per_second, .max_changes = 0},
                         .ping_every_ms = 500,
@@ -39,10 +40,10 @@ Player::Player(Run& run, const Pack& cached) : run_(run), client_(any_login(run,
   if (client_.delete_character(run.pick(name_pool))) ++account_changes_;
 }
 
-void Player::step(Server* server, bool busy, int32_t max_lag_ms) {
+void Player::step(Fleet& fleet, bool busy) {
   if (link_) receive();
   if (!link_ && client_.should_connect(run_.now_ms)) {
-    if (server != nullptr) link_ = server->network().dial();
+    if (const auto dialled = fleet.dial(client_)) link_ = dialled->link;
     link_ ? client_.on_connected(run_.now_ms) : hang_up();
   }
   for (const AccountAnswer& answer : client_.take_account_answers()) {
@@ -52,7 +53,7 @@ void Player::step(Server* server, bool busy, int32_t max_lag_ms) {
   client_.take_replies();
   if (busy && client_.status() == ClientStatus::playing) play();
   if (link_ && client_.has_outgoing())
-    Network::carry(run_, max_lag_ms, link_->to_server, client_.take_outgoing());
+    Network::carry(run_, fleet.machine().max_lag_ms, link_->to_server, client_.take_outgoing());
   if (client_.replica().counters().mismatches > 0) run_.fail("same state", "a hash did not match");
   if (!is_done()) return;
   client_.close();
@@ -167,9 +168,10 @@ void Office::start_any() {
   }
 }
 
-void Office::step(Server* server) {
+void Office::step(Fleet& fleet) {
   for (Call& call : calls_) {
-    if (server == nullptr || call.done || run_.now_ms < call.due_ms) continue;
+    Server* server = call.done || run_.now_ms < call.due_ms ? nullptr : fleet.any_server();
+    if (server == nullptr) continue;
     call.due_ms = run_.now_ms + run_.random.between(300, 1000);
     server->api().handle(call.request, [this, &call](const http::Response& response) {
       const http::Request& request = call.request;
@@ -189,8 +191,7 @@ bool Office::is_at_rest() const {
   return std::all_of(calls_.begin(), calls_.end(), [](const Call& call) { return call.done; });
 }
 
-void Reader::step(Server* server) {
-  if (server == nullptr) return cut();
+void Reader::step(Fleet& fleet) {
   if (connection_ && connection_->waits) return;
   if (connection_ && connection_->stream) {
     connection_->waits = true;
@@ -201,6 +202,8 @@ void Reader::step(Server* server) {
           take(piece.text);
         });
   }
+  Server* server = fleet.any_server();
+  if (server == nullptr) return;
   connection_ = std::make_shared<Connection>();
   server->api().handle({.method = "GET",
                         .target = "/v1/events?after=0",

@@ -2,8 +2,7 @@
 
 #include <list>
 
-#include "shared/replica/client.h"
-#include "tests/sim/server.h"
+#include "tests/sim/fleet.h"
 #include "tests/sim/staff_book.h"
 
 namespace troupe::sim::staff {
@@ -21,8 +20,7 @@ class Player {
  public:
   Player(Run& run, const Pack& cached);
 
-  // `server` is null while it is down.
-  void step(Server* server, bool busy, int32_t max_lag_ms);
+  void step(Fleet& fleet, bool busy);
   bool is_done() const;
   bool is_at_rest() const;
 
@@ -44,7 +42,7 @@ class Office {
 
   void start_any();
   void erase(const std::string& account);
-  void step(Server* server);
+  void step(Fleet& fleet);
   bool is_at_rest() const;
 
  private:
@@ -67,7 +65,7 @@ class Office {
 // Follows the events, through cuts of its own and the server's.
 class Reader {
  public:
-  void step(Server* server);
+  void step(Fleet& fleet);
   void cut() { connection_.reset(); }
   const std::vector<uint64_t>& ids() const { return ids_; }
   const std::string& text() const { return text_; }

@@ -9,7 +9,7 @@
 namespace troupe::sim {
 
 const PublicState* Scene::find(EntityId entity) const {
-  for (const PublicState& state : characters) {
+  for (const auto& [state, zone] : characters) {
     if (state.entity == entity) return &state;
   }
   return nullptr;
@@ -106,8 +106,11 @@ void Witness::check_events_of(const PublicState& seen, Tick tick,
 void Witness::check_sees_everyone_near(const Replica& replica) {
   const Vec3& here = replica.find(replica.self())->motion.position;
   const int32_t radius_mm = replica.content()->zones[replica.zone()].view_radius_mm;
-  for (const PublicState& other : scene(replica.tick()).characters) {
-    if (distance_mm(here, other.motion.position) < radius_mm &&
+  const std::vector<Scene::Actor>& all = scene(replica.tick()).characters;
+  const auto self = std::ranges::find(all, replica.self(),
+                                      [](const Scene::Actor& actor) { return actor.state.entity; });
+  for (const auto& [other, zone] : all) {
+    if (zone == self->zone && distance_mm(here, other.motion.position) < radius_mm &&
         replica.find(other.entity) == nullptr)
       run_.fail("same state", "{} does not see {}, who is near", name_, other.name);
   }

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "server/world/zone.h"
 #include "shared/replica/replica.h"
 #include "tests/sim/run.h"
 
@@ -13,8 +14,12 @@ namespace troupe::sim {
 
 // The public state of everyone at the end of one of the server's ticks.
 struct Scene {
+  struct Actor {
+    PublicState state;
+    ZoneId zone;
+  };
   std::shared_ptr<const Content> content;
-  std::vector<PublicState> characters;
+  std::vector<Actor> characters;
 
   // Null if it is not there.
   const PublicState* find(EntityId entity) const;

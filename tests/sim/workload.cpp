@@ -26,6 +26,8 @@ class Chooser {
         return cmd::GoTo{.short_mm = 300, .gait = Gait::sprint};
       if (self_.motion.speed_mm_s > 0) return cmd::Stop{};
     }
+    if (content().zones.find("yonder") && random_.one_in(zone() == "village" ? 30 : 8))
+      return cmd::Enter{zone() == "yonder" && random_.one_in(3) ? "down" : "onward"};
     if (random_.one_in(12)) return cmd::Trade{another_player()};
     if (has_keep() && random_.below(100) < 45) return random_.one_in(2) ? use_chest() : keep_verb();
     const uint32_t roll = random_.below(100);
@@ -37,7 +39,9 @@ class Chooser {
   }
 
  private:
-  bool has_keep() const { return client_.replica().content()->least_protocol > 1; }
+  const Content& content() const { return *client_.replica().content(); }
+  const std::string& zone() const { return content().zones[client_.replica().zone()].key; }
+  bool has_keep() const { return content().least_protocol > 1; }
 
   // One that fits, if there is any; the default has no id.
   template <class Fits>
@@ -127,9 +131,11 @@ class Chooser {
 
   Command use_chest() {
     const ChestView& open = client_.chest();
-    const std::string chest = open.chest.empty() || random_.one_in(3)
-                                  ? run_.pick(Keys<5>{"coffer", "coffer", "vault", "vault", "bank"})
-                                  : open.chest;
+    const std::string chest =
+        open.chest.empty() || random_.one_in(3)
+            ? run_.pick(Keys<5>{"coffer", "coffer", "vault", "vault", "bank"}) +
+                  std::string(zone() == "yonder" ? "_yonder" : "")
+            : open.chest;
     if (random_.one_in(8)) return cmd::Open{chest};
     const auto some_of = [&](const Item& item) {
       return random_.one_in(2) ? std::optional(random_.between(1, item.count)) : std::nullopt;

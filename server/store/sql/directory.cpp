@@ -28,12 +28,15 @@ std::string_view kind_of(const Claim& claim) {
   using enum Claim::Kind;
   if (claim.kind == zone) return instance_in(claim.key).empty() ? "zone" : "instance";
   if (claim.kind == account_chests) return "chests";
+  if (claim.kind == closed_account) return "closed account";
   return claim.kind == idempotency_key ? "idempotency key" : "character";
 }
 
-// An account goes by its digest, since its chests' claim can outlast its erasure.
+// An account goes by its digest, since a claim on it can outlast its erasure.
 std::string key_of(const Claim& claim) {
-  return claim.kind == Claim::Kind::account_chests ? sha256_hex(claim.key) : claim.key;
+  using enum Claim::Kind;
+  const bool is_account = claim.kind == account_chests || claim.kind == closed_account;
+  return is_account ? sha256_hex(claim.key) : claim.key;
 }
 
 // The idle update locks a rival's row and returns it, where a read afterwards could find it
@@ -97,6 +100,8 @@ Written<NameClaim> RowWriter::claim_name(const Name& name, std::string_view acco
   NameClaim result;
   const auto claim = [&] {
     db_.lock("names");
+    result.is_held_up = is_contested({Claim::Kind::closed_account, std::string(account)});
+    if (result.is_held_up) return;
     db_.run(insert, name.folded, name.skeleton, name_, null_if_empty(account), name.text,
             sql_limit(account_limit));
     Query row = db_.query(explain, name.folded, name.skeleton, name_, null_if_empty(account));
@@ -105,6 +110,8 @@ Written<NameClaim> RowWriter::claim_name(const Name& name, std::string_view acco
     result.on_account = row.natural();
     if (!row.next_is_null()) result.clash = row.text();
     result.granted = held && !result.clash;
+    result.is_held_up =
+        !held && !result.clash && (account.empty() || result.on_account < account_limit);
     if (result.granted && !account.empty())
       result.chest_items = read_items_of(db_, {}, chest_owner(std::string(account)));
   };
@@ -118,15 +125,19 @@ Written<NameClaim> RowWriter::claim_new_name(const Name& name, std::string_view 
     ON CONFLICT (kind, key) DO UPDATE SET skeleton = ?2, name = ?6 WHERE claims.writer = ?3)";
   static const std::string explain =
       std::string(name_rules) +
-      " SELECT name FROM clashes WHERE folded <> ?5 ORDER BY folded <> ?1";
+      R"( SELECT EXISTS (SELECT 1 FROM claims WHERE (kind, key, writer) = ('character', ?1, ?3)),
+      (SELECT name FROM clashes WHERE folded <> ?5 ORDER BY folded <> ?1 LIMIT 1))";
   constexpr std::optional<std::string_view> no_account;
   NameClaim result;
   const auto claim = [&] {
     db_.lock("names");
     db_.run(insert, name.folded, name.skeleton, name_, no_account, folded_now, name.text);
     Query row = db_.query(explain, name.folded, name.skeleton, name_, no_account, folded_now);
-    result.granted = !row.next_row();
-    if (!result.granted) result.clash = row.text();
+    row.next_row();
+    const bool held = row.integer() != 0;
+    if (!row.next_is_null()) result.clash = row.text();
+    result.granted = held && !result.clash;
+    result.is_held_up = !held && !result.clash;
   };
   return write(Flush::with_next_commit, claim).map([&] { return result; });
 }
@@ -137,6 +148,8 @@ Written<NameClaim> RowWriter::claim_places(std::span<const std::string> folded_n
   NameClaim result;
   const auto claim = [&] {
     db_.lock("names");
+    result.is_held_up = is_contested({Claim::Kind::closed_account, std::string(account)});
+    if (result.is_held_up) return;
     std::set<std::string> placed;
     for (Query row = db_.query(list, "", "", name_, account); row.next_row();)
       placed.insert(row.text());
@@ -169,6 +182,21 @@ Written<Claimed<CharacterRecord>> RowWriter::claim_character(std::string_view fo
                    : drop(wanted);  // it may have been renamed meanwhile
     return claimed;
   });
+}
+
+Written<bool> RowWriter::close_account(std::string_view account) {
+  bool is_closed = false;
+  const auto close = [&] {
+    db_.lock("names");
+    const bool has_newcomer =
+        db_.integer(
+            "SELECT 1 FROM claims WHERE account = ?1 AND writer <> ?2 AND NOT EXISTS"
+            " (SELECT 1 FROM characters WHERE folded = claims.key AND characters.account = ?1)",
+            account, name_) != 0;
+    is_closed =
+        !has_newcomer && !take<bool>({Claim::Kind::closed_account, std::string(account)}).rival;
+  };
+  return write(Flush::with_next_commit, close).map([&] { return is_closed; });
 }
 
 Written<Claimed<StoredZones>> RowWriter::claim_zone(std::string_view address) {
@@ -246,6 +274,11 @@ void RowWriter::drop(const Claim& claim) {
   if (claim.kind == Claim::Kind::character)
     change("UPDATE claims SET writer = lender, lender = NULL", "AND lender IS NOT NULL");
   change("DELETE FROM claims");
+}
+
+bool RowWriter::is_contested(const Claim& claim) {
+  return db_.integer("SELECT 1 FROM claims WHERE kind = ? AND key = ? AND writer <> ?",
+                     kind_of(claim), key_of(claim), name_) != 0;
 }
 
 void RowWriter::reject_if_contested(const Claim& claim) {

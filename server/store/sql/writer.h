@@ -29,6 +29,7 @@ class RowWriter : public Writer {
   Written<Claimed<CharacterRecord>> claim_character(std::string_view folded_name) override;
   Written<Claimed<KeptAnswer>> claim_key(std::string_view key, std::string_view digest,
                                          int64_t now_ms) override;
+  Written<bool> close_account(std::string_view account) override;
   Written<Claimed<StoredZones>> claim_zone(std::string_view address) override;
   Written<Claimed<std::vector<HeldItem>>> claim_chests(std::string_view account) override;
   Written<> release(std::span<const Claim> claims) override;
@@ -67,6 +68,7 @@ class RowWriter : public Writer {
   template <class Read>
   auto claim_and_read(const Read& read);
   void forget(const std::set<std::string_view>& folded_names);
+  bool is_contested(const Claim& claim);
   void reject_if_contested(const Claim& claim);
   void drop(const Claim& claim);
 

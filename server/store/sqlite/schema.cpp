@@ -202,7 +202,8 @@ CREATE TABLE writers (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE claims (
-  kind TEXT NOT NULL,  -- 'character', 'idempotency key', 'chests', 'zone' or 'instance'
+  kind TEXT NOT NULL,  -- 'character', 'idempotency key', 'chests', 'closed account',
+                       -- 'zone' or 'instance'
   key TEXT NOT NULL,  -- for a character, its folded name
   writer TEXT NOT NULL,
   name TEXT,  -- this and the next two are for a character that was new when it was claimed

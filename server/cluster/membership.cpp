@@ -1,4 +1,4 @@
-#include "server/app/membership.h"
+#include "server/cluster/membership.h"
 
 #include <chrono>
 #include <thread>
