@@ -68,19 +68,21 @@ class Shift {
     if (fault == "cut stream") reader_.cut();
   }
 
-  bool is_calm() {
-    const auto rests = [](const std::optional<Player>& player) {
-      return !player || player->is_at_rest();
-    };
-    return fleet_.is_well() && office_.is_at_rest() &&
-           std::all_of(players_.begin(), players_.end(), rests) && !reader_.ids().empty() &&
-           reader_.ids().back() == fleet_.database().queries().cursor_at(INT64_MAX).value();
+  // Empty once all is calm.
+  std::string unrest() {
+    if (!fleet_.is_well()) return "a server is not well";
+    if (!office_.is_at_rest()) return "the office has no answer";
+    for (const std::optional<Player>& player : players_) {
+      if (player && !player->is_at_rest()) return player->describe();
+    }
+    const uint64_t last = fleet_.database().queries().cursor_at(INT64_MAX).value();
+    return !reader_.ids().empty() && reader_.ids().back() == last ? "" : "the reader is behind";
   }
 
   void settle() {
-    for (int step = 0; !run_.has_failed() && !is_calm(); ++step) {
+    for (int step = 0; !run_.has_failed() && !unrest().empty(); ++step) {
       if (step == most_settling_steps)
-        run_.fail("recovers", "it is not over {} ticks after the faults", step);
+        run_.fail("recovers", "{} ticks after the faults, {}", step, unrest());
       advance(false);
     }
   }

@@ -103,6 +103,13 @@ bool Player::is_at_rest() const {
          account_changes_ == 0;
 }
 
+std::string Player::describe() const {
+  return fmt::format(
+      "the client of \"{}\" has status {}, and waits for {} replies and {} changes: {}",
+      client_.sheet().name, static_cast<int>(client_.status()), client_.unanswered(),
+      account_changes_, client_.close_refusal().value_or(Refusal{}).message);
+}
+
 std::string Office::start(std::string method, std::string target, std::string body) {
   const std::string key = fmt::format("call-{}", calls_.size());
   calls_.push_back(

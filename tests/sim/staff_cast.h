@@ -23,6 +23,7 @@ class Player {
   void step(Fleet& fleet, bool busy);
   bool is_done() const;
   bool is_at_rest() const;
+  std::string describe() const;
 
  private:
   void receive();
