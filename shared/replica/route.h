@@ -19,6 +19,8 @@ class Route {
 
   void on_other_nodes(std::vector<std::string> addresses) {
     others_ = std::move(addresses);
+    // The node that tells is not in its own list, and may be the only one that is alive.
+    if (!node_.empty()) others_.push_back(node_);
     failures_ = 0;
   }
   // Gives false once nodes keep passing the client on, so that it waits before the next.
