@@ -62,7 +62,7 @@ test-compilers: everything
 	tools/test-compilers build
 
 test-web: all
-	@tools/install-packages web
+	@tools/install-packages web cluster
 	tools/test-web build
 
 test-install: all
@@ -78,7 +78,7 @@ test-windows: all
 	tests/windows/run build
 
 test-csharp: all
-	@tools/install-packages csharp
+	@tools/install-packages csharp cluster
 	tools/test-csharp build
 
 test-art: all
