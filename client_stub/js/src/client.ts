@@ -61,6 +61,11 @@ function refusalOf({ error, message }: Status): TroupeError | null {
   return error === null ? null : new TroupeError(error, message ?? error);
 }
 
+// A redirect ends a connection with an error, which stays until the character plays.
+function isChangingNode({ status, node }: Status): boolean {
+  return node !== undefined && status !== "lobby" && status !== "closed";
+}
+
 /** One player's connection, and an exact copy of what its character sees. */
 export class Client {
   #session: Session | undefined;
@@ -86,6 +91,7 @@ export class Client {
         create,
         retry_for_ms: retryForMs,
         refreshes_token: refreshToken !== undefined,
+        follows_redirects: true,
       },
       socketUrl(options.url),
       dial,
@@ -108,7 +114,7 @@ export class Client {
     try {
       const admitted = client.#until((status) => {
         const refusal = refusalOf(status);
-        if (refusal && refusal.code !== "token_expired") throw refusal;
+        if (refusal && refusal.code !== "token_expired" && !isChangingNode(status)) throw refusal;
         return name ? status.status === "playing" : status.characters !== null;
       });
       client.#pump();

@@ -70,3 +70,7 @@ export function socketUrl(url: string | URL): string {
   if (/^wss?:\/\/[^/]/i.test(text)) return text;
   throw new TroupeError("bad_request", `"${text}" is not ws://HOST:PORT or wss://HOST:PORT.`);
 }
+
+export function urlAtNode(url: string, node: string | undefined): string {
+  return node === undefined ? url : url.replace(/\/\/[^/?#]*/, () => `//${node}`);
+}

@@ -2,7 +2,9 @@
 import { CharacterRows } from "./characters.js";
 import { messageOf } from "./errors.js";
 import type { Library } from "./library.js";
+import { urlAtNode } from "./options.js";
 import type { Dial, Socket } from "./platform.js";
+import type { Status } from "./types.js";
 
 const socketOpen = 1;
 const socketClose = 2;
@@ -91,6 +93,7 @@ export class Session {
 
   #open(): void {
     const { library, handle } = this;
+    const url = urlAtNode(this.url, (this.read("status") as Status).node);
     this.#dialledAtMs = performance.now();
     const opened = () => {
       this.#dialledAtMs = undefined;
@@ -104,7 +107,7 @@ export class Session {
       );
     };
     try {
-      this.#socket = this.dial(this.url, {
+      this.#socket = this.dial(url, {
         opened: () => this.run(opened),
         received: (bytes) => this.run(() => received(bytes)),
         closed: (why) => this.run(() => this.#hangUp(why)),

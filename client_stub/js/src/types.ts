@@ -25,6 +25,8 @@ export interface Status {
   error: ErrorCode | null;
   message: string | null;
   retry_in_ms: number | null;
+  /** With several servers: the HOST:PORT that is dialled in place of the one in `url`. */
+  node?: string;
   account: string | null;
   /** The account's characters, once the lobby has listed them. */
   characters: { name: string; body: string }[] | null;

@@ -103,6 +103,11 @@ export class Program {
     this.#child.stdin.write(`${line}\n`);
   }
 
+  async endInput(): Promise<void> {
+    this.#child.stdin.end();
+    await this.#closed;
+  }
+
   signal(name: NodeJS.Signals): void {
     this.#child.kill(name);
   }
@@ -111,6 +116,14 @@ export class Program {
     this.#child.kill(signal);
     await this.#closed;
   }
+}
+
+/** Gives the URL of an empty database on a PostgreSQL of the test's own. */
+export async function startPostgres(scene: Scene): Promise<string> {
+  const program = new Program(scene, join(packageDir, "../../tests/support/postgres.py"), []);
+  // A kill would leave its folder behind.
+  scene.defer(() => program.endInput());
+  return `${await program.line()}postgres`;
 }
 
 interface Printed {
@@ -125,18 +138,52 @@ export class Server {
   private constructor(
     private readonly scene: Scene,
     readonly program: Program,
-    readonly port: number,
+    readonly address: string,
     private readonly adminUrl: string,
+    private readonly data: string,
   ) {}
 
-  static async start(scene: Scene, flags: string[] = [], port = 0): Promise<Server> {
-    const program = new Program(scene, programPath("troupe"), [
-      ...["serve", "--data", join(scene.folder, "data")],
-      ...["--listen", `127.0.0.1:${port}`, "--admin", "127.0.0.1:0", ...flags],
+  static start(scene: Scene, flags: string[] = [], port = 0): Promise<Server> {
+    return Server.#serve(scene, join(scene.folder, "data"), [
+      "--listen",
+      `127.0.0.1:${port}`,
+      ...flags,
     ]);
+  }
+
+  static async #serve(scene: Scene, data: string, flags: string[]): Promise<Server> {
+    const args = ["serve", "--data", data, "--admin", "127.0.0.1:0", ...flags];
+    const program = new Program(scene, programPath("troupe"), args);
     const adminUrl = await program.match(/admin API on (http:\S+)/);
-    const gamePort = Number(await program.match(/listening on 127\.0\.0\.1:(\d+)/));
-    return new Server(scene, program, gamePort, adminUrl);
+    const address = await program.match(/listening on ([\d.:[\]]+)/);
+    return new Server(scene, program, address, adminUrl, data);
+  }
+
+  /** One of several on a database. It resolves once the node runs that zone. */
+  static async startNode(
+    scene: Scene,
+    database: string,
+    zone: string,
+    host: string,
+  ): Promise<Server> {
+    const flags = [
+      "--listen",
+      `${host}:0`,
+      "--database",
+      database,
+      "--node",
+      zone,
+      "--zones",
+      zone,
+    ];
+    const server = await Server.#serve(scene, join(scene.folder, zone), flags);
+    await until(async () => {
+      const { nodes } = (await server.#ask("/v1/nodes")) as {
+        nodes: { name: string; zones: string[] }[];
+      };
+      return nodes.some(({ name, zones }) => name === zone && zones.includes(zone));
+    });
+    return server;
   }
 
   /** On the built-in pack with keep.toml, which uses every rule of protocol version 2. */
@@ -158,17 +205,26 @@ export class Server {
 
   /** Through the HTTP API. It must succeed. */
   async transact(...ops: object[]): Promise<void> {
-    const token = readFileSync(join(this.scene.folder, "data/admin.token"), "utf8").trim();
-    const response = await fetch(`${this.adminUrl}/v1/transactions`, {
-      method: "POST",
+    await this.#ask("/v1/transactions", { reason: "a test", ops });
+  }
+
+  async #ask(path: string, body?: object): Promise<unknown> {
+    const token = readFileSync(join(this.data, "admin.token"), "utf8").trim();
+    const response = await fetch(this.adminUrl + path, {
       headers: { Authorization: `Bearer ${token}`, "Idempotency-Key": randomUUID() },
-      body: JSON.stringify({ reason: "a test", ops }),
+      ...(body && { method: "POST", body: JSON.stringify(body) }),
     });
-    assert(response.ok, await response.text());
+    const text = await response.text();
+    assert(response.ok, text);
+    return JSON.parse(text);
+  }
+
+  get port(): number {
+    return Number(this.address.split(":").at(-1));
   }
 
   get url(): string {
-    return `ws://127.0.0.1:${this.port}`;
+    return `ws://${this.address}`;
   }
 
   /** Through this package. The same name is the same account. */
