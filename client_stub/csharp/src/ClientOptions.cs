@@ -38,7 +38,7 @@ public sealed class ClientOptions
 
     internal JsonData ToJson()
     {
-        var json = new JsonData { ["refreshes_token"] = RefreshToken != null };
+        var json = new JsonData { ["refreshes_token"] = RefreshToken != null, ["follows_redirects"] = true };
         if (GuestSecret != null) json["guest_secret"] = GuestSecret;
         if (Token != null) json["token"] = Token;
         if (Name != null) json["name"] = Name;

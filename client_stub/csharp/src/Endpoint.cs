@@ -8,7 +8,9 @@ namespace Troupe;
 /// <summary>Where the server is, and how to know it.</summary>
 internal sealed class Endpoint
 {
-    public Endpoint(string address, X509Certificate? pinned)
+    public Endpoint(string address, X509Certificate? pinned) : this(pinned?.GetRawCertData(), address) { }
+
+    private Endpoint(byte[]? pinned, string address)
     {
         string whole = address.Contains("://") ? address : "tcp://" + address;
         if (!Uri.TryCreate(whole, UriKind.Absolute, out Uri? uri) || uri.Scheme is not ("tcp" or "tls")
@@ -16,7 +18,7 @@ internal sealed class Endpoint
         {
             throw new TroupeException("bad_request", $"\"{address}\" is not HOST:PORT, tcp://HOST:PORT or tls://HOST:PORT.");
         }
-        (Host, Port, Tls, Pinned) = (uri.IdnHost.Trim('[', ']'), uri.Port, uri.Scheme == "tls", pinned?.GetRawCertData());
+        (Host, Port, Tls, Pinned) = (uri.IdnHost.Trim('[', ']'), uri.Port, uri.Scheme == "tls", pinned);
         if (Pinned != null && !Tls)
         {
             throw new TroupeException("bad_request", $"A certificate is pinned, but \"{address}\" does not start with tls://.");
@@ -27,6 +29,9 @@ internal sealed class Endpoint
     public int Port { get; }
     public bool Tls { get; }
     private byte[]? Pinned { get; }
+
+    /// <summary>Another server of the same cluster, reached and trusted in the same way.</summary>
+    public Endpoint AtNode(string? node) => node == null ? this : new(Pinned, (Tls ? "tls://" : "tcp://") + node);
 
     /// <summary>Null if the server is to be trusted.</summary>
     public string? Distrust(X509Certificate? certificate, SslPolicyErrors errors)

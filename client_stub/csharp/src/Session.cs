@@ -39,7 +39,7 @@ internal sealed unsafe class Session : IDisposable
         if (link != null) Receive(link);
         int order = Check(troupe_client_update(Handle, NowMs));
         Flush();
-        if (order == TROUPE_SOCKET_OPEN) (link, dialledAtMs) = (new Link(endpoint, Dns.GetHostAddresses), NowMs);
+        if (order == TROUPE_SOCKET_OPEN) Dial();
         else if (order == TROUPE_SOCKET_CLOSE) HangUp(null);
     }
 
@@ -87,6 +87,20 @@ internal sealed unsafe class Session : IDisposable
     {
         link?.Dispose();
         if (Handle != 0) _ = troupe_client_destroy(Handle);
+    }
+
+    private void Dial()
+    {
+        string? node = Read("status", null).TextOrNull("node");
+        try
+        {
+            (link, dialledAtMs) = (new Link(endpoint.AtNode(node), Dns.GetHostAddresses), NowMs);
+        }
+        catch (TroupeException malformed)
+        {
+            // The address came from a server, so it fails this attempt and not the game's Update.
+            HangUp(malformed.Message);
+        }
     }
 
     private void Receive(Link from)

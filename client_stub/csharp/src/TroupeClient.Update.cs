@@ -135,7 +135,9 @@ public sealed partial class TroupeClient
     private void CloseIfOver(ClientStatus status)
     {
         TroupeException? refusal = TroupeException.From(status.Json);
-        bool neverAdmitted = !Ready.IsCompleted && refusal is { Code: not "token_expired" };
+        // A redirect ends a connection with an error, which stays until the character plays.
+        bool changingNode = status.Node != null && status.Status != ClientPhase.Lobby;
+        bool neverAdmitted = !Ready.IsCompleted && !changingNode && refusal is { Code: not "token_expired" };
         if (status.Status != ClientPhase.Closed && !neverAdmitted) return;
         session.HangUp(null);
         End(refusal);

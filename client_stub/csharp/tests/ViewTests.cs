@@ -27,6 +27,7 @@ internal static class ViewTests
         VisitTheVillage(stage, likeness);
         VisitTheKeep(stage, likeness);
         VisitSaltmarsh(stage, likeness);
+        VisitACluster(stage, likeness);
         IEnumerable<Type> views = typeof(View).Assembly.GetTypes().Where(type => type.IsSubclassOf(typeof(View)));
         Same([], likeness.Unseen([.. views, typeof(Character), typeof(UpperLayer)]));
     }
@@ -66,6 +67,13 @@ internal static class ViewTests
         likeness.Check(stage.Connect(server.Address, new() { GuestSecret = Stage.Login("Ann").GuestSecret }).ReadStatus());
         server.Kill();
         stage.Until(() => ann.Phase == ClientPhase.Offline);
+    }
+
+    private static void VisitACluster(Stage stage, Likeness likeness)
+    {
+        var database = new Postgres(stage);
+        Server.Node(stage, database, "village");
+        likeness.Check(stage.Player(Server.Node(stage, database, "arena"), "Ann").ReadStatus());
     }
 
     private static void VisitTheKeep(Stage stage, Likeness likeness)

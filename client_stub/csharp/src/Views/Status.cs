@@ -12,6 +12,8 @@ public sealed class ClientStatus(JsonData json) : View(json)
     public string? Error { get; } = json.TextOrNull("error");
     public string? Message { get; } = json.TextOrNull("message");
     public long? RetryInMs { get; } = json.Find("retry_in_ms")?.AsWhole();
+    /// <summary>With several servers: the HOST:PORT that is dialled in place of the client's address, or else null.</summary>
+    public string? Node { get; } = json.TextOrNull("node");
     public string? Account { get; } = json.TextOrNull("account");
     /// <summary>The account's characters, once the lobby has listed them.</summary>
     public IReadOnlyList<RosterEntry>? Characters { get; } =
