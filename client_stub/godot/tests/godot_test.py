@@ -10,7 +10,8 @@ from pathlib import Path
 
 import awkward_art
 import jwt
-from programs import BUILD, HERE, ROOT, Project, new_folder, new_pack, run, serve, serve_with_admin
+from programs import (BUILD, HERE, ROOT, Project, new_database, new_folder, new_pack, run, serve,
+                      serve_node, serve_with_admin)
 
 DEMO = HERE.parent / "demo"
 VECTORS = ROOT / "tests/vectors"
@@ -63,6 +64,42 @@ class GodotTest(unittest.TestCase):
         self.project.suite("transports_test.gd", expected="TLS handshake error", server=serve(self),
                            secure_server=serve(self, "--tls-cert", certificate, "--tls-key", key),
                            certificate=certificate)
+
+    def test_cluster_over_tls(self) -> None:
+        folder = new_folder()
+
+        def tls_flags(zone: str, names: str) -> list[str | Path]:
+            key, certificate = folder / f"{zone}.key", folder / f"{zone}.crt"
+            run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2", "-subj",
+                f"/CN={zone}", "-addext", f"subjectAltName={names}", "-keyout", key,
+                "-out", certificate)
+            with (folder / "trusted.crt").open("a") as trusted:
+                trusted.write(certificate.read_text())
+            return ["--tls-cert", certificate, "--tls-key", key]
+
+        database = new_database(self)
+        # The village has no certificate for the name that the game dials.
+        village = serve_node(self, database, "village", *tls_flags("village", "IP:127.0.0.1"))
+        arena = serve_node(self, database, "arena",
+                           *tls_flags("arena", "IP:127.0.0.1,DNS:localhost"))
+        self.play_cluster("tls://" + arena["server"].replace("127.0.0.1", "localhost"), village,
+                          arena, folder / "trusted.crt")
+
+    def test_cluster_over_websocket_and_ipv6(self) -> None:
+        try:
+            socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+        except OSError:
+            self.skipTest("This host has no IPv6.")
+        database = new_database(self)
+        village = serve_node(self, database, "village", host="[::1]")
+        arena = serve_node(self, database, "arena")
+        self.play_cluster(f"ws://{arena['server']}/play", village, arena)
+
+    def play_cluster(self, address: str, village: dict[str, str], arena: dict[str, str],
+                     trusted: str | Path = "") -> None:
+        self.project.suite("cluster_test.gd", server=address, trusted=trusted,
+                           village=village["server"], arena=arena["server"], arena_pid=arena["pid"],
+                           admin=village["admin"], admin_token=village["admin_token"])
 
     def test_client(self) -> None:
         secret = new_folder() / "secret"

@@ -1,11 +1,15 @@
 """Real servers on loopback, and Godot projects outside the checkout. All end with the test run."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -36,11 +40,12 @@ def run(*command: str | Path, env: dict[str, str] | None = None) -> str:
     return done.stdout
 
 
-def serve_with_admin(test: unittest.TestCase, *flags: str | Path) -> dict[str, str]:
-    """Starts a server that ends with the test. Gives its "server", "admin" and "admin_token"."""
+def serve_with_admin(test: unittest.TestCase, *flags: str | Path,
+                     host: str = "127.0.0.1") -> dict[str, str]:
+    """A server that ends with the test. Gives its "server", "admin", "admin_token" and "pid"."""
     data = new_folder()
     server = subprocess.Popen(
-        [BUILD / "bin/troupe", "serve", "--data", data, "--listen", "127.0.0.1:0",
+        [BUILD / "bin/troupe", "serve", "--data", data, "--listen", f"{host}:0",
          "--admin", "127.0.0.1:0", "--log-level", "error", *flags],
         stdout=subprocess.PIPE, text=True)
     test.enterContext(server)
@@ -48,14 +53,42 @@ def serve_with_admin(test: unittest.TestCase, *flags: str | Path) -> dict[str, s
     printed = ""
     for line in server.stdout or []:
         printed += line
-        if found := re.search(r"API on (?P<admin>\S+).*listening on (?P<server>[\d.:]+)", printed,
-                              re.S):
-            return found.groupdict() | {"admin_token": (data / "admin.token").read_text().strip()}
+        if found := re.search(r"API on (?P<admin>\S+).*listening on (?P<server>[][\d.:]+)",
+                              printed, re.S):
+            token = (data / "admin.token").read_text().strip()
+            return found.groupdict() | {"admin_token": token, "pid": str(server.pid)}
     raise AssertionError("The server did not start.")
 
 
 def serve(test: unittest.TestCase, *flags: str | Path) -> str:
     return serve_with_admin(test, *flags)["server"]
+
+
+def new_database(test: unittest.TestCase) -> str:
+    """On a PostgreSQL that ends with the test."""
+    postgres = test.enterContext(subprocess.Popen(
+        [ROOT / "tests/support/postgres.py"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+        text=True))
+    for url in postgres.stdout or []:
+        return url.strip() + "postgres"
+    raise AssertionError("PostgreSQL did not start.")
+
+
+def serve_node(test: unittest.TestCase, database: str, zone: str, *flags: str | Path,
+               host: str = "127.0.0.1") -> dict[str, str]:
+    """One of several on a database. It returns once the node runs that zone."""
+    server = serve_with_admin(test, "--database", database, "--node", zone, "--zones", zone, *flags,
+                              host=host)
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with closing(HTTPConnection(server["admin"].removeprefix("http://"), timeout=60)) as http:
+            http.request("GET", "/v1/nodes",
+                         headers={"Authorization": f"Bearer {server['admin_token']}"})
+            nodes = json.load(http.getresponse())["nodes"]
+        if any(node["name"] == zone and zone in node["zones"] for node in nodes):
+            return server
+        time.sleep(0.05)
+    raise AssertionError(f"The node never took {zone}.")
 
 
 def new_pack(*flags: str) -> Path:

@@ -18,13 +18,13 @@ func test_calls_messages_and_instances() -> void:
 
 	var speeds: Array[float] = []
 	ann.speed_changed.connect(speeds.append)
-	await _transact({"op": "apply_effect", "character": "Ann", "effect": "haste"})
+	await transact({"op": "apply_effect", "character": "Ann", "effect": "haste"})
 	await until(func() -> bool: return 150.0 in speeds)
 
 	var places: Array[String] = []
 	ann.zone_changed.connect(func(key: String, _new_content: bool) -> void: places.append(key))
 	ann.instance_changed.connect(places.append)
-	await _transact({"op": "teleport", "character": "Ann", "zone": "crypt", "instance": "ours"})
+	await transact({"op": "teleport", "character": "Ann", "zone": "crypt", "instance": "ours"})
 	await until(func() -> bool: return places.size() == 2)
 	same(places, ["crypt", "ours"])
 	await leave(ann)
@@ -35,7 +35,7 @@ func test_a_rider_is_drawn_on_its_horse() -> void:
 	var bob := await player("Bob")
 	stage.client = bob
 	root.add_child(stage)
-	await _transact({"op": "teleport", "character": "Bob", "position": [4, 0, -2]})
+	await transact({"op": "teleport", "character": "Bob", "position": [4, 0, -2]})
 	await until(func() -> bool: return seen_by(bob, "Horse") != null)
 	same(str(await bob.send({"command": "ride", "target": seen_by(bob, "Horse").entity})), "ok")
 	await until(func() -> bool: return stage.puppets.has(bob.me.mount))
@@ -48,15 +48,3 @@ func test_a_rider_is_drawn_on_its_horse() -> void:
 	same(rider.base.current().clip, "Ride")
 	check(not horse.meshes().is_empty(), "the horse is drawn")
 	await leave(bob)
-
-
-func _transact(op: Dictionary) -> void:
-	var http := HTTPRequest.new()
-	root.add_child(http)
-	var headers: PackedStringArray = [
-		"Authorization: Bearer " + setting("admin_token"), "Idempotency-Key: %d" % op.hash()
-	]
-	var body := JSON.stringify({"reason": "a test", "ops": [op]})
-	http.request(setting("admin") + "/v1/transactions", headers, HTTPClient.METHOD_POST, body)
-	var answer: Array = await http.request_completed
-	same(answer[1], HTTPClient.RESPONSE_OK)

@@ -103,3 +103,16 @@ func vectors() -> Array:
 			var text := FileAccess.get_file_as_string(setting("vectors").path_join(file))
 			all += JSON.parse_string(text)
 	return all
+
+
+## Through the HTTP API. It must succeed.
+func transact(op: Dictionary) -> void:
+	var http := HTTPRequest.new()
+	root.add_child(http)
+	var headers: PackedStringArray = [
+		"Authorization: Bearer " + setting("admin_token"), "Idempotency-Key: %d" % op.hash()
+	]
+	var body := JSON.stringify({"reason": "a test", "ops": [op]})
+	http.request(setting("admin") + "/v1/transactions", headers, HTTPClient.METHOD_POST, body)
+	var answer: Array = await http.request_completed
+	same(answer[1], HTTPClient.RESPONSE_OK)

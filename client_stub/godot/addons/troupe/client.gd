@@ -74,7 +74,7 @@ func _process(_delta: float) -> void:
 	_receive(now_ms)
 	match TroupeLibrary.client_update(handle, now_ms):
 		_SOCKET_OPEN:
-			_socket = TroupeSocket.dial(_address, tls_options)
+			_dial(now_ms)
 		_SOCKET_CLOSE:
 			_hang_up("", now_ms)
 	_flush()
@@ -99,6 +99,7 @@ func open(address: String, options: Dictionary = {}, cached: TroupeContent = nul
 		if secret == "":
 			return TroupeReply.failure("internal", "Cannot keep a guest's secret in %s." % _SECRETS)
 		options = options.merged({"guest_secret": secret})
+	options = options.merged({"follows_redirects": true})
 	handle = TroupeLibrary.client_create(TroupeJson.write(options), cached.handle if cached else 0)
 	if handle == 0:
 		return TroupeReply.library_failure()
@@ -303,6 +304,15 @@ func _settle(key: Variant, answer: Dictionary) -> void:
 		reply.settle(answer)
 
 
+func _dial(now_ms: float) -> void:
+	var node: String = status().get("node", "")
+	var address := TroupeSocket.at_node(_address, node)
+	if TroupeSocket.parse(address).is_empty():
+		_hang_up('The server named "%s", which is not HOST:PORT.' % node, now_ms)
+	else:
+		_socket = TroupeSocket.dial(address, tls_options)
+
+
 func _receive(now_ms: float) -> void:
 	if _socket == null:
 		return
@@ -394,6 +404,9 @@ func _deliver(news: Dictionary) -> void:
 
 
 func _ends_the_wait(now: Dictionary) -> bool:
+	# A redirect ends a connection with an error, which stays until the character plays.
+	if now.has("node") and now["status"] not in ["lobby", "playing", "closed"]:
+		return false
 	if now["error"] != null:
 		return now["error"] != "token_expired" or now["status"] == "closed"
 	if now["status"] != _wanted_status:

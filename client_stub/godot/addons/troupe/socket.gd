@@ -29,6 +29,14 @@ static func parse(address: String) -> Dictionary[String, String]:
 	return {"scheme": scheme, "host": found.get_string(2).lstrip("[").rstrip("]"), "port": port}
 
 
+## The address with the HOST:PORT of [param node] in place of its own, unless that is empty.
+static func at_node(address: String, node: String) -> String:
+	if node == "":
+		return address
+	var found := RegEx.create_from_string(r"^(\w+://)?[^/]*(.*)").search(address)
+	return found.get_string(1) + node + found.get_string(2)
+
+
 ## [param address] must pass [method parse].
 static func dial(address: String, tls: TLSOptions) -> TroupeSocket:
 	var parts := parse(address)
