@@ -56,6 +56,8 @@ CLI::App& add_load(CLI::App& app, load::LoadOptions& options) {
       ->check(CLI::IsMember(load::scenario_names()))
       ->type_name("NAME")
       ->capture_default_str();
+  command.add_option("--template", options.own_template, "Play this instead of the scenario's")
+      ->type_name("KEY");
   add_number("--bots", options.bots, 1, load::max_bots, "How many; each stores a new character");
   add_number("--seconds", options.seconds, 1, 86'400, "How long to measure");
   add_number("--warm-up-seconds", options.warm_up_seconds, 0, 3600, "How long to play before that");

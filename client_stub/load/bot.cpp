@@ -56,7 +56,7 @@ void Bot::exchange(Tally& tally) {
   if (received == 0) return;
   tally.bytes_received += received;
   ++tally.reads;
-  if (keeps_replica()) observe(tally);
+  observe(tally);
   take_answers(tally);
 }
 
@@ -64,8 +64,11 @@ void Bot::observe(Tally& tally) {
   const Replica& replica = client().replica();
   const Tick tick = replica.tick();
   const Tick before = std::exchange(seen_tick_, tick);
-  if (tick == before) return;
-  if (tick > tally.latest.tick) tally.latest = {tick, Connection::now_ms()};
+  if (tick == before || !is_playing()) return;
+  TickCount& count = tally.ticks[client().boot_id()];
+  if (tick > count.latest.tick) count.latest = {tick, Connection::now_ms()};
+  if (count.first.tick == no_tick) count.first = count.latest;
+  if (!keeps_replica()) return;
   if (tick / ticks_per_second != before / ticks_per_second) {
     ++tally.views_sampled;
     for (const PublicState* state : replica.characters()) {
@@ -94,8 +97,10 @@ void Bot::take_answers(Tally& tally) {
                                       [&](const Pending& sent) { return sent.seq == reply.seq; });
     if (pending == durable_.end()) continue;
     if (!reply.refusal) {
-      ++tally.durable_reply_ms[Connection::now_ms() - pending->sent_ms];
+      auto& times = pending->changes_zone ? tally.zone_change_ms : tally.durable_reply_ms;
+      ++times[Connection::now_ms() - pending->sent_ms];
       tally.item_operations += pending->moves_item ? 1 : 0;
+      item_operations_ += pending->moves_item ? 1 : 0;
       tally.trades += pending->closes_trade ? 1 : 0;
     }
     durable_.erase(pending);
@@ -105,9 +110,10 @@ void Bot::take_answers(Tally& tally) {
 void Bot::play(Tally& tally) {
   Client& client = connection_.client();
   const int64_t now_ms = Connection::now_ms();
-  const Tick unseen_ticks = (now_ms - tally.latest.at_ms) / tick_ms;
-  const Tick due = tally.latest.tick + std::min(unseen_ticks + lead_ticks, max_lead_ticks);
-  if (played_tick_ == no_tick) played_tick_ = due - 1;
+  const Sighting& latest = tally.ticks[client.boot_id()].latest;
+  const Tick unseen_ticks = (now_ms - latest.at_ms) / tick_ms;
+  const Tick due = latest.tick + std::min(unseen_ticks + lead_ticks, max_lead_ticks);
+  if (std::exchange(played_boot_, client.boot_id()) != client.boot_id()) played_tick_ = due - 1;
   if (const Tick skipped = due - max_catch_up_ticks - played_tick_; skipped > 0) {
     tally.skipped_ticks += skipped;
     played_tick_ += skipped;
@@ -117,9 +123,10 @@ void Bot::play(Tally& tally) {
   for (Errand& errand : errands) {
     const bool durable = is_durable(errand.command);
     const bool closes = errand.moves_item && std::holds_alternative<cmd::Accept>(errand.command);
+    const bool enters = std::holds_alternative<cmd::Enter>(errand.command);
     const Result<uint64_t> seq = client.request(std::move(errand.command));
     if (!seq) ++tally.refusals[std::string(name_of(seq.error().code))];
-    if (seq && durable) durable_.push_back({*seq, now_ms, errand.moves_item, closes});
+    if (seq && durable) durable_.push_back({*seq, now_ms, errand.moves_item, closes, enters});
   }
 }
 

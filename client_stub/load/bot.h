@@ -27,6 +27,7 @@ class Bot {
   void quit();
 
   const Client& client() const { return connection_.client(); }
+  uint64_t item_operations() const { return item_operations_; }
   bool keeps_replica() const { return diligence_ != Diligence::skims; }
   bool is_playing() const { return client().status() == ClientStatus::playing; }
   // Why it will never play.
@@ -38,6 +39,7 @@ class Bot {
     int64_t sent_ms = 0;
     bool moves_item = false;
     bool closes_trade = false;
+    bool changes_zone = false;
   };
 
   Bot(std::unique_ptr<Tap> tap, Connection connection, Diligence diligence);
@@ -52,6 +54,8 @@ class Bot {
   std::unique_ptr<Habit> habit_;
   Tick seen_tick_ = no_tick;
   Tick played_tick_ = no_tick;
+  uint64_t played_boot_ = 0;
+  uint64_t item_operations_ = 0;
   std::vector<Pending> durable_;
 };
 

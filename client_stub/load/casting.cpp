@@ -34,27 +34,30 @@ void cast_merchants(std::span<Bot> bots, Random& seeds) {
 }
 
 // They keep to the square that the template scatters them over, so the density holds.
-void cast_wanderers(std::span<Bot> bots, std::string_view template_key, Random& seeds) {
+void cast_wanderers(std::span<Bot> bots, const LoadOptions& options, Random& seeds) {
+  const auto make = options.scenario == "commute" ? make_commuter : make_wanderer;
   for (Bot& bot : bots) {
     const Replica& replica = bot.client().replica();
     const Content& content = *replica.content();
-    const Result<const TemplateDef*> origin = find_template(content, template_key);
+    const Result<const TemplateDef*> origin = find_template(content, options.template_key());
     if (!origin) continue;  // a reload has removed it
-    bot.set_habit(
-        make_wanderer(seeds.next(), {content.zones[replica.zone()].spawn, (*origin)->scatter_mm}));
+    bot.set_habit(make(seeds.next(), {content.zones[replica.zone()].spawn, (*origin)->scatter_mm}));
   }
 }
 
 }  // namespace
 
-void cast_habits(std::span<Bot> bots, const LoadOptions& options) {
+Result<> cast_habits(std::span<Bot> bots, const LoadOptions& options) {
+  if (options.scenario == "commute" && first_door(bots.front().client()) == nullptr)
+    return refuse(Error::not_found, "The scenario commute needs a door in the bots' zone.");
   Random seeds(options.seed);
   const std::span<Bot> active = bots.first(bots.size() * options.active_percent / 100);
   if (options.scenario == "economy") {
     cast_merchants(active, seeds);
   } else {
-    cast_wanderers(active, options.template_key(), seeds);
+    cast_wanderers(active, options, seeds);
   }
+  return {};
 }
 
 }  // namespace troupe::load

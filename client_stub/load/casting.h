@@ -8,6 +8,6 @@
 namespace troupe::load {
 
 // Gives the scenario's habits to the active share of the bots. All must have joined.
-void cast_habits(std::span<Bot> bots, const LoadOptions& options);
+Result<> cast_habits(std::span<Bot> bots, const LoadOptions& options);
 
 }  // namespace troupe::load

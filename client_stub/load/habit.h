@@ -34,6 +34,11 @@ struct Square {
 // its own physics, over hills.
 std::unique_ptr<Habit> make_wanderer(uint64_t seed, const Square& square);
 
+// A wanderer that also enters the first door of its zone, about every 10 s.
+std::unique_ptr<Habit> make_commuter(uint64_t seed, const Square& square);
+// Null if the client's zone has none.
+const FixtureDef* first_door(const Client& client);
+
 // Equips, splits, merges, drops, takes and trades, each round as soon as the last is answered.
 // It first walks to `meeting`. Without a partner it does not trade.
 std::unique_ptr<Habit> make_merchant(uint64_t seed, EntityId partner, const Vec3& meeting);

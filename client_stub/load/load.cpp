@@ -64,7 +64,7 @@ class Swarm {
       if (joined < bots_.size()) TROUPE_TRY(check_joining(joined, progressed_ms));
       if (progress_.is_due()) progress_.show(fmt::format("joined {} of {}", joined, wanted));
     }
-    cast_habits(innocents(), options_);
+    TROUPE_TRY(cast_habits(innocents(), options_));
     for (size_t number = innocents().size(), vandals = 0; number < wanted; ++number) {
       if (!churns(number)) bots_[number].set_habit(make_vandal(vandals++));
     }
@@ -73,19 +73,32 @@ class Swarm {
   }
 
   Measurement play(std::string_view phase, int32_t seconds) {
-    tally_ = {.first = tally_.latest, .latest = tally_.latest};
-    hostile_ = {.latest = hostile_.latest};
+    tally_ = tally_.afresh();
+    hostile_ = hostile_.afresh();
     busy_ms_ = 0;
     const int64_t start_ms = Connection::now_ms();
     int64_t elapsed_ms = 0;
     for (; elapsed_ms < seconds * int64_t{1000}; elapsed_ms = Connection::now_ms() - start_ms) {
       pass();
       if (!progress_.is_due()) continue;
-      progress_.show(fmt::format("{}: {} of {} s, {} connected, tick {}", phase, elapsed_ms / 1000,
-                                 seconds, health_of(innocents()).connected, tally_.latest.tick));
+      progress_.show(fmt::format("{}: {} of {} s, {} connected", phase, elapsed_ms / 1000, seconds,
+                                 health_of(innocents()).connected));
     }
     progress_.clear();
-    return {tally_, health_of(innocents()), hostile_, elapsed_ms, busy_ms_};
+    return {tally_, {}, hostile_, elapsed_ms, busy_ms_};
+  }
+
+  // So that a bot which is between two nodes as the time ends is not taken for lost.
+  Health settle() {
+    cast_ = false;
+    for (Bot& bot : bots_) bot.set_habit(nullptr);
+    const int64_t deadline_ms = Connection::now_ms() + leave_patience_ms;
+    const auto is_settled = [](const Bot& bot) {
+      return bot.failure() || (bot.is_playing() && bot.client().unanswered() == 0);
+    };
+    while (!std::ranges::all_of(innocents(), is_settled) && Connection::now_ms() < deadline_ms)
+      pass();
+    return health_of(innocents());
   }
 
   // Or else their characters would linger, and crowd the next run.
@@ -199,7 +212,8 @@ int run_load(const Credentials& credentials, const LoadOptions& options) {
   }
   swarm.play("warming up", options.warm_up_seconds);
   fmt::print(stderr, "measuring\n");
-  const Measurement measurement = swarm.play("running", options.seconds);
+  Measurement measurement = swarm.play("running", options.seconds);
+  measurement.health = swarm.settle();
   print_report(options, measurement);
   std::fflush(stdout);
   swarm.leave();

@@ -14,6 +14,7 @@ inline constexpr int32_t max_bots = 50'000;
 
 struct LoadOptions {
   std::string scenario = "world";
+  std::string own_template;  // in place of the scenario's
   int32_t bots = 100;
   int32_t seconds = 10;
   int32_t warm_up_seconds = 3;
@@ -23,13 +24,16 @@ struct LoadOptions {
   bool json = false;
 
   // That the bots are made from.
-  std::string template_key() const { return scenario == "hostile" ? "world" : scenario; }
+  std::string template_key() const {
+    if (!own_template.empty()) return own_template;
+    return scenario == "hostile" || scenario == "commute" ? "world" : scenario;
+  }
   // They are the last of the bots.
   int32_t hostile_bots() const { return scenario == "hostile" ? bots / 10 : 0; }
 };
 
 inline std::vector<std::string> scenario_names() {
-  return {"world", "plaza", "twitch", "economy", "hostile"};
+  return {"world", "plaza", "twitch", "economy", "hostile", "commute"};
 }
 
 // How the bot with this number gets into the server.

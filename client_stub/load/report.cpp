@@ -38,14 +38,21 @@ std::vector<Line> lines_of(const LoadOptions& options, const Measurement& measur
   const Health& health = measurement.health;
   const double seconds = ratio(measurement.elapsed_ms, 1000);
   const double client_seconds = seconds * (options.bots - options.hostile_bots());
-  const double tick_rate =
-      ratio(1000 * (tally.latest.tick - tally.first.tick), tally.latest.at_ms - tally.first.at_ms);
+  int64_t ticks = 0;
+  int64_t ticked_ms = 0;
+  for (const auto& [boot, count] : tally.ticks) {
+    ticks += count.latest.tick - count.first.tick;
+    ticked_ms += count.latest.at_ms - count.first.at_ms;
+  }
+  const double tick_rate = ratio(1000 * ticks, ticked_ms);
   const double moving = ratio(tally.visible_moving, tally.views_sampled);
   std::vector<Line> lines = {
       {"scenario", "Scenario", options.scenario},
       {"seconds", "Seconds measured", seconds},
       {"connected", "Bots connected", health.connected},
       {"dropped", "Bots that lost their connection", health.dropped},
+      {"hand_offs", "Moves to another node", health.hand_offs},
+      {"unanswered", "Commands never answered", health.unanswered},
       {"replicas", "Bots with a full replica", health.replicas},
       {"ticks_per_second", "Server ticks a second", tick_rate},
       {"visible", "Others in view", ratio(tally.visible, tally.views_sampled)},
@@ -62,6 +69,7 @@ std::vector<Line> lines_of(const LoadOptions& options, const Measurement& measur
        ratio(tally.writes, client_seconds)},
       {"item_operations_per_second", "Item operations a second",
        ratio(tally.item_operations, seconds)},
+      {"item_operations", "Item operations since joining", health.item_operations},
       {"trades", "Trades completed", tally.trades},
       {"command_ms_p50", "Command to durable reply, median ms",
        percentile(tally.durable_reply_ms, 50)},
@@ -75,6 +83,12 @@ std::vector<Line> lines_of(const LoadOptions& options, const Measurement& measur
        std::lround(ratio(100 * measurement.busy_ms, measurement.elapsed_ms))},
       {"skipped_ticks", "Ticks that a bot was too late to play", tally.skipped_ticks},
   };
+  if (options.scenario == "commute") {
+    lines.insert(
+        lines.end(),
+        {{"zone_change_ms_p50", "Change of zone, median ms", percentile(tally.zone_change_ms, 50)},
+         {"zone_change_ms_p99", "Change of zone, p99 ms", percentile(tally.zone_change_ms, 99)}});
+  }
   if (options.scenario != "hostile") return lines;
   const Tally& hostile = measurement.hostile;
   lines.insert(lines.end(),
@@ -109,7 +123,11 @@ Health health_of(std::span<const Bot> bots) {
   for (const Bot& bot : bots) {
     const ReplicaCounters& counters = bot.client().replica().counters();
     health.connected += bot.is_playing() ? 1 : 0;
-    health.dropped += !bot.is_playing() || bot.client().counters().joins > 1 ? 1 : 0;
+    const ClientCounters& joined = bot.client().counters();
+    health.dropped += !bot.is_playing() || joined.joins > 1 + joined.hand_offs ? 1 : 0;
+    health.item_operations += bot.item_operations();
+    health.hand_offs += joined.hand_offs;
+    health.unanswered += bot.client().unanswered();
     health.replicas += bot.keeps_replica() ? 1 : 0;
     health.hashes_checked += counters.hashes_checked;
     health.mismatches += counters.mismatches;

@@ -11,6 +11,9 @@ namespace troupe::load {
 struct Health {
   uint64_t connected = 0;
   uint64_t dropped = 0;  // lost their connection at least once
+  uint64_t hand_offs = 0;
+  uint64_t unanswered = 0;
+  uint64_t item_operations = 0;
   uint64_t replicas = 0;
   uint64_t hashes_checked = 0;
   uint64_t mismatches = 0;

@@ -14,10 +14,14 @@ struct Sighting {
   int64_t at_ms = 0;
 };
 
-// What all the bots have seen since the measurement began.
-struct Tally {
+struct TickCount {
   Sighting first;
   Sighting latest;
+};
+
+// What all the bots have seen since the measurement began.
+struct Tally {
+  std::map<uint64_t, TickCount> ticks;  // by the boot id, since each node counts its own
 
   uint64_t bytes_received = 0;
   uint64_t reads = 0;  // that gave bytes
@@ -35,7 +39,14 @@ struct Tally {
   uint64_t trades = 0;
   uint64_t skipped_ticks = 0;                    // that a bot was too late to play
   std::map<int64_t, uint64_t> durable_reply_ms;  // how many took each time
-  std::map<std::string, uint64_t> refusals;      // by error code
+  std::map<int64_t, uint64_t> zone_change_ms;
+  std::map<std::string, uint64_t> refusals;  // by error code
+
+  Tally afresh() const {
+    Tally next;
+    for (const auto& [boot, count] : ticks) next.ticks[boot] = {count.latest, count.latest};
+    return next;
+  }
 };
 
 }  // namespace troupe::load

@@ -8,7 +8,6 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
-#include <ctime>
 #include <random>
 #include <thread>
 
@@ -16,6 +15,7 @@
 #include "server/app/backup_schedule.h"
 #include "server/app/content_loader.h"
 #include "server/app/descriptor_budget.h"
+#include "server/app/world_loop.h"
 #include "server/cluster/membership.h"
 #include "server/http/server.h"
 #include "server/http/token.h"
@@ -27,8 +27,6 @@ namespace {
 
 using namespace std::chrono;
 
-// A shorter stall is made up for with quick ticks. After a longer one the rest is let go.
-constexpr milliseconds most_catch_up{2000};
 // With the drain, these keep a stop inside 5 s.
 constexpr milliseconds most_saving{3200};
 constexpr milliseconds most_draining{2000};  // of those, for a node
@@ -66,33 +64,10 @@ void catch_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-Clocks now() {
-  return {duration_cast<milliseconds>(steady_clock::now().time_since_epoch()).count(),
-          duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count()};
-}
-
-// Not the time that passes, or a player would pay for the moments when another process ran.
-int64_t thread_cpu_us() {
-  timespec used{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  return used.tv_sec * 1'000'000 + used.tv_nsec / 1000;
-}
-
 uint64_t random_seed() {
   std::random_device source;
   return uint64_t{source()} << 32 | source();
 }
-
-class Metronome {
- public:
-  void wait_for_tick() {
-    due_ = std::max(due_ + milliseconds(tick_ms), steady_clock::now() - most_catch_up);
-    std::this_thread::sleep_until(due_);
-  }
-
- private:
-  steady_clock::time_point due_ = steady_clock::now();
-};
 
 // Whatever the log's level, and in a form that its reader can parse.
 void say_why_stopping(const LogOptions& options, std::string_view prefix, std::string_view text) {
@@ -161,43 +136,38 @@ void announce(const Settings& settings, const Listener& listener, const http::Se
 }
 
 // Once nothing more can be saved, playing on would only widen the gap between memory and the disk.
-void run_until_signalled_or_halted(Engine& engine, api::Reloader& reloader,
+void run_until_signalled_or_halted(WorldLoop& loop, Engine& engine, api::Reloader& reloader,
                                    BackupSchedule& backups) {
-  const StoreProgress& store = engine.batcher().progress();
-  for (Metronome metronome; !stop_signalled && !store.halted; metronome.wait_for_tick()) {
+  loop.run_until(engine, [&] {
     if (reload_signalled.exchange(false)) {
       reloader.read([](Engine& running, const LoadedContent& loaded) {
         api::put_in_force(running, loaded, server_cause("reload"));
       });
     }
     reloader.poll(engine);
-    const auto started = steady_clock::now();
-    const int64_t cpu_before_us = thread_cpu_us();
-    engine.tick(now());
-    engine.statistics().tick_cpu.add(thread_cpu_us() - cpu_before_us);
-    engine.statistics().ticks.add((steady_clock::now() - started) / microseconds(1));
     backups.tick(engine.world().now);
-  }
+    return stop_signalled || engine.batcher().progress().halted;
+  });
 }
 
 // Gives up after that long, or if the store halts.
-void tick_until(Engine& engine, milliseconds most, const std::function<bool()>& is_done) {
+void tick_until(WorldLoop& loop, Engine& engine, milliseconds most,
+                const std::function<bool()>& is_done) {
   const auto deadline = steady_clock::now() + most;
-  for (Metronome metronome;
-       !is_done() && !engine.batcher().progress().halted && steady_clock::now() < deadline;
-       metronome.wait_for_tick())
-    engine.tick(now());
+  loop.run_until(engine, [&] {
+    return is_done() || engine.batcher().progress().halted || steady_clock::now() >= deadline;
+  });
 }
 
-Result<> stop(Engine& engine, Listener& listener) {
+Result<> stop(WorldLoop& loop, Engine& engine, Listener& listener) {
   const auto deadline = steady_clock::now() + most_saving;
   auto* cluster = cluster::Cluster::of(engine);
   if (cluster != nullptr && cluster->drain())
-    tick_until(engine, most_draining,
+    tick_until(loop, engine, most_draining,
                [&] { return cluster->is_drained() && engine.batcher().is_clean(); });
   engine.begin_shutdown();
   do {
-    engine.tick(now());
+    engine.tick(system_clocks());
     std::this_thread::sleep_for(milliseconds(5));
   } while (!engine.has_stopped() && steady_clock::now() < deadline);
   listener.drain(drain_ms);
@@ -213,9 +183,9 @@ Result<> stop(Engine& engine, Listener& listener) {
 
 // Anyone can cause these, so they get a line a second.
 auto log_failed_handshakes() {
-  return [lines = Allowance(1, 10, now().steady_ms), unsaid = uint64_t{0}](
+  return [lines = Allowance(1, 10, system_clocks().steady_ms), unsaid = uint64_t{0}](
              const Peer& peer, std::string_view why) mutable {
-    if (!lines.take(now().steady_ms)) return void(++unsaid);
+    if (!lines.take(system_clocks().steady_ms)) return void(++unsaid);
     const uint64_t more = std::exchange(unsaid, 0);
     log(Severity::warning, "a connection from {} failed to open: {}{}", peer.address, why,
         more > 0 ? fmt::format(" (and {} more since the last such line)", more) : "");
@@ -243,7 +213,7 @@ Result<> run(Settings& settings) {
   settings.auth.warn = [](const std::string& text) { write_log(Severity::warning, text); };
   const auto authenticator = make_authenticator(settings.auth);
   TROUPE_TRY(authenticator);
-  settings.store.now_ms = now().wall_ms;
+  settings.store.now_ms = system_clocks().wall_ms;
   settings.store.backup = newest_backup(settings.backups);
   settings.store.warn = [](const std::string& text) { write_log(Severity::error, text); };
   const auto store =
@@ -253,7 +223,9 @@ Result<> run(Settings& settings) {
   TROUPE_TRY(store);
   const auto writer = (*store)->open_writer(settings.node.name);
   TROUPE_TRY(writer);
+  WorldLoop loop;
   EngineOptions options{settings.limits, settings.crowd, random_seed(), thread_cpu_us};
+  options.wake = loop.waker();
   Node& self = settings.node;
   if (self.address.empty()) self.address = to_string((*listener)->endpoint());
   if (self.admin.empty()) self.admin = to_string(settings.admin);
@@ -272,9 +244,9 @@ Result<> run(Settings& settings) {
   TROUPE_TRY(admin_token);
 
   (*authenticator)->start_threads();
-  StoreQueue queue(**writer, (*store)->queries());
+  StoreQueue queue(**writer, (*store)->queries(), loop.waker());
   queue.start_threads();
-  Engine engine(*pack, options, *start, now(), **listener, queue, **authenticator);
+  Engine engine(*pack, options, *start, system_clocks(), **listener, queue, **authenticator);
   api::Reloader reloader(
       [folder = settings.content_folder] { return load_content_apart(folder, stop_signalled); },
       [&] { return read_credentials_again(**listener, **authenticator); });
@@ -291,12 +263,12 @@ Result<> run(Settings& settings) {
   if (auto* cluster = cluster::Cluster::of(engine)) {
     if (settings.admin.port == 0 && self.admin == to_string(settings.admin))
       cluster->set_admin(to_string((*admin)->endpoint()));
-    tick_until(engine, most_settling, [&] { return cluster->is_settled(); });
+    tick_until(loop, engine, most_settling, [&] { return cluster->is_settled(); });
   }
   announce(settings, **listener, **admin, *pack);
-  run_until_signalled_or_halted(engine, reloader, backups);
+  run_until_signalled_or_halted(loop, engine, reloader, backups);
   begin_stopping(0);
-  TROUPE_TRY(stop(engine, **listener));
+  TROUPE_TRY(stop(loop, engine, **listener));
   all_saved = true;
   log(Severity::info, "saved and stopped");
   return {};

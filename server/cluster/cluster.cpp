@@ -8,6 +8,7 @@ namespace troupe::cluster {
 namespace {
 
 constexpr int64_t acknowledgement_patience_ms = 2000;
+constexpr Tick ticks_between_lone_polls = 5;
 constexpr auto hint_kinds = std::to_array<const char*>(
     {"ban", "tokens", "account closed", "source renamed", "announcement"});
 constexpr auto relay_kinds =
@@ -236,7 +237,8 @@ void Cluster::end_tick() {
   const bool awaits_content = engine_.latest_pack().whole_hash != engine_.pack().whole_hash;
   porter_.end_tick(!awaits_content && !engine_.is_stopping());
   chests_.end_tick();
-  mailbox_.poll();
+  // A lone node gets no letter but a newcomer's first.
+  if (world_.sharing.has_peers || world_.tick % ticks_between_lone_polls == 0) mailbox_.poll();
   // Others' commits reach the streams too.
   if (world_.sharing.has_peers) engine_.batcher().store().wake_watcher();
   if (!is_beating_ && world_.now.steady_ms >= beat_due_ms_ && !engine_.batcher().progress().failure)

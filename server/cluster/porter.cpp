@@ -126,11 +126,13 @@ Venue Porter::venue_of(const CharacterPtr& character) {
 bool Porter::promise(Promise promise) {
   Character* character = promise.character.get();
   if (character == nullptr || character->is_promised || character->is_lent ||
-      character->is_borrowed || promises_.size() >= max_promises)
+      character->is_borrowed || promises_.size() >= max_promises ||
+      promises_.contains(character->record.name.folded))
     return false;
   character->is_promised = true;
   promise.until_ms = world_.now.steady_ms + promise_ms;
-  return promises_.try_emplace(character->record.name.folded, std::move(promise)).second;
+  promises_.emplace(character->record.name.folded, std::move(promise));
+  return true;
 }
 
 bool Porter::keep(const Promise& promise, bool may_lend) {

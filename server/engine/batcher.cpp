@@ -83,8 +83,8 @@ void Batcher::catch_up() {
   world_.is_saving = !failure;
   reserve_ids();
 
-  // One that a callback adds waits for the next tick, as promised.
-  for (size_t left = waiting_.size(); left > 0 && waiting_.front().first <= committed(); --left) {
+  // One that a callback adds waits for the next call, as promised.
+  for (size_t left = waiting_.size(); left > 0 && has_due_callback(); --left) {
     const std::function<void()> callback = std::move(waiting_.front().second);
     waiting_.pop_front();
     callback();

@@ -1,6 +1,6 @@
-// The world changes in memory at once, and the disk follows. A tick's changes form one batch, and
-// batches commit whole and in order, so after a crash the database is the world as it was at the
-// end of some tick.
+// The world changes in memory at once, and the disk follows. A batch is sealed at the end of each
+// tick, and after any work between two. Batches commit whole and in order, so after a crash the
+// database is the world as it was at one of those moments.
 //
 // That order also makes one number enough to say what may be revealed. A reply can depend on any
 // earlier change, another player's too, so it waits for the barrier: the batch that holds the
@@ -21,9 +21,12 @@ class Batcher {
  public:
   Batcher(World& world, StoreQueue& queue, const Limits& limits);
 
-  // At the start of a tick: hears from the store, and runs the callbacks that were waiting.
+  // Hears from the store, and runs the callbacks that were waiting.
   void catch_up();
-  // At its end. While the disk is failing, changes gather in the open batch instead, so that an
+  bool has_due_callback() const {
+    return !waiting_.empty() && waiting_.front().first <= committed();
+  }
+  // While the disk is failing, changes gather in the open batch instead, so that an
   // outage of any length queues each character once, and not once a tick.
   void seal();
 
@@ -39,7 +42,7 @@ class Batcher {
   // Counts a command of this tick towards that limit.
   void count_operation() { ++open_operations_; }
 
-  // These go into the open batch, so they are stored with this tick's changes or not at all.
+  // These go into the open batch, so they are stored with its other changes or not at all.
   void keep(KeptAnswer answer) { open_.answers.push_back(std::move(answer)); }
   void keep(Ban ban) { open_.bans.push_back(std::move(ban)); }
   void keep(StaffToken token) { open_.tokens.push_back(std::move(token)); }
@@ -51,7 +54,7 @@ class Batcher {
   void keep(SharedPack pack) { open_.packs = {std::move(pack)}; }
   void discard_letter(uint64_t id) { open_.read_letters.push_back(id); }
 
-  // Calls back in a later tick, once all that has happened so far is on disk.
+  // Calls back in a later catch_up(), once all that has happened so far is on disk.
   void after_commit(std::function<void()> callback);
 
   // For queries and the directory. A query sees every sealed batch, but not the open one.

@@ -20,6 +20,7 @@ Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& sta
                Authenticator& authenticator)
     : limits_(options.limits),
       cpu_clock_(options.cpu_clock),
+      wake_(options.wake),
       wall_clock_(now, start.saved_ms),
       transport_(transport),
       authenticator_(authenticator),
@@ -56,17 +57,37 @@ Engine::Engine(Pack pack, const EngineOptions& options, const StartingState& sta
   }
 }
 
-void Engine::tick(const Clocks& now) {
-  scripts_.begin_tick();
-  begin_tick(world_, wall_clock_.read(now));
-  sessions_.remove_leavers();
-  bans_.date();
+void Engine::catch_up(const Clocks& now) {
+  const bool begins_tick = !std::exchange(has_begun_tick_, true);
+  world_.now = wall_clock_.read(now);
+  if (begins_tick) {
+    scripts_.begin_tick();
+    begin_tick(world_, world_.now);
+    sessions_.remove_leavers();
+    bans_.date();
+    tasks_.begin_tick();
+  }
   batcher_.catch_up();
-  fairness_.begin_tick(world_.now.steady_ms, batcher_.committed());
-  peers_->begin_tick();
+  if (begins_tick) peers_->begin_tick();
   switch_when_ready();
   tasks_.run(stopping_);
   registrar_.tick();
+}
+
+void Engine::attend(const Clocks& now) {
+  // Whatever is refused tries again, and ticks set the pace of that.
+  if (batcher_.progress().failure) return;
+  catch_up(now);
+  batcher_.seal();
+  sessions_.send_stored();
+  transport_.flush();
+  if (batcher_.has_due_callback()) wake_();
+}
+
+void Engine::tick(const Clocks& now) {
+  catch_up(now);
+  has_begun_tick_ = false;
+  fairness_.begin_tick(world_.now.steady_ms, batcher_.committed());
   sweeper_.tick();
   authenticator_.poll();
   transport_.poll(sessions_);
@@ -85,11 +106,15 @@ void Engine::tick(const Clocks& now) {
   sessions_.keep_notices_of_lingerers();
   forget_news(world_);
   sessions_.flush();
+  transport_.flush();
   if (world_.tick % ticks_per_second == 0) registry_.evict_clean();
+  if (batcher_.has_due_callback()) wake_();
 }
 
 bool Engine::post(Task task, TaskQueue::Kind kind) {
-  return tasks_.post(kind, [this, task = std::move(task)] { task(*this); });
+  if (!tasks_.post(kind, [this, task = std::move(task)] { task(*this); })) return false;
+  wake_();
+  return true;
 }
 
 // The server runs one content, and a frame can be read only with the content that it was made for.

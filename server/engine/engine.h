@@ -20,7 +20,8 @@ struct EngineOptions {
   size_t crowd = 0;
   uint64_t seed = 0;  // for what is random in the world, and for the boot id
   CpuClock cpu_clock;
-  ScriptLog script_log;  // in place of the server's own
+  ScriptLog script_log;                // in place of the server's own
+  std::function<void()> wake = [] {};  // from any thread, when attend() has work
   // For a node of a cluster. It may keep the engine, but not use it before the first tick.
   std::function<std::unique_ptr<Peers>(Engine&)> make_peers;
 };
@@ -34,11 +35,13 @@ class Engine {
   Engine(Pack pack, const EngineOptions& options, const StartingState& start, const Clocks& now,
          Transport& transport, StoreQueue& store, Authenticator& authenticator);
 
-  // Never waits.
   void tick(const Clocks& now);
+  // Between two ticks: runs tasks, takes the store's answers, and sends what has waited for the
+  // disk. To the world this is the start of the next tick, before its commands.
+  void attend(const Clocks& now);
 
-  // From any thread. The task runs before the commands of a tick: the next, unless tasks have used
-  // up their share. Gives false, and drops the task, if too many are waiting.
+  // From any thread. The task runs as soon as tasks have any of their share of a tick left. Gives
+  // false, and drops the task, if too many are waiting.
   bool post(Task task, TaskQueue::Kind kind = TaskQueue::Kind::plain);
 
   // For a task to call. The pack comes into force once the players have downloaded it, which for a
@@ -74,12 +77,14 @@ class Engine {
   const Pack& pack() const { return publisher_.pack(); }
 
  private:
+  void catch_up(const Clocks& now);
   void switch_when_ready();
   void put_in_force(Pack pack);
   void send_everyone_away();
 
   Limits limits_;
   CpuClock cpu_clock_;
+  std::function<void()> wake_;
   WallClock wall_clock_;
   Statistics statistics_;
   Transport& transport_;
@@ -101,6 +106,7 @@ class Engine {
   TaskQueue tasks_;
   int64_t switch_by_ms_ = 0;
   std::vector<std::function<void()>> after_switch_;
+  bool has_begun_tick_ = false;
   bool stopping_ = false;
   bool stopped_playing_ = false;
 };

@@ -193,26 +193,35 @@ void Logins::join(Session& session, const msg::Join& join) {
 // It must get its own character, and neither make another nor send its requests to a namesake.
 void Logins::follow_rename(const Session& session, const msg::Join& join, const Name& name,
                            const Result<CharacterPtr>& named) {
-  const auto found = [this, connection = session.connection,
-                      join](const Result<CharacterPtr>& character) {
+  const auto found = [this, connection = session.connection, join](
+                         const std::string& now_named, const Result<CharacterPtr>& character) {
     Session* joiner = sessions_.find(connection);
     // One that has played is not made anew, which would bring back what was erased.
     if (joiner != nullptr && !character && character.error().code == Error::not_found &&
         join.create && join.next_notice == 0) {
       joiner->queue.push_front(
           {.arrival = {join}, .came_ms = world_.now.steady_ms, .creates = true});
-    } else {
-      finish_join(connection, join, character, false);
+      return;
     }
+    msg::Join renamed = join;
+    renamed.name = now_named;
+    finish_join(connection, renamed, character, false);
   };
+  // A nonce alone proves nothing across accounts, since a client may use one for every login.
+  const std::string within = join.next_notice != 0 ? "" : session.account;
   batcher_.store().ask<std::optional<CharacterSummary>>(
-      [account = session.account, name, nonce = join.nonce](Queries& store) {
-        return store.renamed_from(account, name.folded, nonce);
+      [within, name, nonce = join.nonce](Queries& store) {
+        return store.renamed_from(within, name.folded, nonce);
       },
-      [this, name, named, found](const Result<std::optional<CharacterSummary>>& renamed) {
-        if (!renamed) return found(Refused(renamed.error()));
-        if (!*renamed && !named) return found(named);
-        registry_.find(*renamed ? (*renamed)->name.text : name.text, found);
+      [this, account = session.account, name, named,
+       found](const Result<std::optional<CharacterSummary>>& renamed) {
+        if (!renamed) return found(name.text, Refused(renamed.error()));
+        if (!*renamed && !named) return found(name.text, named);
+        if (*renamed && (*renamed)->account != account)
+          return found(name.text,
+                       refuse(Error::not_yours, "{} belongs to another account.", name.text));
+        const std::string& now_named = *renamed ? (*renamed)->name.text : name.text;
+        registry_.find(now_named, std::bind_front(found, now_named));
       });
 }
 

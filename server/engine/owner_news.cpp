@@ -68,7 +68,10 @@ class Teller {
     std::vector<SheetUpdate> parts =
         split_to_fit(sheet_update_for(*world_.content, *play_.character, news, world_.tick));
     play_.sheet_in_parts |= parts.size() > 1;
-    for (SheetUpdate& part : parts) hold(std::move(part));
+    // It shows only its own character. So a backend's change, which was answered when its batch was
+    // stored, never waits for a later one.
+    const uint64_t batch = play_.character->unsaved ? barrier_ : play_.character->saved_in;
+    for (SheetUpdate& part : parts) bytes_ += outbox_.hold(batch, std::move(part));
   }
 
   void tell_trade() {

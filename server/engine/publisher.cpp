@@ -92,6 +92,7 @@ void Publisher::publish(Sessions& sessions) {
     prefetch_ahead(rest);
     Session& session = *rest.front();
     if (!session.play) {
+      session.lacks_frame = false;
       session.outbox.release(batcher_.committed());
       continue;
     }
@@ -121,7 +122,8 @@ void Publisher::publish(Session& session) {
   const bool sheet_first =
       !session.payer.playing && play.sheet_in_parts && outbox.is_delivering_bulk();
   const bool framed = has_content && !sheet_first && write_frame(session);
-  if (framed || (has_content && sheet_first)) outbox.release(batcher_.committed());
+  session.lacks_frame = !framed && !(has_content && sheet_first);
+  if (!session.lacks_frame) outbox.release(batcher_.committed());
 
   // These reveal nothing stored. They follow what is already due, and overtake what is not.
   const auto send = [&](const ServerMessage& message) {

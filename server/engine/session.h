@@ -83,6 +83,7 @@ struct Session {
   bool joining = false;
   bool listing = false;
   std::optional<Play> play;
+  bool lacks_frame = false;  // that what is held must follow
 
   bool gone = false;  // the peer has closed
   std::optional<msg::Closed> closing;

@@ -180,7 +180,8 @@ void Sessions::detach(Session& session) {
 void Sessions::leave(Character& character) {
   // It goes as soon as it is back.
   if (character.is_lent) {
-    lingering_until_ms_.at(character.record.id).second = world_.now.steady_ms;
+    if (character.is_player())
+      lingering_until_ms_.at(character.record.id).second = world_.now.steady_ms;
     return;
   }
   log(Severity::info, "{} left", character.name());
@@ -337,6 +338,8 @@ void Sessions::write(const Session& session) {
 }
 
 void Sessions::flush() {
+  waiting_for_disk_.clear();
+  sent_through_batch_ = batcher_.committed();
   size_t kept = 0;
   for (size_t index = 0; index < in_order_.size(); ++index) {
     if (index + 2 < in_order_.size()) {
@@ -348,10 +351,22 @@ void Sessions::flush() {
       sessions_.erase(sessions_.find(session->connection));
     } else {
       in_order_[kept++] = session;
+      if ((session->outbox.is_holding() || session->closing) && !session->lacks_frame)
+        waiting_for_disk_.push_back(session);
     }
   }
   in_order_.resize(kept);
   if (write_.capacity() > kept_write_bytes) write_ = Bytes();
+}
+
+void Sessions::send_stored() {
+  if (std::exchange(sent_through_batch_, batcher_.committed()) == batcher_.committed()) return;
+  std::erase_if(waiting_for_disk_, [&](Session* session) {
+    session->outbox.release(batcher_.committed());
+    // The tick removes it, as it does one whose peer has gone.
+    session->gone = flush(*session);
+    return session->gone || (!session->outbox.is_holding() && !session->closing);
+  });
 }
 
 bool Sessions::flush(Session& session) {

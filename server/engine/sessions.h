@@ -58,6 +58,8 @@ class Sessions final : public Transport::Handler {
   void keep_notices_of_lingerers();
   // At its end: the one write to each connection, and the closes that are due.
   void flush();
+  // Between ticks: the same for those whose news has reached the disk since.
+  void send_stored();
 
  private:
   // Kept for a client that has lost its connection, for as long as it may try to resume.
@@ -88,6 +90,8 @@ class Sessions final : public Transport::Handler {
   std::map<CharacterId, ConnectionId> players_;
   std::map<CharacterId, std::pair<CharacterPtr, int64_t>> lingering_until_ms_;
   std::map<CharacterId, Absence> absences_;
+  std::vector<Session*> waiting_for_disk_;  // as of the last flush
+  uint64_t sent_through_batch_ = 0;
   Bytes write_;
 };
 

@@ -32,7 +32,7 @@ void TaskQueue::run_next(Kind kind) {
 }
 
 void TaskQueue::run(bool stopping) {
-  share_.begin_tick(batcher_.committed());
+  share_.on_commit(batcher_.committed());
   std::unique_lock lock(mutex_);
   size_t probes = line(Kind::probe).size();
   size_t plain = line(Kind::plain).size();

@@ -25,7 +25,8 @@ class TaskQueue {
 
   // From any thread. Gives false, and drops the task, if too many of its kind are waiting.
   bool post(Kind kind, Task task);
-  // Once a tick. Those of one kind run in order. One that is posted meanwhile waits for the next.
+  void begin_tick() { share_.begin_tick(); }
+  // Those of one kind run in order. One that is posted meanwhile waits for the next call.
   void run(bool stopping);
 
  private:

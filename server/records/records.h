@@ -312,7 +312,7 @@ struct SharedPack {
   std::function<std::string()> compile;  // called by the store's thread, since it is dear
 };
 
-// All that one tick stores. It commits whole or not at all.
+// All that a tick stores, or the work between two. It commits whole or not at all.
 struct Batch {
   uint64_t number = 0;  // from 1 in each writer's life
   int64_t at_ms = 0;  // a time that has surely come, which the next start checks its clock against

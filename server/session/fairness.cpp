@@ -58,7 +58,8 @@ Fairness::Fairness(const Limits& limits) : limits_(limits), share_(heavy_units_p
 
 void Fairness::begin_tick(int64_t now_ms, uint64_t committed_batch) {
   now_ms_ = now_ms;
-  share_.begin_tick(committed_batch);
+  share_.begin_tick();
+  share_.on_commit(committed_batch);
   if (now_ms - swept_ms_ >= 1000) forget_the_rested();
 }
 

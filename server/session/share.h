@@ -25,8 +25,8 @@ class Share {
  public:
   explicit Share(int64_t units_per_tick) : size_(units_per_tick) {}
 
-  void begin_tick(uint64_t committed_batch) {
-    spent_ = std::clamp<int64_t>(spent_ - size_, 0, max_debt_ticks * size_);
+  void begin_tick() { spent_ = std::clamp<int64_t>(spent_ - size_, 0, max_debt_ticks * size_); }
+  void on_commit(uint64_t committed_batch) {
     for (; !writing_.empty() && writing_.front().first <= committed_batch; writing_.pop_front())
       unwritten_rows_ -= writing_.front().second;
   }

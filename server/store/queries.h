@@ -73,7 +73,8 @@ class Queries {
   virtual Result<std::vector<CharacterSummary>> characters_of(std::string_view account) = 0;
   virtual Result<std::vector<HeldItem>> chest_items_of(std::string_view account) = 0;
   virtual Result<std::vector<std::string>> former_names_of(CharacterId character) = 0;
-  // The account's character that once had this name, and has been played under this nonce.
+  // The account's character that once had this name, and has been played under this nonce. An empty
+  // account is any.
   virtual Result<std::optional<CharacterSummary>> renamed_from(std::string_view account,
                                                                std::string_view folded_name,
                                                                uint64_t nonce) = 0;

@@ -53,6 +53,13 @@ void StoreQueue::release(std::vector<Claim> claims) {
   push(writes_, Call{[this, claims = std::move(claims)] { return writer_.release(claims); }});
 }
 
+void StoreQueue::complete(std::function<void()> completion) {
+  std::unique_lock lock(mutex_);
+  completions_.push_back(std::move(completion));
+  lock.unlock();
+  wake_();
+}
+
 void StoreQueue::set_stalled(std::optional<Refusal> why) {
   if (progress_.failure && !stalled_) return;
   stalled_ = why.has_value();
@@ -90,7 +97,7 @@ void StoreQueue::watch(std::function<void(Queries&)> watcher) {
 void StoreQueue::wake_watcher() {
   const std::lock_guard lock(mutex_);
   watcher_is_due_ = true;
-  if (watcher_) wakeup_.notify_all();
+  if (watcher_) reader_wakeup_.notify_one();
 }
 
 bool StoreQueue::read() {
@@ -108,7 +115,7 @@ bool StoreQueue::read() {
   Read next = std::move(reads_.front());
   reads_.pop_front();
   lock.unlock();
-  push(completions_, std::bind_front(std::move(next.done), queries_.in_snapshot(next.run)));
+  complete(std::bind_front(std::move(next.done), queries_.in_snapshot(next.run)));
   return true;
 }
 
@@ -143,7 +150,7 @@ Written<> StoreQueue::commit_group() {
   size_t operations = 0;
   for (const Batch& batch : group_) operations += operations_in(batch);
   const uint64_t last = std::exchange(group_, {}).back().number;
-  push(completions_, [this, operations, took_us, last] {
+  complete([this, operations, took_us, last] {
     TROUPE_ASSERT(progress_.committed < last && last <= submitted_ && !progress_.halted);
     TROUPE_ASSERT(operations <= progress_.waiting_operations);
     progress_.commits.add(took_us);
@@ -153,7 +160,7 @@ Written<> StoreQueue::commit_group() {
   });
   const std::lock_guard lock(mutex_);
   committed_ = last;
-  wakeup_.notify_all();
+  if (has_due_read()) reader_wakeup_.notify_one();
   return {};
 }
 
@@ -163,7 +170,7 @@ Written<> StoreQueue::make_call() {
   Written<> made = call_->run();
   if (!made && made.error().kind == WriteFailure::Kind::retry) return made;
   const bool fenced = !made && made.error().kind == WriteFailure::Kind::fenced;
-  push(completions_, [this, done = std::move(call_->done), made, fenced] {
+  complete([this, done = std::move(call_->done), made, fenced] {
     if (!fenced) progress_.failure.reset();
     if (done) done(made.map_error(refusal_for));
   });
@@ -180,7 +187,7 @@ bool StoreQueue::write(int64_t now_ms) {
     // Upkeep that fails loses nothing, and is tried again in a second.
     const Result<uint64_t> wal_bytes = writer_.maintain(std::min<int64_t>(now_ms, expiry_ms_));
     if (wal_bytes) {
-      push(completions_, [this, bytes = *wal_bytes] { progress_.wal_bytes = bytes; });
+      complete([this, bytes = *wal_bytes] { progress_.wal_bytes = bytes; });
     } else if (wal_bytes.error().code == Error::not_found && !failed_ms_) {
       release({});  // a write that fails makes even an idle server say so
     }
@@ -196,8 +203,8 @@ bool StoreQueue::write(int64_t now_ms) {
   }
   // Later batches build on a rejected one, so it cannot be skipped, and none of them can be stored.
   halted_ = written.error().kind != WriteFailure::Kind::retry;
-  push(completions_, [this, failure = refusal_for(written.error()), halted = halted_,
-                      in_call = call_.has_value()] {
+  complete([this, failure = refusal_for(written.error()), halted = halted_,
+            in_call = call_.has_value()] {
     retrying_a_call_ = in_call;
     stalled_ = false;
     progress_.failure = failure;
@@ -213,14 +220,15 @@ void StoreQueue::start_threads() {
     while (!stop.stop_requested()) {
       if (write(wall_clock_ms())) continue;
       std::unique_lock lock(mutex_);
-      wakeup_.wait_for(lock, stop, idle_wait, [this] { return !failed_ms_ && !writes_.empty(); });
+      writer_wakeup_.wait_for(lock, stop, idle_wait,
+                              [this] { return !failed_ms_ && !writes_.empty(); });
     }
   });
   reading_thread_ = std::jthread([this](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
       if (read()) continue;
       std::unique_lock lock(mutex_);
-      wakeup_.wait(lock, stop, [this] { return has_due_read() || has_due_watcher(); });
+      reader_wakeup_.wait(lock, stop, [this] { return has_due_read() || has_due_watcher(); });
     }
   });
 }

@@ -1,4 +1,4 @@
-// The world never waits for the disk. It leaves work here, and finds the results in a later tick.
+// The world never waits for the disk. It leaves work here, and is woken for the results.
 //
 // Writes go one at a time, but a commit takes the waiting batches from behind any directory calls
 // too, so nothing splits a group and a slow disk costs one flush for many ticks. That is safe
@@ -33,7 +33,10 @@ struct StoreProgress {
 
 class StoreQueue {
  public:
-  StoreQueue(Writer& writer, Queries& queries) : writer_(writer), queries_(queries) {}
+  // Either thread calls `wake` when poll() has something new.
+  StoreQueue(
+      Writer& writer, Queries& queries, std::function<void()> wake = [] {})
+      : writer_(writer), queries_(queries), wake_(std::move(wake)) {}
 
   // For the world's thread. Each `done` runs inside a later poll().
   void submit(Batch batch);
@@ -99,10 +102,12 @@ class StoreQueue {
   }
   template <class List>
   void push(List& list, typename List::value_type entry) {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     list.push_back(std::move(entry));
-    wakeup_.notify_all();
+    lock.unlock();
+    (std::is_same_v<List, decltype(reads_)> ? reader_wakeup_ : writer_wakeup_).notify_one();
   }
+  void complete(std::function<void()> completion);
   bool has_due_read() const { return !reads_.empty() && reads_.front().after_batch <= committed_; }
   bool has_due_watcher() const { return watcher_is_due_ && watcher_; }
   bool take_write();
@@ -111,6 +116,7 @@ class StoreQueue {
 
   Writer& writer_;
   Queries& queries_;
+  std::function<void()> wake_;
 
   // The world's thread only.
   StoreProgress progress_;
@@ -123,7 +129,8 @@ class StoreQueue {
 
   // Under the mutex.
   std::mutex mutex_;
-  std::condition_variable_any wakeup_;
+  std::condition_variable_any writer_wakeup_;
+  std::condition_variable_any reader_wakeup_;
   std::deque<Write> writes_;
   std::deque<Read> reads_;
   uint64_t committed_ = 0;

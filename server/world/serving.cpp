@@ -51,7 +51,9 @@ void serve_zone(World& world, Zone& zone, const StoredZones& stored, bool goes_o
   zone.announced = false;
   zone.last_played = world.tick;
   world.has_unannounced_zones = true;
-  for (const auto& [entity, character] : zone.characters) character->presence->news.zone = true;
+  // Their timers stood still while they waited, and their clients counted on.
+  for (const auto& [entity, character] : zone.characters)
+    character->presence->news.zone = character->presence->news.sheet = true;
 }
 
 void withdraw_zone(World& world, Zone& zone) {

@@ -42,6 +42,8 @@ class Transport {
   virtual size_t unsent_bytes(ConnectionId connection) const = 0;
   // Sends what it can of the rest for up to a second, then closes.
   virtual void close(ConnectionId connection) = 0;
+  // Until this, a transport may gather what it is given.
+  virtual void flush() {}
 };
 
 }  // namespace troupe

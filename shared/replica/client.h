@@ -105,6 +105,9 @@ class Client {
   // The server's time as the quickest frames tell it, in ms: tick T is at T * tick_ms.
   int64_t server_time_ms(int64_t now_ms) const { return state_.timing.server_time_ms(now_ms); }
 
+  // Names the life of the server whose ticks the replica counts. 0 before the first welcome.
+  uint64_t boot_id() const { return state_.boot_id.value_or(0); }
+
   // The content of the replica, to cache or share. Nothing before the first welcome.
   const std::optional<Pack>& pack() const { return state_.pack; }
   const Replica& replica() const { return state_.view; }

@@ -62,7 +62,8 @@ struct ClientCounters {
   uint64_t bytes_received = 0;
   uint64_t frame_bytes = 0;  // of those, the payloads of frames
   uint64_t bytes_sent = 0;
-  uint64_t joins = 0;  // 1 after the first; each reconnect adds one
+  uint64_t joins = 0;      // 1 after the first; each reconnect adds one
+  uint64_t hand_offs = 0;  // of those, the ones that followed the character to another node
   uint64_t resent = 0;
   uint64_t resyncs = 0;  // asked for after a hash did not match
   uint64_t notices_dropped = 0;

@@ -250,7 +250,7 @@ Result<> ClientState::on(const msg::Welcome& message) {
   created = created || message.created;
   if (boot_id && boot_id != message.boot_id)
     requests.on_new_server(std::max<Tick>(view.tick(), 0), was_handed_off);
-  was_handed_off = false;
+  if (std::exchange(was_handed_off, false)) ++counters.hand_offs;
   boot_id = message.boot_id;
   if (std::exchange(next_notice, message.next_notice) != message.next_notice) {
     raise(verbs.on_forgotten());

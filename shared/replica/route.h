@@ -21,7 +21,6 @@ class Route {
     others_ = std::move(addresses);
     // The node that tells is not in its own list, and may be the only one that is alive.
     if (!node_.empty()) others_.push_back(node_);
-    failures_ = 0;
   }
   // Gives false once nodes keep passing the client on, so that it waits before the next.
   bool on_redirect(std::string address) {
@@ -29,7 +28,10 @@ class Route {
     node_ = std::move(address);
     return ++redirects_ <= most_in_a_row;
   }
-  void on_playing() { redirects_ = 0; }
+  void on_playing() {
+    redirects_ = 0;
+    failures_ = 0;
+  }
   // The game's own address comes last, since it may be that of the node which has just failed.
   void on_failure() {
     const std::string failed = std::move(node_);

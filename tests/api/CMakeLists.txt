@@ -26,8 +26,8 @@ foreach(suite IN LISTS suites)
   api_test(api_${name} ${name} sqlite)
 endforeach()
 
-# Its leases run on real time, which a node that is starved of CPU would rightly lose.
-set_tests_properties(api_cluster PROPERTIES RUN_SERIAL ON)
+# Their leases run on real time, which a node that is starved of CPU would rightly lose.
+set_tests_properties(api_cluster api_failover PROPERTIES RUN_SERIAL ON)
 
 # Those that use the store most run on both. Sanitizers see its code in `store` and `api_postgres`.
 if(NOT TROUPE_SANITIZE)

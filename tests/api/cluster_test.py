@@ -1,53 +1,10 @@
-"""Three real nodes on one real PostgreSQL."""
+"""What three nodes share, while nothing fails."""
 
-import os
-import random
-import shutil
-import signal
-import threading
-import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPException
 
-import contract
-from programs import Postgres, Server, ServerTest, eventually, grant, items, transfer, troupe, units
-
-ROUNDS = int(os.environ.get("TROUPE_TEST_ROUNDS", 3))
-HOMES = {"a": "village", "b": "arena", "c": "highlands"}
-
-
-def teleport(name, zone):
-    return {"op": "teleport", "character": name, "zone": zone}
-
-
-class ClusterTest(ServerTest):
-    def setUp(self):
-        self.postgres = Postgres("fsync=off")
-        self.addCleanup(self.postgres.close)
-        self.addCleanup(self.audit)
-        self.content = shutil.copytree(contract.ROOT / "content", self.folder() / "content")
-        self.nodes = {}
-        for name, zone in HOMES.items():
-            flags = ["--node", name, "--zones", zone, "--content", self.content]
-            self.nodes[name] = Server(self.folder(), flags, {
-                "TROUPE_DATABASE": self.postgres.url(), "TROUPE_ADMIN_TOKEN": "t" * 32})
-            self.nodes[name].start()
-            self.addCleanup(self.nodes[name].stop, signal.SIGKILL)
-        self.a, self.b, self.c = self.nodes.values()
-        eventually(lambda: all(self.holder(zone) == name for name, zone in HOMES.items()))
-
-    def audit(self):
-        audit = troupe("audit", "--database", self.postgres.url())
-        self.assertEqual(audit.returncode, 0, audit.stdout + audit.stderr)
-
-    def holder(self, zone, asked=None):
-        nodes = (asked or self.a).get("/v1/nodes").must()["nodes"]
-        return next((node["name"] for node in nodes if zone in node["zones"]), None)
-
-    def players(self, asked=None):
-        return {node["name"]: node["players"]
-                for node in (asked or self.a).get("/v1/nodes").must()["nodes"]}
+from nodes import ClusterTest, teleport
+from programs import eventually, grant, items, transfer, units
 
 
 class Playing(ClusterTest):
@@ -158,97 +115,29 @@ class Sharing(ClusterTest):
         # A letter between nodes may name it until that is read.
         eventually(is_gone)
 
+    def test_messages_and_announcements_reach_every_node(self):
+        ann, bob = self.a.join("Ann"), self.a.join("Bob")
+        self.a.do(teleport("Bob", "arena"))
+        eventually(lambda: self.players()["b"] == 1)
+        self.add_content("[property]\nseen = { on = 'zone', type = 'int' }")
+        self.c.post("/v1/announcements", {"text": "Hello"}).must()
+        self.c.do({"op": "message", "to": "all", "topic": "news", "data": 1})
 
-class Failing(ClusterTest):
-    def test_the_players_of_a_dead_or_hung_node_resume_within_ten_seconds(self):
-        ann = self.a.join("Ann")
-        ann.must("equip robe")
-        for how in signal.SIGKILL, signal.SIGSTOP:
-            name = self.holder("village", self.c)
-            victim = self.nodes.pop(name)
-            other = next(iter(self.nodes.values()))
-            started = time.monotonic()
-            victim.process.popen.send_signal(how)
-            eventually(lambda: self.holder("village", other) not in (None, name))
-            self.assertLess(time.monotonic() - started, 10)
-            self.assertEqual(items(ann.sheet(), "robe")[0]["slot"], "robe")
-            ann.must("drop log 1")
-            self.c = other
+        def heard(client):
+            client.must("wait 1")
+            return sorted(notice["kind"] for notice in client.notices)
+        for client in ann, bob:
+            eventually(lambda: len(heard(client)) >= 2)
+            self.assertEqual(heard(client), ["announcement", "message"])
 
-    def test_a_drain_loses_no_command(self):
-        ann = self.a.join("Ann")
-        with ThreadPoolExecutor(1) as pool:
-            drained = pool.submit(self.b.post, "/v1/nodes/a/drain")
-            for _ in range(9):
-                ann.must("drop log 1")
-            self.assertIn(drained.result().status, (200, 202))
-        eventually(lambda: self.holder("village") in ("b", "c"))
-        self.assertEqual(units(ann.sheet(), "log"), 1)
-        self.assertEqual(sum(it["count"] for it in ann.must("ground")["ground"]
-                             if it["key"] == "log"), 9)
-
-    def test_nothing_is_lost_or_doubled(self):
-        names = ["Ann", "Bob", "Cy"]
-        for name in names:
-            self.a.join(name)
-        clients, self.a.clients = self.a.clients, []
-        for client in clients:
-            self.addCleanup(client.end)
-        owners = {self.a.do(grant(name, "bracelet"))[0]["id"]: name for name in names}
-        is_over = threading.Event()
-
-        def until_answered(chance, key, *ops):
-            for _ in range(200):
-                try:
-                    reply = chance.choice(list(self.nodes.values())).transact(*ops, key=key)
-                    if reply.status in (200, 422):
-                        return reply
-                except (OSError, HTTPException):
-                    pass
-                time.sleep(0.2)
-            self.fail(f"{ops} was never answered")
-
-        def pass_around(item):
-            chance = random.Random(item)
-            for step in range(1_000_000):
-                if is_over.is_set():
-                    return step
-                to = chance.choice([name for name in names if name != owners[item]])
-                until_answered(chance, f"{item}-{step}", transfer(item, to)).must()
-                owners[item] = to
-                until_answered(chance, f"{item}-{step}-on",
-                               teleport(to, chance.choice(list(HOMES.values())))).must()
-
-        chance = random.Random(1)
-        with ThreadPoolExecutor(3) as pool:
-            work = [pool.submit(pass_around, item) for item in owners]
-            try:
-                for number in range(ROUNDS):
-                    time.sleep(chance.uniform(0.5, 2))
-                    node = chance.choice(list(self.nodes.values()))
-                    [self.kill, self.pause, self.restart_database][number % 3](node)
-                time.sleep(2)
-            finally:
-                is_over.set()
-            self.assertGreater(min(each.result() for each in work), 0)
-        for name, client in zip(names, clients):
-            held = {it["id"] for it in client.sheet()["items"] if it["id"] in owners}
-            self.assertEqual(held, {item for item, owner in owners.items() if owner == name})
-
-    def kill(self, node):
-        node.restart_under_players()
-
-    def pause(self, node):
-        node.process.popen.send_signal(signal.SIGSTOP)
-        time.sleep(8)
-        node.process.popen.send_signal(signal.SIGCONT)
-        time.sleep(2)
-        if node.process.popen.poll() is not None:
-            node.restart_under_players()
-
-    def restart_database(self, _):
-        self.postgres.crash()
-        self.postgres.start()
+    def test_one_request_cannot_change_zones_on_two_nodes(self):
+        litter = [{"op": "grant", "item": "log", "zone": zone, "position": [0, 0, 0]}
+                  for zone in ("village", "arena")]
+        before = self.c.ledger()
+        self.assertEqual(self.c.transact(*litter).refusal, (422, "bad_request"))
+        self.assertEqual(self.c.ledger(), before)
+        for op in litter:
+            self.c.do(op)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ import threading
 import time
 import unittest
 import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -97,7 +97,8 @@ class Process:
 
     def end(self, how=signal.SIGKILL):
         self.popen.send_signal(how)
-        self.popen.stdin.close()
+        with suppress(BrokenPipeError):
+            self.popen.stdin.close()
         return self.popen.wait(PATIENCE)
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from big_world import Backend, big, soak
 from events import events
+from nodes import commute, nodes, postgres
 from rig import (LOAD_CORE, PATIENCE_S, Failure, Rig, Run, Serving, Words, output_of,
                  prepare_peer, serving, started)
 from scripted import hook, instances, wolves
@@ -178,6 +179,6 @@ def micro(rig: Rig, repeats: int) -> Runs:
 PARTS: dict[str, Callable[[Rig, int], Runs]] = {
     part.__name__: part
     for part in (compare, scale, idle, economy, hostile, health, crowd, big, hook, wolves,
-                 instances, events, stored, micro, ceiling, soak)}
+                 instances, events, stored, postgres, nodes, commute, micro, ceiling, soak)}
 # The soak takes half an hour, so it runs only when it is named.
 USUAL_PARTS = [name for name in PARTS if name != "soak"]

@@ -85,6 +85,12 @@ def targets(series: Series) -> Iterator[list[str]]:
         ("100,000 stored: login, to 1,000",
          ratio("stored 100000", "stored 1000", "login_ms"), "≤", 2),
         ("1,000 in one view: clients dropped", of("crowd", "dropped"), "≤", 0),
+        ("world on PostgreSQL: CPU, to SQLite",
+         ratio("world on PostgreSQL", "world on SQLite", "cpu_us"), "≤", 1.3),
+        ("economy on PostgreSQL: item operations, to SQLite",
+         ratio("economy on PostgreSQL", "economy on SQLite", "item_operations_per_second"),
+         "≥", 0.5),
+        ("A change of zone between nodes, p99 ms", of("commute", "zone_change_ms_p99"), "≤", 300),
         ("All runs: state hashes failed", total("mismatches"), "≤", 0),
     ]:
         try:
@@ -105,6 +111,12 @@ def report(series: Series) -> str:
         series_table(series, {"start_ms": "Start-up, ms", "login_ms": "Login, ms",
                               "load_us": "Reading the character, µs", "audit_s": "Audit, s",
                               "backup_s": "Backup, s", "backup_mb": "MB"}),
+        series_table(series, {
+            "database_percent": "The database, % of a core", "commits_per_second": "Commits/s",
+            "commit_ms": "ms a commit", "item_operations_per_second": "Item operations/s",
+            "command_ms_p99": "Reply's p99, ms"}),
+        series_table(series, {"zone_change_ms_p99": "A change of zone's p99, ms",
+                              "zone_change_ms_p50": "Median, ms", "hand_offs": "Changes"}),
         series_table(series, {"worst_tick_ms": "Dearest tick, at most ms of CPU"}),
         series_table(series, {"hook_us": "µs a hook", "command_us": "µs a command without",
                               "share": "Share"}),

@@ -128,6 +128,7 @@ class Rig:
 
     def troupe(self, scenario: str, bots: int, active_percent: int = 100,
                replicas: int = 1000, more_content: str = "", script: str = "",
+               flags: Words = (),
                meanwhile: Callable[[Serving, Path, float], None] | None = None) -> Run:
         """`meanwhile` gets the server, its data folder and the seconds that it must fill."""
         with self.scratch() as folder:
@@ -141,7 +142,7 @@ class Rig:
                 (folder / "pack/scripts/more.lua").write_text(script)
             return self.measure(
                 f"troupe-{scenario}-{bots}",
-                [*self.serve_command(folder / "data"), "--content", folder / "pack"],
+                [*self.serve_command(folder / "data"), "--content", folder / "pack", *flags],
                 [self.build / "bin/troupe-bots", "load", "--server", "ADDRESS", "--json",
                  "--scenario", scenario, "--bots", bots, "--active-percent", active_percent,
                  "--replicas", replicas,

@@ -115,6 +115,13 @@ TEST(Load, SaysWhyABotCouldNotJoin) {
   EXPECT_EQ(run.out, "");
 }
 
+TEST(Load, CommutersNeedADoor) {
+  const ServerProgram server;
+  const Finished run = run_load(server.address(), {"--scenario", "commute", "--bots", "2"});
+  EXPECT_EQ(run.exit_code, 1);
+  EXPECT_THAT(run.err, HasSubstr("needs a door"));
+}
+
 TEST(Load, RefusesWrongUsage) {
   const ServerProgram server;
   EXPECT_EQ(run_load(server.address(), {"--scenario", "siege"}).exit_code, 2);

@@ -37,13 +37,14 @@ void Server::tick() {
 }
 
 void Server::work() {
-  if (boot_.disk.is_stalled()) return;
   // Often too few steps to finish, so that reads and commits straddle ticks. A node has more to do.
-  const int32_t most_reads = boot_.view ? 6 : 2;
-  for (int steps = run_.random.between(0, 2 * most_reads); steps > 0 && !boot_.disk.is_stalled();
-       --steps)
-    queue_.write(boot_.clocks().wall_ms);
-  for (int steps = run_.random.between(0, most_reads); steps > 0; --steps) queue_.read();
+  for (int steps = run_.random.between(0, boot_.view ? 12 : 5); steps > 0; --steps) {
+    if (!boot_.disk.is_stalled()) {
+      queue_.write(boot_.clocks().wall_ms);
+      if (run_.random.one_in(2)) queue_.read();
+    }
+    if (run_.random.one_in(3)) engine_.attend(boot_.clocks());
+  }
 }
 
 // The engine asks this after it has run the commands and before it builds frames.

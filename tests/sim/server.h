@@ -56,7 +56,7 @@ class Server final : private Transport {
   Server(Run& run, const Machine& machine, Boot boot);
 
   void tick();
-  // What the store's threads do between two ticks.
+  // What the store's threads do between two ticks, and the world's for them.
   void work();
 
   Engine& engine() { return engine_; }

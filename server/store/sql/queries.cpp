@@ -61,8 +61,8 @@ class RowQueries final : public Queries {
                                                        std::string_view folded_name,
                                                        uint64_t nonce) override {
     return first_of(
-        summaries("account = ?1 AND folded <> ?2 AND id IN (SELECT character FROM former_names "
-                  "WHERE folded = ?2)"
+        summaries("?1 IN (account, '') AND folded <> ?2"
+                  " AND id IN (SELECT character FROM former_names WHERE folded = ?2)"
                   " AND EXISTS (SELECT 1 FROM nonces WHERE character = id AND nonce = ?3)",
                   account, folded_name, nonce));
   }

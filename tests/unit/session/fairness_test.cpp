@@ -78,12 +78,13 @@ TEST_F(Spending, ARecordGoesOnceItIsAsGoodAsNew) {
 TEST(Shares, AnOverrunIsPaidBackAndRowsHoldTheirRoomUntilStored) {
   Share share(400);
   share.spend({.rows = 400, .cpu_us = 25'000}, 7);
-  share.begin_tick(6);
+  share.begin_tick();
   EXPECT_FALSE(share.has_time());
-  share.begin_tick(6);
+  share.begin_tick();
+  share.on_commit(6);
   EXPECT_TRUE(share.has_time());
   EXPECT_FALSE(share.has_disk());
-  share.begin_tick(7);
+  share.on_commit(7);
   EXPECT_TRUE(share.has_disk());
 }
 

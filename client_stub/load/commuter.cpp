@@ -1,0 +1,41 @@
+#include "client_stub/load/habit.h"
+#include "shared/core/random.h"
+
+namespace troupe::load {
+namespace {
+
+constexpr int32_t commute_ticks = 10 * ticks_per_second;
+
+class Commuter final : public Habit {
+ public:
+  Commuter(uint64_t seed, const Square& square)
+      : random_(seed), wanderer_(make_wanderer(random_.next(), square)) {}
+
+  void play(Client& client, Tick tick, std::vector<Errand>& errands) override {
+    wanderer_->play(client, tick, errands);
+    if (--until_door_ > 0) return;
+    until_door_ = random_.between(commute_ticks / 2, commute_ticks + commute_ticks / 2);
+    if (const FixtureDef* door = first_door(client)) errands.push_back({cmd::Enter{door->key}});
+  }
+
+ private:
+  Random random_;
+  std::unique_ptr<Habit> wanderer_;
+  int32_t until_door_ = random_.between(1, commute_ticks);
+};
+
+}  // namespace
+
+const FixtureDef* first_door(const Client& client) {
+  for (const FixtureDef& fixture : client.replica().content()->fixtures) {
+    if (fixture.kind == FixtureKind::door && fixture.zone == client.replica().zone())
+      return &fixture;
+  }
+  return nullptr;
+}
+
+std::unique_ptr<Habit> make_commuter(uint64_t seed, const Square& square) {
+  return std::make_unique<Commuter>(seed, square);
+}
+
+}  // namespace troupe::load
