@@ -46,6 +46,8 @@ Json status_json(Engine& engine) {
   // The hash of such content can stay the same through a reload.
   if (world.content->least_protocol >= 2) json["reloads"] = statistics.reloads;
   if (engine.sweeper().is_pending()) json["erasing"] = true;
+  if (const auto* cluster = cluster::Cluster::of(engine))
+    json["node"] = cluster->roster().own_name();
   return json;
 }
 
