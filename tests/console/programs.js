@@ -9,7 +9,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { env } from "node:process";
 import { createInterface } from "node:readline";
-import { URL } from "node:url";
+import { fileURLToPath, URL } from "node:url";
 
 export const buildDir = env.TROUPE_BUILD_DIR;
 
@@ -57,6 +57,22 @@ class Player extends Program {
 
   async item(key) {
     return (await this.sheet()).items.find((item) => item.key === key);
+  }
+}
+
+export class Postgres {
+  /** Gives the URL of an empty database. */
+  async start() {
+    const script = fileURLToPath(new URL("../support/postgres.py", import.meta.url));
+    this.child = spawn("python3", ["-B", script], { stdio: ["pipe", "pipe", "inherit"] });
+    this.exit = once(this.child, "exit");
+    for await (const url of createInterface({ input: this.child.stdout })) return `${url}postgres`;
+    assert.fail("PostgreSQL did not start.");
+  }
+
+  async stop() {
+    this.child.stdin.end();
+    await this.exit;
   }
 }
 

@@ -19,11 +19,22 @@ export interface Status {
   content: string;
   /** Only for content that can change without its hash. */
   reloads?: number;
+  /** The node that answered, on PostgreSQL. */
+  node?: string;
   tick: number;
   clock_ms: number;
   players: number;
   characters: number;
   totals: { ticks: number; tick_seconds: number; bytes_sent: number; bytes_received: number };
+}
+
+export interface ServerNode {
+  name: string;
+  address: string;
+  /** A zone is its key, and an instance `KEY/NAME`. */
+  zones: string[];
+  players: number;
+  draining: boolean;
 }
 
 interface Counted {

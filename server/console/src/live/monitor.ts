@@ -1,5 +1,5 @@
 import { type Catalog, emptyCatalog, loadCatalog } from "../api/catalog";
-import { asFailure, type Client } from "../api/client";
+import { asFailure, type Client, type Failure } from "../api/client";
 import type { Status } from "../api/types";
 import { staleMs } from "./freshness";
 import { poll, type Watching } from "./poll";
@@ -45,8 +45,8 @@ export class Monitor {
   catalog: Catalog = emptyCatalog;
   /** Changes whenever the catalog does. */
   revision = "";
-  /** Why the server takes no changes just now. */
-  unready: string | undefined;
+  /** Why the server takes no changes just now, or no zones. */
+  unready: Failure | undefined;
   private inGap = true;
   private readonly changes = new EventTarget();
 
@@ -67,8 +67,8 @@ export class Monitor {
         this.client.get("../readyz").then(
           () => undefined,
           (thrown: unknown) => {
-            const { status, message } = asFailure(thrown);
-            return status === 503 ? message : undefined;
+            const failure = asFailure(thrown);
+            return failure.status === 503 ? failure : undefined;
           },
         ),
       show: (why) => (this.unready = why),
@@ -91,6 +91,8 @@ export class Monitor {
   }
 
   private record(latest: Status): void {
+    // A load balancer has turned to another node, whose totals are its own.
+    if (latest.node !== this.status?.node) [this.samples, this.status] = [[], undefined];
     // A look right after an action can fall within the same tick, and so measure nothing.
     const sameTick = latest.totals.ticks === this.status?.totals.ticks;
     if (!sameTick) {

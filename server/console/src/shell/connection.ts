@@ -11,12 +11,17 @@ export function connection(session: Session): { light: HTMLElement; banner: HTML
     const { trouble } = freshness;
     const { status, unready } = monitor;
     const live = status ? `Live · tick ${number(status.tick)}` : "Live";
-    const warning = trouble ? `${trouble} What you see may be out of date. Trying again…` : unready;
+    const warning = trouble
+      ? `${trouble} What you see may be out of date. Trying again…`
+      : unready?.message;
+    // A node drains before it stops, and saves as usual meanwhile.
+    const isDraining = status?.node && unready?.body.error === "shutting_down";
+    const whyUnready = isDraining ? "Draining" : "Not saving";
     set(light, {
       class: warning ? "light lost" : "light",
       title: status && `Troupe ${status.version}`,
     });
-    setText(light, trouble ? "Not live" : unready ? "Not saving" : live);
+    setText(light, trouble ? "Not live" : unready ? whyUnready : live);
     setText(banner, warning ?? "");
     document.body.classList.toggle("stale", trouble !== undefined);
   });

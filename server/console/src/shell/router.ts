@@ -5,6 +5,7 @@ import { searchPage } from "../character/search";
 import { contentPage } from "../content/page";
 import { itemPage } from "../item/page";
 import { moderationPage } from "../moderation/page";
+import { nodesPage } from "../nodes/page";
 import type { Context, Page, Session } from "../page";
 import { scriptsPage } from "../scripts/page";
 import { activityPage } from "../staff/activity";
@@ -20,11 +21,14 @@ interface Route {
   under?: string;
   /** Any one of these gives the page something to offer. */
   scopes: Scope[];
+  /** A server on SQLite has no link to it. */
+  forNodes?: true;
   build: (context: Context, subject: string, detail: string) => Page;
 }
 
 const routes = new Map<string, Route>([
   ["world", { name: "World", scopes: ["read"], build: worldPage }],
+  ["nodes", { name: "Nodes", scopes: ["read"], forNodes: true, build: nodesPage }],
   ["search", { name: "Characters", scopes: ["read"], build: searchPage }],
   ["moderation", { name: "Moderation", scopes: ["read", "moderate"], build: moderationPage }],
   ["content", { name: "Content", scopes: ["read", "content"], build: contentPage }],
@@ -54,8 +58,11 @@ function segmentsOf(hash: string): string[] {
 
 /** The pages in the navigation that this token can use. */
 export function sections(session: Session): { key: string; name: string }[] {
+  const isNode = session.monitor.status?.node !== undefined;
   return [...routes].flatMap(([key, route]) =>
-    route.name && opens(session, route) ? [{ key, name: route.name }] : [],
+    route.name && opens(session, route) && (isNode || !route.forNodes)
+      ? [{ key, name: route.name }]
+      : [],
   );
 }
 

@@ -95,7 +95,10 @@ export function charts(context: Context): HTMLElement {
       title: "Players",
       series: [(sample) => sample.players],
       format: number,
-      note: () => `of ${number(context.monitor.status?.characters ?? 0)} in the world`,
+      note: () => {
+        const { characters = 0, node } = context.monitor.status ?? {};
+        return `of ${number(characters)} ${node ? "on this node" : "in the world"}`;
+      },
     },
     {
       title: "Bandwidth",

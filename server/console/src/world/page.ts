@@ -2,11 +2,12 @@ import type { Zone } from "../api/types";
 import { liveView, poll } from "../live/poll";
 import { redrawn } from "../live/redraw";
 import type { Context, Page } from "../page";
-import { h } from "../ui/dom";
+import { h, setText } from "../ui/dom";
 import { address } from "../ui/links";
-import { empty, heading, titleBar } from "../ui/parts";
+import { empty, heading, muted, titleBar } from "../ui/parts";
 import { charts } from "./charts";
 import { zoneMap } from "./map";
+import { Placement } from "./placement";
 import { roster } from "./roster";
 import { loadScene } from "./scene";
 import { zoneStores } from "./stores";
@@ -26,12 +27,17 @@ function instanceLinks(context: Context, key: string, shown: string): HTMLElemen
   return nav;
 }
 
-function liveZone(context: Context, zone: Zone, instance: string): HTMLElement {
+function liveZone(
+  context: Context,
+  zone: Zone,
+  instance: string,
+  placement: Placement,
+): HTMLElement {
   const map = zoneMap(zone, context.signal);
   const list = roster();
   let population = 0;
   return liveView(context, h("div", { class: "zone" }, map.element, list.element), {
-    load: () => loadScene(context, zone.key, instance),
+    load: () => loadScene(context, zone.key, instance, placement.mostPlayers),
     show: (scene) => {
       population = scene.characters.length + scene.things.length;
       map.show(scene);
@@ -45,7 +51,9 @@ function liveZone(context: Context, zone: Zone, instance: string): HTMLElement {
 /** An empty key stands for the zone where new characters start. */
 export function worldPage(context: Context, key: string, instance: string): Page {
   const { monitor, signal } = context;
-  const list = zoneList(signal);
+  const placement = new Placement(context);
+  const list = zoneList(signal, placement);
+  const chartsOf = muted();
   const view = h("div", { class: "stack" });
   let watching = new AbortController();
   signal.addEventListener("abort", () => watching.abort());
@@ -57,21 +65,27 @@ export function worldPage(context: Context, key: string, instance: string): Page
     const within = { ...context, signal: watching.signal };
     return [
       zone.instances && instanceLinks(within, zone.key, instance),
-      liveZone(within, zone, instance),
+      liveZone(within, zone, instance, placement),
       zoneStores(within, zone, instance),
     ];
   });
-  monitor.watch(signal, () => {
+  const show = () => {
     const { zones } = monitor.catalog;
     const shown = zones.find((zone) => (key ? zone.key === key : zone.default));
-    list.show(zones, shown);
+    list.show(zones, shown, instance);
     showZone(shown ?? null);
-  });
+    const node = monitor.status?.node;
+    chartsOf.hidden = !node;
+    setText(chartsOf, node ? `The charts are of the node ${node} alone.` : "");
+  };
+  monitor.watch(signal, show);
+  placement.watch(show);
 
   const element = h(
     "div",
     { class: "stack" },
     titleBar(heading("World"), list.element),
+    chartsOf,
     charts(context),
     view,
   );

@@ -12,14 +12,15 @@ function isPlayer({ kind }: Figure): boolean {
 
 /** The server lists characters as they came, so in a crowd the players are on the later pages. */
 export async function loadScene(
-  { client, monitor }: Context,
+  { client }: Context,
   zone: string,
   instance: string,
+  mostPlayers: number,
 ): Promise<Scene> {
   const route = path`zones/${zone}?instance=${instance}&limit=${String(mostShown)}`;
   const first = await client.get<Scene>(route);
   const players = first.characters.filter(isPlayer);
-  const wanted = Math.min(monitor.status?.players ?? 0, mostShown);
+  const wanted = Math.min(mostPlayers, mostShown);
   let { next } = first;
   for (let pages = 1; next && players.length < wanted && pages < mostPages; ++pages) {
     const page = await client.get<Scene>(route + path`&after=${next}`);

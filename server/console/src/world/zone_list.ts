@@ -3,14 +3,15 @@ import { redrawn } from "../live/redraw";
 import { h, setText } from "../ui/dom";
 import { address } from "../ui/links";
 import { empty, form, muted } from "../ui/parts";
+import type { Placement } from "./placement";
 
 interface ZoneList {
   element: HTMLElement;
-  show: (zones: Zone[], shown: Zone | undefined) => void;
+  show: (zones: Zone[], shown: Zone | undefined, instance: string) => void;
 }
 
 /** Names the zone that is shown, and opens to a list of all of them that can be searched. */
-export function zoneList(signal: AbortSignal): ZoneList {
+export function zoneList(signal: AbortSignal, placement: Placement): ZoneList {
   const summary = h("summary");
   const input = h("input", {
     type: "search",
@@ -25,24 +26,26 @@ export function zoneList(signal: AbortSignal): ZoneList {
     summary,
     h("div", { class: "card" }, search, nav),
   );
-  let all: { key: string; name: string; current: boolean }[] = [];
+  let all: { key: string; name: string; where: string; current: boolean }[] = [];
 
   const showLinks = redrawn(nav, (zones: typeof all) =>
     zones.length === 0
       ? [empty("No zone has that name.")]
-      : zones.map(({ key, name, current }) =>
+      : zones.map(({ key, name, where, current }) =>
           h(
             "a",
             { href: address.zone(key), "aria-current": current && "true" },
             name,
             " ",
-            muted(key),
+            muted(key + where),
           ),
         ),
   );
   const filter = () => {
     const text = input.value.trim().toLowerCase();
-    showLinks(all.filter(({ key, name }) => `${name} ${key}`.toLowerCase().includes(text)));
+    showLinks(
+      all.filter(({ key, name, where }) => `${name} ${key}${where}`.toLowerCase().includes(text)),
+    );
   };
 
   input.addEventListener("input", filter);
@@ -57,9 +60,18 @@ export function zoneList(signal: AbortSignal): ZoneList {
   };
   document.addEventListener("pointerdown", closeFromOutside, { signal });
 
-  function show(zones: Zone[], shown: Zone | undefined): void {
-    all = zones.map((zone) => ({ key: zone.key, name: zone.name, current: zone === shown }));
-    setText(summary, shown?.name ?? "Zones");
+  function show(zones: Zone[], shown: Zone | undefined, instance: string): void {
+    const whereOf = (key: string, copy?: string) => {
+      const node = placement.nodeOf(key, copy);
+      return node ? ` on ${node}` : "";
+    };
+    all = zones.map(({ key, name }) => ({
+      key,
+      name,
+      where: whereOf(key),
+      current: key === shown?.key,
+    }));
+    setText(summary, shown ? shown.name + whereOf(shown.key, instance) : "Zones");
     filter();
   }
   return { element, show };
