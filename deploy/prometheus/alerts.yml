@@ -47,3 +47,9 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "Clients are being closed with {{ $labels.reason }}."}
+
+      - alert: TroupeLeftDraining
+        expr: troupe_draining == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: A node was drained and has not been restarted.}

@@ -17,7 +17,7 @@ from contextlib import closing
 
 import contract
 from programs import (BIN, CLEAN_ENVIRONMENT, PATIENCE, Client, ServerTest, eventually, grant,
-                      troupe, units)
+                      shared_postgres, troupe, units)
 
 ANY_PORTS = ["--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"]
 
@@ -120,6 +120,10 @@ class Metrics(ServerTest):
 
     def test_every_one_that_alerts_and_the_dashboard_read_exists(self):
         served = {name.partition("{")[0] for name in self.serve().metrics()}
+        node = self.serve(TROUPE_DATABASE=shared_postgres().new_database())
+        of_nodes = {"troupe_draining", "troupe_nodes", "troupe_node_players", "troupe_zone_node"}
+        eventually(lambda: of_nodes <= {name.partition("{")[0] for name in node.metrics()})
+        served |= of_nodes
         for file in ("prometheus/alerts.yml", "grafana/dashboard.json"):
             read = set(re.findall(r"troupe_\w+", (contract.ROOT / "deploy" / file).read_text()))
             self.assertTrue(read)

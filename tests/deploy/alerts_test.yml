@@ -16,6 +16,7 @@ tests:
       - {series: troupe_backup_timestamp_seconds, values: 0+0x30}
       - {series: troupe_backup_interval_seconds, values: 0+0x30}
       - {series: 'troupe_disconnects_total{reason="quit"}', values: 0+600x30}
+      - {series: troupe_draining, values: 0+0x30}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 30m, exp_samples: []}
 
@@ -33,6 +34,7 @@ tests:
       - {series: troupe_backup_timestamp_seconds, values: 0+0x30}
       - {series: troupe_backup_interval_seconds, values: 60+0x30}
       - {series: 'troupe_disconnects_total{reason="too_slow"}', values: 0+60x30}
+      - {series: troupe_draining, values: 1+0x30}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 30m
@@ -44,3 +46,4 @@ tests:
           - {labels: '{alertname="TroupeWalGrowing"}', value: 1}
           - {labels: '{alertname="TroupeBackupOverdue"}', value: 1}
           - {labels: '{alertname="TroupeTurningPlayersAway"}', value: 1}
+          - {labels: '{alertname="TroupeLeftDraining"}', value: 1}
