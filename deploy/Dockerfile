@@ -27,7 +27,7 @@ ENV TROUPE_DATA=/data \
     SQLITE_TMPDIR=/data
 USER 10001:10001
 VOLUME /data
-EXPOSE 7450 7451
+EXPOSE 7450/tcp 7450/udp 7451
 HEALTHCHECK --interval=10s --timeout=5s --start-period=10s CMD ["troupe", "health"]
 ENTRYPOINT ["troupe"]
 CMD ["serve"]

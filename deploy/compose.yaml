@@ -1,6 +1,34 @@
 # docker compose -f deploy/compose.yaml up -d
 # Add `--profile monitoring` before `up` for Prometheus and Grafana.
+# For two nodes on PostgreSQL in place of the one server, add `node-a node-b` after `up -d`.
 name: troupe
+
+x-node: &node
+  profiles: [cluster]
+  pull_policy: build
+  build:
+    context: ..
+    dockerfile: deploy/Dockerfile
+  depends_on:
+    postgres: {condition: service_healthy}
+  healthcheck:
+    test: [CMD, troupe, health]
+    interval: 10s
+    timeout: 5s
+    start_period: 30s
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  ulimits:
+    nofile: 65536
+  restart: unless-stopped
+
+x-node-environment: &node-environment
+  TROUPE_GUESTS: "true"
+  TROUPE_DATABASE: postgresql://troupe@postgres/troupe
+  # Apart from the URL, where it would need escaping.
+  PGPASSWORD: ${POSTGRES_PASSWORD:-}
+  TROUPE_ADMIN_TOKEN: ${TROUPE_ADMIN_TOKEN:-}
 
 services:
   troupe:
@@ -19,6 +47,7 @@ services:
       TROUPE_ADMIN_TOKEN: ${TROUPE_ADMIN_TOKEN:-}
     ports:
       - "7450:7450"
+      - "7450:7450/udp"
       - "127.0.0.1:7451:7451"
     volumes:
       - data:/data
@@ -30,9 +59,62 @@ services:
       nofile: 65536
     restart: unless-stopped
 
+  postgres:
+    image: postgres:15
+    profiles: [cluster]
+    environment:
+      POSTGRES_USER: troupe
+      POSTGRES_DB: troupe
+      # Compose would demand a required variable without the profile too. The image refuses an
+      # empty one.
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, since the server that makes the database at first has only a socket.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, troupe]
+      interval: 2s
+      timeout: 5s
+      retries: 60
+    restart: unless-stopped
+
+  node-a:
+    <<: *node
+    environment:
+      <<: *node-environment
+      TROUPE_NODE: a
+      TROUPE_LISTEN: "[::]:7460"
+      TROUPE_ADVERTISE: ${PUBLIC_HOST:-127.0.0.1}:7460
+      TROUPE_ADVERTISE_ADMIN: 127.0.0.1:7461
+      TROUPE_ZONES: village
+    ports:
+      - "7460:7460"
+      - "7460:7460/udp"
+      - "127.0.0.1:7461:7451"
+    volumes:
+      - node-a:/data
+
+  node-b:
+    <<: *node
+    environment:
+      <<: *node-environment
+      TROUPE_NODE: b
+      TROUPE_LISTEN: "[::]:7470"
+      TROUPE_ADVERTISE: ${PUBLIC_HOST:-127.0.0.1}:7470
+      TROUPE_ADVERTISE_ADMIN: 127.0.0.1:7471
+    ports:
+      - "7470:7470"
+      - "7470:7470/udp"
+      - "127.0.0.1:7471:7451"
+    volumes:
+      - node-b:/data
+
   prometheus:
     image: prom/prometheus:v2.53.0
     profiles: [monitoring]
+    command:
+      - --config.file=/etc/prometheus/${PROMETHEUS_CONFIG:-prometheus.yml}
+      - --storage.tsdb.path=/prometheus
     ports:
       - "127.0.0.1:9090:9090"
     volumes:
@@ -58,4 +140,7 @@ services:
 volumes:
   data:
   backups:
+  postgres:
+  node-a:
+  node-b:
   prometheus:
