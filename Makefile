@@ -5,7 +5,7 @@ PROGRAMS := troupe troupe-client troupe-bots
 CONFIGURE := cmake --preset release -DTROUPE_WERROR=$(if $(CI),ON,OFF)
 CHECKS := test lint test-sanitize test-threads test-release test-standalone test-fuzz \
           test-compilers test-web test-console test-install test-deploy test-debian13 \
-          test-windows test-csharp test-art test-godot
+          test-windows test-csharp test-art test-godot test-kubernetes
 
 .PHONY: all run demo $(CHECKS) test-all bench everything format clean
 .NOTPARALLEL:
@@ -70,7 +70,7 @@ test-install: all
 	tools/test-install build
 
 test-console: all
-	@tools/install-packages web
+	@tools/install-packages test web
 	tools/test-console build
 
 test-windows: all
@@ -90,8 +90,12 @@ test-godot: all
 	tools/test-godot build
 
 test-deploy: all
-	@tools/install-packages container
+	@tools/install-packages test container
 	tools/test-deploy build
+
+test-kubernetes: all
+	@tools/install-packages test
+	tools/test-kubernetes build
 
 # ARGS goes to the runner, as in: make bench ARGS="economy --seconds 30"
 bench:
