@@ -16,7 +16,9 @@ ARROWS: dict[str, list[str]] = {
     "shared/command": ["shared/sheet", "shared/presence"],
     "shared/wire": ["shared/command"],
     "shared/frames": ["shared/presence"],
-    "shared/replica": ["shared/wire", "shared/frames", "shared/derive"],
+    "shared/datagram": ["shared/wire"],
+    "shared/cipher": ["shared/datagram"],
+    "shared/replica": ["shared/datagram", "shared/frames", "shared/derive"],
     "shared/text": ["shared/command", "shared/derive"],
     "shared/names": ["shared/core"],
     "shared/net": ["shared/core"],
@@ -37,13 +39,15 @@ ARROWS: dict[str, list[str]] = {
     "server/engine": ["server/scripts", "server/store", "server/session", "server/replication",
                       "server/auth", "shared/net"],
     "server/rehearsal": ["server/engine", "server/store/sqlite", "shared/replica"],
+    "server/transport": ["shared/cipher", "shared/frames", "shared/net"],
     "server/cluster": ["server/engine"],
     "server/console": [],
     "server/http": ["shared/net", "server/auth"],
-    "server/api": ["server/http", "server/cluster", "server/authoring", "server/console"],
+    "server/api": ["server/http", "server/cluster", "server/transport",
+                   "server/authoring", "server/console"],
     "server/tools": ["server/models", "server/rehearsal", "server/store/postgres"],
     "server/app": ["server/api", "server/tools"],
-    "client_stub/connection": ["shared/replica", "shared/net"],
+    "client_stub/connection": ["shared/replica", "shared/cipher", "shared/net"],
     "client_stub/c": ["client_stub/connection", "shared/text"],
     "client_stub/cli": ["client_stub/connection", "shared/text", "shared/names"],
     "client_stub/load": ["client_stub/connection"],
@@ -56,7 +60,8 @@ ARROWS: dict[str, list[str]] = {
 
 # These must give the same result everywhere, so they have no I/O, clock, thread or hash order.
 PURE = {"shared/core", "shared/content", "shared/sheet", "shared/presence", "shared/derive",
-        "shared/command", "shared/wire", "shared/frames", "shared/replica", "server/world"}
+        "shared/command", "shared/wire", "shared/frames", "shared/datagram", "shared/replica",
+        "server/world"}
 IMPURE_HEADERS = {"chrono", "cmath", "ctime", "filesystem", "fstream", "iostream", "mutex",
                   "random", "ranges", "thread", "unordered_map", "unordered_set"}
 

@@ -63,6 +63,7 @@ CLI::App& add_load(CLI::App& app, load::LoadOptions& options) {
   add_number("--warm-up-seconds", options.warm_up_seconds, 0, 3600, "How long to play before that");
   add_number("--active-percent", options.active_percent, 0, 100, "The rest stand and watch");
   add_number("--replicas", options.replicas, 50, load::max_bots, "The rest do not decode frames");
+  command.add_flag("--datagrams", options.datagrams, "Take frames and send inputs by UDP");
   command.add_option("--seed", options.seed, "Of what the bots do")
       ->type_name("N")
       ->capture_default_str();

@@ -108,6 +108,23 @@ int32_t troupe_client_take_outgoing(troupe_client client, void* buffer, size_t c
   });
 }
 
+int32_t troupe_client_receive_datagram(troupe_client client, const void* bytes, size_t size,
+                                       double now_ms) {
+  return with_session(client, [&](Session& session) -> Result<int32_t> {
+    TROUPE_TRY(check_buffer(bytes, size, "bytes"));
+    return done(session.receive_datagram({static_cast<const uint8_t*>(bytes), size}, now_ms));
+  });
+}
+
+int32_t troupe_client_take_datagram(troupe_client client, void* buffer, size_t capacity) {
+  return with_session(client, [&](Session& session) -> Result<int32_t> {
+    TROUPE_TRY(check_buffer(buffer, capacity, "buffer"));
+    const Result<size_t> size = session.take_datagram({static_cast<uint8_t*>(buffer), capacity});
+    TROUPE_TRY(size);
+    return static_cast<int32_t>(*size);
+  });
+}
+
 int32_t troupe_client_command(troupe_client client, const char* line) {
   return with_session(client, [&](Session& session) -> Result<int32_t> {
     TROUPE_TRY(text_argument(line, "line", max_line_bytes));

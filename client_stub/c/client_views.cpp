@@ -54,6 +54,7 @@ Json status_json(Session& session) {
   json["speed_percent"] = joined ? json_units::decimal(replica.speed_percent()) : Json();
   json["rtt_ms"] = client.rtt_ms();
   json["jitter_ms"] = client.jitter_ms();
+  if (client.is_on_datagrams()) json["datagrams"] = true;
   json["counters"] = {
       {"bytes_received", client.counters().bytes_received},
       {"bytes_sent", client.counters().bytes_sent},

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "client_stub/c/json.h"
+#include "shared/cipher/system_cipher.h"
 
 namespace troupe::c_api {
 namespace {
@@ -71,8 +72,9 @@ Result<Options> parse_options(const char* json, SocketOwner owner) {
   TROUPE_TRY(parsed);
   std::string fault;
   const Field root(&*parsed, "options", fault);
-  root.allow_only({"guest_secret", "token", "refreshes_token", "follows_redirects", "name",
-                   "create", "nonce", "retry_for_ms", "ca_file", "verify_tls", "retry_first"});
+  root.allow_only({"guest_secret", "token", "refreshes_token", "follows_redirects", "datagrams",
+                   "name", "create", "nonce", "retry_for_ms", "ca_file", "verify_tls",
+                   "retry_first"});
   for (const char* key : {"ca_file", "verify_tls", "retry_first"}) {
     if (root[key] && owner == SocketOwner::caller) root[key].fail("needs troupe_client_connect");
   }
@@ -83,6 +85,8 @@ Result<Options> parse_options(const char* json, SocketOwner owner) {
   read_login(root, client);
   client.follows_redirects =
       root["follows_redirects"] ? root["follows_redirects"].flag() : owner != SocketOwner::caller;
+  if (root["datagrams"] ? root["datagrams"].flag() : owner != SocketOwner::caller)
+    client.datagram_cipher = system_cipher();
   client.name = root["name"].text();
   if (client.name.size() > max_name_bytes) {
     root["name"].fail(

@@ -137,6 +137,24 @@ Result<size_t> Session::take_outgoing(std::span<uint8_t> buffer) {
   return count;
 }
 
+Result<> Session::receive_datagram(std::span<const uint8_t> bytes, double now_ms) {
+  TROUPE_TRY(set_time(now_ms));
+  client().receive_datagram(bytes, now_ms_);
+  return {};
+}
+
+Result<size_t> Session::take_datagram(std::span<uint8_t> buffer) {
+  static_assert(TROUPE_MAX_DATAGRAM_BYTES == datagram::max_bytes);
+  TROUPE_TRY(require_own_socket());
+  if (buffer.size() < datagram::max_bytes) {
+    return refuse(Error::bad_request, "`capacity` is {}, and a datagram may have {} bytes.",
+                  buffer.size(), datagram::max_bytes);
+  }
+  const Bytes datagram = client().take_datagram(now_ms_);
+  std::copy(datagram.begin(), datagram.end(), buffer.begin());
+  return datagram.size();
+}
+
 Result<> Session::service(int32_t timeout_ms) {
   if (!link_) {
     return refuse(Error::bad_request,

@@ -58,6 +58,8 @@ class Session {
   Result<> disconnected(std::string_view why, double now_ms);
   Result<> receive(std::span<const uint8_t> bytes, double now_ms);
   Result<size_t> take_outgoing(std::span<uint8_t> buffer);
+  Result<> receive_datagram(std::span<const uint8_t> bytes, double now_ms);
+  Result<size_t> take_datagram(std::span<uint8_t> buffer);
   // With the built-in connection.
   Result<> service(int32_t timeout_ms);
 

@@ -1,1 +1,1 @@
-troupe_module(connection PUBLIC troupe_replica troupe_net)
+troupe_module(connection PUBLIC troupe_replica troupe_net PRIVATE troupe_cipher)

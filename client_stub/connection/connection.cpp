@@ -5,6 +5,9 @@
 #include <random>
 #include <utility>
 
+#include "shared/cipher/system_cipher.h"
+#include "shared/net/endpoint.h"
+
 namespace troupe {
 namespace {
 
@@ -31,6 +34,9 @@ Result<Connection> Connection::open(StreamLoop& loop, ConnectionOptions options)
   TROUPE_TRY(stream);
   if (options.client.nonce == 0) options.client.nonce = random_nonce();
   options.client.follows_redirects = options.follows_redirects;
+  const bool has_udp =
+      options.datagrams && !net::parse_address(options.address).value_or(net::Address{}).websocket;
+  options.client.datagram_cipher = has_udp ? system_cipher() : nullptr;
   return Connection(loop, std::move(options), std::move(*stream));
 }
 
@@ -72,6 +78,7 @@ void Connection::exchange() {
     client_.on_connected(now);
   }
   client_.receive(received, now);
+  for (const Bytes& datagram : stream_->take_datagrams()) client_.receive_datagram(datagram, now);
   client_.update(now);
   if (stream_->state() == StreamState::closed || client_.should_disconnect() ||
       client_.status() == ClientStatus::closed) {
@@ -79,6 +86,8 @@ void Connection::exchange() {
   } else if (!greeted_ && client_.is_slow_dial(now - dialled_ms_)) {
     hang_up("");
   } else if (client_.has_outgoing()) {
+    if (const Bytes datagram = client_.take_datagram(now); !datagram.empty())
+      stream_->send_datagram(datagram);
     if (const Result<> sent = stream_->send(client_.take_outgoing()); !sent) {
       hang_up(sent.error().message);
     }
@@ -97,8 +106,8 @@ void Connection::hang_up(const std::string& why) {
 }
 
 int32_t Connection::idle_ms() const {
-  const std::optional<int64_t> retry_at = stream_ ? std::nullopt : client_.retry_at_ms();
-  const int64_t idle = retry_at ? *retry_at - now_ms() : longest_idle_ms;
+  const std::optional<int64_t> due = stream_ ? client_.datagram_due_ms() : client_.retry_at_ms();
+  const int64_t idle = due ? *due - now_ms() : longest_idle_ms;
   return static_cast<int32_t>(std::clamp<int64_t>(idle, 0, longest_idle_ms));
 }
 

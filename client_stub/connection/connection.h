@@ -17,6 +17,7 @@ struct ConnectionOptions {
   // Whether to try again before ever having joined. Without it, a wrong address fails at once.
   bool retry_first = false;
   bool follows_redirects = true;  // in place of the Client's own option
+  bool datagrams = true;          // where they get through, and never beside a WebSocket
 };
 
 // A Client on a Stream, which it dials again whenever the Client asks. It never blocks:

@@ -18,14 +18,20 @@ constexpr Tick max_catch_up_ticks = ticks_per_second;
 }  // namespace
 
 Result<Bot> Bot::open(StreamLoop& loop, ConnectionOptions options, Diligence diligence) {
-  auto tap = std::make_unique<Tap>(loop);
-  Result<Connection> connection = Connection::open(*tap, std::move(options));
+  auto viewing = std::make_unique<Viewing>();
+  options.client.before_frame = std::bind_front(&Viewing::before_frame, viewing.get());
+  Result<Connection> connection = Connection::open(loop, std::move(options));
   TROUPE_TRY(connection);
-  return Bot(std::move(tap), std::move(*connection), diligence);
+  return Bot(std::move(viewing), std::move(*connection), diligence);
 }
 
-Bot::Bot(std::unique_ptr<Tap> tap, Connection connection, Diligence diligence)
-    : tap_(std::move(tap)), connection_(std::move(connection)), diligence_(diligence) {}
+Bot::Bot(std::unique_ptr<Viewing> viewing, Connection connection, Diligence diligence)
+    : viewing_(std::move(viewing)), connection_(std::move(connection)), diligence_(diligence) {}
+
+bool Bot::keeps_replica() const {
+  return diligence_ > Diligence::skims_once_settled ||
+         (diligence_ == Diligence::skims_once_settled && !(habit_ && habit_->is_settled()));
+}
 
 std::optional<Refusal> Bot::failure() const {
   return client().join_refusal() ? client().join_refusal() : connection_.failure();
@@ -45,17 +51,18 @@ void Bot::service(bool turn, Tally& tally) {
 }
 
 void Bot::exchange(Tally& tally) {
-  const uint64_t sent_before = client().counters().bytes_sent;
-  const uint64_t received_before = tap_->bytes_received();
-  tap_->drop_frames(!keeps_replica() && is_playing());
+  const ClientCounters before = client().counters();
+  // A replica that has missed a frame can take no other.
+  if (!keeps_replica()) diligence_ = Diligence::skims;
+  viewing_->begin(client(), !keeps_replica());
   connection_.service();
-  const uint64_t sent = client().counters().bytes_sent - sent_before;
-  const uint64_t received = tap_->bytes_received() - received_before;
-  tally.bytes_sent += sent;
-  tally.writes += sent > 0 ? 1 : 0;
-  if (received == 0) return;
-  tally.bytes_received += received;
+  const ClientCounters& after = client().counters();
+  tally.bytes_sent += after.bytes_sent - before.bytes_sent;
+  tally.writes += after.bytes_sent > before.bytes_sent ? 1 : 0;
+  if (after.bytes_received == before.bytes_received) return;
+  tally.bytes_received += after.bytes_received - before.bytes_received;
   ++tally.reads;
+  viewing_->end(Connection::now_ms(), tally.frame_late_ms);
   observe(tally);
   take_answers(tally);
 }

@@ -6,14 +6,15 @@
 #include "client_stub/connection/connection.h"
 #include "client_stub/load/habit.h"
 #include "client_stub/load/tally.h"
-#include "client_stub/load/tap.h"
+#include "client_stub/load/viewing.h"
 
 namespace troupe::load {
 
 enum class Diligence : uint8_t {
-  skims,       // once it has joined it reads only messages, and counts the frames
-  replicates,  // it applies every frame, and checks the state hashes
-  derives,     // and works out the appearance and activity of all it sees
+  skims,               // once it has joined it reads only messages, and counts the frames
+  skims_once_settled,  // the same, from when its habit needs no more of them
+  replicates,          // it applies every frame, and checks the state hashes
+  derives,             // and works out the appearance and activity of all it sees
 };
 
 // One connection. It stands still until it is given a habit.
@@ -28,7 +29,7 @@ class Bot {
 
   const Client& client() const { return connection_.client(); }
   uint64_t item_operations() const { return item_operations_; }
-  bool keeps_replica() const { return diligence_ != Diligence::skims; }
+  bool keeps_replica() const;
   bool is_playing() const { return client().status() == ClientStatus::playing; }
   // Why it will never play.
   std::optional<Refusal> failure() const;
@@ -42,13 +43,13 @@ class Bot {
     bool changes_zone = false;
   };
 
-  Bot(std::unique_ptr<Tap> tap, Connection connection, Diligence diligence);
+  Bot(std::unique_ptr<Viewing> viewing, Connection connection, Diligence diligence);
   void exchange(Tally& tally);
   void observe(Tally& tally);
   void take_answers(Tally& tally);
   void play(Tally& tally);
 
-  std::unique_ptr<Tap> tap_;
+  std::unique_ptr<Viewing> viewing_;
   Connection connection_;
   Diligence diligence_;
   std::unique_ptr<Habit> habit_;

@@ -5,6 +5,8 @@ namespace troupe::load {
 namespace {
 
 constexpr int32_t commute_ticks = 10 * ticks_per_second;
+// A command waits for the inputs before it, and that is no part of a change of zone.
+constexpr int32_t pause_ticks = 4;
 
 class Commuter final : public Habit {
  public:
@@ -12,8 +14,8 @@ class Commuter final : public Habit {
       : random_(seed), wanderer_(make_wanderer(random_.next(), square)) {}
 
   void play(Client& client, Tick tick, std::vector<Errand>& errands) override {
-    wanderer_->play(client, tick, errands);
-    if (--until_door_ > 0) return;
+    if (--until_door_ > pause_ticks) wanderer_->play(client, tick, errands);
+    if (until_door_ > 0) return;
     until_door_ = random_.between(commute_ticks / 2, commute_ticks + commute_ticks / 2);
     if (const FixtureDef* door = first_door(client)) errands.push_back({cmd::Enter{door->key}});
   }

@@ -22,6 +22,8 @@ class Habit {
 
   // Called for each tick in turn, a little ahead of the server. Inputs go straight to the client.
   virtual void play(Client& client, Tick tick, std::vector<Errand>& errands) = 0;
+  // Whether it can go on with the view that it has.
+  virtual bool is_settled() const { return true; }
 };
 
 // The ground that wanderers keep to.

@@ -123,6 +123,7 @@ class Swarm {
 
   ConnectionOptions next_login() {
     ConnectionOptions options = credentials_(logins_++);
+    options.datagrams = options_.datagrams;
     options.client.create = Creation{.template_key = options_.template_key()};
     options.client.replica = {.history_ticks = 0, .max_events = 0, .max_changes = 0};
     return options;
@@ -145,12 +146,12 @@ class Swarm {
     return {};
   }
 
-  // A merchant has to see its partner, and a vandal its victim.
+  // A merchant has to find its partner, and a vandal its victim.
   Diligence diligence_of(size_t number) const {
     if (number >= first_hostile()) return Diligence::replicates;
     if (number < deriving_bots) return Diligence::derives;
-    const bool skims = std::cmp_greater_equal(number, options_.replicas);
-    return skims && options_.scenario != "economy" ? Diligence::skims : Diligence::replicates;
+    if (std::cmp_less(number, options_.replicas)) return Diligence::replicates;
+    return options_.scenario == "economy" ? Diligence::skims_once_settled : Diligence::skims;
   }
 
   Result<> check_joining(size_t number, int64_t progressed_ms) const {
@@ -193,18 +194,19 @@ class Swarm {
   Progress progress_;
 };
 
-Result<> check_descriptors(int32_t bots) {
+Result<> check_descriptors(const LoadOptions& options) {
   const uint64_t limit = raise_descriptor_limit();
-  if (bots + spare_descriptors <= limit) return {};
-  return refuse(Error::bad_request, "{} bots need {} open files, and `ulimit -Hn` allows {}.", bots,
-                bots + spare_descriptors, limit);
+  const uint64_t needed = (options.datagrams ? 2 : 1) * options.bots + spare_descriptors;
+  if (needed <= limit) return {};
+  return refuse(Error::bad_request, "{} bots need {} open files, and `ulimit -Hn` allows {}.",
+                options.bots, needed, limit);
 }
 
 }  // namespace
 
 int run_load(const Credentials& credentials, const LoadOptions& options) {
   Swarm swarm(credentials, options);
-  const Result<> joined = check_descriptors(options.bots).and_then([&] { return swarm.join(); });
+  const Result<> joined = check_descriptors(options).and_then([&] { return swarm.join(); });
   if (!joined) {
     swarm.leave();
     fmt::print(stderr, "troupe-bots: {}\n", printable(joined.error().message, 500));

@@ -21,6 +21,7 @@ struct LoadOptions {
   int32_t active_percent = 100;  // the rest stand and watch
   int32_t replicas = max_bots;   // the rest count their frames, but do not decode them
   uint64_t seed = 1;
+  bool datagrams = false;
   bool json = false;
 
   // That the bots are made from.

@@ -27,6 +27,8 @@ class Merchant final : public Habit {
     }
   }
 
+  bool is_settled() const override { return has_met_ || !partner_; }
+
  private:
   static void split_or_merge(const Sheet& sheet, std::vector<Errand>& errands) {
     const Item* stack = find_carried(sheet, "log");
@@ -53,6 +55,7 @@ class Merchant final : public Habit {
     const PublicState* partner = client.replica().find(partner_);
     const Item* torch = find_carried(client.sheet(), "torch");
     if (partner == nullptr || partner->motion.position != meeting_ || torch == nullptr) return;
+    has_met_ = true;
     const TradeView& view = client.trade();
     const bool leads = client.replica().self() < partner_;
     if (leads && view.partner.empty() && random_.one_in(rounds_per_trade)) {
@@ -70,6 +73,7 @@ class Merchant final : public Habit {
   EntityId partner_;
   Vec3 meeting_;
   bool set_out_ = false;
+  bool has_met_ = false;
   ItemId dropped_;
 };
 

@@ -33,6 +33,16 @@ int64_t percentile(const std::map<int64_t, uint64_t>& counts, uint64_t percent) 
   return 0;
 }
 
+double percent_over(const std::map<int64_t, uint64_t>& counts, int64_t bound) {
+  uint64_t total = 0;
+  uint64_t over = 0;
+  for (const auto& [value, count] : counts) {
+    total += count;
+    over += value > bound ? count : 0;
+  }
+  return ratio(100 * over, total);
+}
+
 std::vector<Line> lines_of(const LoadOptions& options, const Measurement& measurement) {
   const Tally& tally = measurement.tally;
   const Health& health = measurement.health;
@@ -53,6 +63,7 @@ std::vector<Line> lines_of(const LoadOptions& options, const Measurement& measur
       {"dropped", "Bots that lost their connection", health.dropped},
       {"hand_offs", "Moves to another node", health.hand_offs},
       {"unanswered", "Commands never answered", health.unanswered},
+      {"on_datagrams", "Bots on datagrams", health.on_datagrams},
       {"replicas", "Bots with a full replica", health.replicas},
       {"ticks_per_second", "Server ticks a second", tick_rate},
       {"visible", "Others in view", ratio(tally.visible, tally.views_sampled)},
@@ -75,6 +86,8 @@ std::vector<Line> lines_of(const LoadOptions& options, const Measurement& measur
        percentile(tally.durable_reply_ms, 50)},
       {"command_ms_p99", "Command to durable reply, p99 ms",
        percentile(tally.durable_reply_ms, 99)},
+      {"late_frames_percent", "Frames over 100 ms late, %", percent_over(tally.frame_late_ms, 100)},
+      {"frame_late_ms_max", "The latest, ms", percentile(tally.frame_late_ms, 100)},
       {"refusals", "Refusals", tally.refusals},
       {"derived", "Looks derived", tally.derived},
       {"hashes_checked", "State hashes checked", health.hashes_checked},
@@ -128,6 +141,7 @@ Health health_of(std::span<const Bot> bots) {
     health.item_operations += bot.item_operations();
     health.hand_offs += joined.hand_offs;
     health.unanswered += bot.client().unanswered();
+    health.on_datagrams += bot.client().is_on_datagrams() ? 1 : 0;
     health.replicas += bot.keeps_replica() ? 1 : 0;
     health.hashes_checked += counters.hashes_checked;
     health.mismatches += counters.mismatches;

@@ -14,6 +14,7 @@ struct Health {
   uint64_t hand_offs = 0;
   uint64_t unanswered = 0;
   uint64_t item_operations = 0;
+  uint64_t on_datagrams = 0;
   uint64_t replicas = 0;
   uint64_t hashes_checked = 0;
   uint64_t mismatches = 0;

@@ -40,6 +40,7 @@ struct Tally {
   uint64_t skipped_ticks = 0;                    // that a bot was too late to play
   std::map<int64_t, uint64_t> durable_reply_ms;  // how many took each time
   std::map<int64_t, uint64_t> zone_change_ms;
+  std::map<int64_t, uint64_t> frame_late_ms;
   std::map<std::string, uint64_t> refusals;  // by error code
 
   Tally afresh() const {

@@ -38,7 +38,7 @@ if(EMSCRIPTEN)
 endif()
 
 add_subdirectory(${root}/proto proto)
-foreach(module core content sheet presence derive command wire frames replica text)
+foreach(module core content sheet presence derive command wire frames datagram cipher replica text)
   add_subdirectory(${root}/shared/${module} shared/${module} EXCLUDE_FROM_ALL)
 endforeach()
 add_subdirectory(${root}/tests/cross tests/cross)

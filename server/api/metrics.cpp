@@ -149,12 +149,19 @@ void add_cluster(Families& out, const cluster::Cluster& cluster) {
              zones);
 }
 
-void add_network(Families& out, Engine& engine, const ListenerCounts& sockets) {
+void add_network(Families& out, Engine& engine, const GamePort::Counts& port) {
+  const auto& [sockets, datagrams] = port;
   const Statistics& counts = engine.statistics();
   out.gauge("connections", "Connections to the game port.", engine.sessions().all().size());
   out.counter("received_bytes_total", "Payload from clients.", counts.received_bytes);
   out.counter("sent_bytes_total", "Payload to clients.", counts.sent_bytes);
-  out.counter("writes_total", "Writes to clients; at most one a client a tick.", counts.writes);
+  out.counter("writes_total",
+              "Writes to clients: one for each tick or commit that has news for one.",
+              counts.writes);
+  out.gauge("datagram_connections", "Connections whose frames go by UDP.", datagrams.open);
+  out.counters(
+      "datagrams_total", "UDP datagrams on the game port.", "fate",
+      {{"sent", datagrams.sent}, {"received", datagrams.received}, {"dropped", datagrams.dropped}});
   out.counters("disconnects_total", "Connections that ended.", "reason",
                with_zeros(counts.disconnects, {"quit", "dropped", "too_slow", "server_full"}));
   out.counters("handshakes_failed_total", "Connections that never got as far as the protocol.",
@@ -181,13 +188,13 @@ void add_storage(Families& out, const StoreProgress& store, const BackupStatus& 
 
 }  // namespace
 
-Job report_metrics(const Listener& listener, const BackupStatus& backups) {
-  return [&listener, &backups](Engine& engine, const Respond& respond) {
+Job report_metrics(GamePort& port, const BackupStatus& backups) {
+  return [&port, &backups](Engine& engine, const Respond& respond) {
     Families families;
     add_world(families, engine);
     add_scripts(families, engine);
     if (const auto* cluster = cluster::Cluster::of(engine)) add_cluster(families, *cluster);
-    add_network(families, engine, listener.counts());
+    add_network(families, engine, port.counts());
     add_storage(families, engine.batcher().progress(), backups);
     respond({.body = families.text(), .content_type = "text/plain; version=0.0.4; charset=utf-8"});
   };

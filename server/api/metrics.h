@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "server/api/call.h"
-#include "shared/net/listener.h"
+#include "server/transport/game_port.h"
 
 namespace troupe::api {
 
@@ -16,6 +16,6 @@ struct BackupStatus {
 };
 
 // Answers in Prometheus's text format. Both arguments must outlive the job.
-Job report_metrics(const Listener& listener, const BackupStatus& backups);
+Job report_metrics(GamePort& port, const BackupStatus& backups);
 
 }  // namespace troupe::api

@@ -4,6 +4,7 @@
 
 #include "server/engine/log.h"
 #include "server/engine/staff_log.h"
+#include "shared/core/thread_name.h"
 
 namespace troupe::api {
 
@@ -19,6 +20,8 @@ void Reloader::poll(Engine& engine) {
     reading_ =
         std::async(std::launch::async,
                    [load = load_, renew = std::exchange(renews_, false) ? renew_ : nullptr] {
+                     name_this_thread("content");
+
                      LoadedContent loaded = load();
                      for (const std::string& fault : renew ? renew() : std::vector<std::string>()) {
                        log(Severity::error, "{}", fault);

@@ -11,6 +11,8 @@ namespace {
 // A page holds up the other queries while it is read, so it is small.
 constexpr size_t page_characters = 100;
 constexpr int64_t most_scanning_ms = 4000;
+// A scan ends with the page that reaches this, which bounds its answer.
+constexpr size_t most_affected = 10'000;
 
 struct Scanned {
   std::map<std::string, Affected> affected;
@@ -108,8 +110,9 @@ class Surveyor : public std::enable_shared_from_this<Surveyor> {
         [self = shared_from_this(), after](Result<Scanned> page) {
           if (!page) return self->finish(after);
           self->affected_.merge(page->affected);
-          const bool has_time = self->engine_.world().now.steady_ms < self->give_up_ms_;
-          page->last&& has_time ? self->scan(*page->last) : self->finish(page->last);
+          const bool goes_on = page->last && self->affected_.size() < most_affected &&
+                               self->engine_.world().now.steady_ms < self->give_up_ms_;
+          goes_on ? self->scan(*page->last) : self->finish(page->last);
         });
   }
 

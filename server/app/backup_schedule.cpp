@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "server/store/sqlite/backup.h"
+#include "shared/core/thread_name.h"
 
 namespace troupe {
 namespace {
@@ -64,7 +65,11 @@ BackupSchedule::BackupSchedule(fs::path data_folder, const BackupSettings& setti
       now_s_(now.wall_ms / 1000),
       clock_in_doubt_(now.settled_ms.has_value()),
       sleeping_(settings.every_s == 0) {
-  if (settings.every_s > 0) thread_ = std::thread([this] { run(); });
+  if (settings.every_s > 0)
+    thread_ = std::thread([this] {
+      name_this_thread("backup");
+      run();
+    });
 }
 
 BackupSchedule::~BackupSchedule() {

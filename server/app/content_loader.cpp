@@ -17,6 +17,7 @@
 #include <fstream>
 #include <thread>
 
+#include "shared/core/thread_name.h"
 #include "shared/wire/content_codec.h"
 
 namespace troupe {
@@ -113,6 +114,8 @@ void free_apart(std::shared_ptr<const Content>& content) {
   const Content* raw = content.get();
   content = {raw, [owner = content](const Content* /*same*/) mutable {
                std::thread([last = std::move(owner)]() mutable {
+                 name_this_thread("content");
+
                  last.reset();
                  return_freed_memory();
                }).detach();

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <future>
 #include <random>
 #include <thread>
 
@@ -20,6 +21,7 @@
 #include "server/http/server.h"
 #include "server/http/token.h"
 #include "server/store/postgres/postgres_store.h"
+#include "shared/core/thread_name.h"
 #include "shared/core/version.h"
 
 namespace troupe {
@@ -94,8 +96,12 @@ Result<std::unique_ptr<http::Server>> open_admin_port(const Settings& settings, 
                       settings.admin_connections});
 }
 
-void announce(const Settings& settings, const Listener& listener, const http::Server& admin,
+void announce(const Settings& settings, GamePort& port, const http::Server& admin,
               const Pack& pack) {
+  const Listener& listener = port.listener();
+  if (!port.why_no_datagrams().empty())
+    log(Severity::warning, "the game port takes no UDP, so all play is on the stream: {}",
+        port.why_no_datagrams());
   const Endpoint bound = listener.endpoint();
   if (settings.listen.endpoint.host == "::" && bound.host != "::") {
     log(Severity::warning, "this host has no IPv6, so the game port takes IPv4 alone");
@@ -159,7 +165,7 @@ void tick_until(WorldLoop& loop, Engine& engine, milliseconds most,
   });
 }
 
-Result<> stop(WorldLoop& loop, Engine& engine, Listener& listener) {
+Result<> stop(WorldLoop& loop, Engine& engine, GamePort& port) {
   const auto deadline = steady_clock::now() + most_saving;
   auto* cluster = cluster::Cluster::of(engine);
   if (cluster != nullptr && cluster->drain())
@@ -170,7 +176,7 @@ Result<> stop(WorldLoop& loop, Engine& engine, Listener& listener) {
     engine.tick(system_clocks());
     std::this_thread::sleep_for(milliseconds(5));
   } while (!engine.has_stopped() && steady_clock::now() < deadline);
-  listener.drain(drain_ms);
+  port.drain(drain_ms);
   const StoreProgress& store = engine.batcher().progress();
   if (engine.batcher().is_clean() && !store.halted) {
     if (cluster != nullptr) leave_cluster(engine.batcher().store());
@@ -206,9 +212,10 @@ Result<> run(Settings& settings) {
   settings.listen.on_failed_handshake = log_failed_handshakes();
   Result<Pack> pack = load_pack(settings);
   TROUPE_TRY(pack);
-  const auto listener = listen(settings.listen);
-  TROUPE_TRY(listener);
-  settings.auth.guests = settings.guests.value_or((*listener)->is_loopback());
+  const auto port = GamePort::open(settings.listen, settings.limits.message_bytes);
+  TROUPE_TRY(port);
+  Listener& listener = (*port)->listener();
+  settings.auth.guests = settings.guests.value_or(listener.is_loopback());
   settings.auth.jwks_copy_file = settings.data_folder + "/jwks.copy";
   settings.auth.warn = [](const std::string& text) { write_log(Severity::warning, text); };
   const auto authenticator = make_authenticator(settings.auth);
@@ -227,7 +234,7 @@ Result<> run(Settings& settings) {
   EngineOptions options{settings.limits, settings.crowd, random_seed(), thread_cpu_us};
   options.wake = loop.waker();
   Node& self = settings.node;
-  if (self.address.empty()) self.address = to_string((*listener)->endpoint());
+  if (self.address.empty()) self.address = to_string(listener.endpoint());
   if (self.admin.empty()) self.admin = to_string(settings.admin);
   if (!settings.database_url.empty()) {
     const Result<Membership> joined = join_cluster(**writer, (*store)->queries(), self, *pack);
@@ -246,15 +253,16 @@ Result<> run(Settings& settings) {
   (*authenticator)->start_threads();
   StoreQueue queue(**writer, (*store)->queries(), loop.waker());
   queue.start_threads();
-  Engine engine(*pack, options, *start, system_clocks(), **listener, queue, **authenticator);
+  Engine engine(*pack, options, *start, system_clocks(), (*port)->transport(), queue,
+                **authenticator);
   api::Reloader reloader(
       [folder = settings.content_folder] { return load_content_apart(folder, stop_signalled); },
-      [&] { return read_credentials_again(**listener, **authenticator); });
+      [&] { return read_credentials_again(listener, **authenticator); });
   BackupSchedule backups(settings.data_folder, settings.backups, engine.world().now);
   api::Api api(engine, reloader, *admin_token, start->tokens, self);
   api.add({.method = "GET",
            .path = "/metrics",
-           .read = [metrics = api::report_metrics(**listener, backups.status())](
+           .read = [metrics = api::report_metrics(**port, backups.status())](
                        const api::Call&) { return metrics; },
            .despite_trouble = true,
            .kind = TaskQueue::Kind::probe});
@@ -265,10 +273,10 @@ Result<> run(Settings& settings) {
       cluster->set_admin(to_string((*admin)->endpoint()));
     tick_until(loop, engine, most_settling, [&] { return cluster->is_settled(); });
   }
-  announce(settings, **listener, **admin, *pack);
+  announce(settings, **port, **admin, *pack);
   run_until_signalled_or_halted(loop, engine, reloader, backups);
   begin_stopping(0);
-  TROUPE_TRY(stop(loop, engine, **listener));
+  TROUPE_TRY(stop(loop, engine, **port));
   all_saved = true;
   log(Severity::info, "saved and stopped");
   return {};
@@ -279,7 +287,11 @@ Result<> run(Settings& settings) {
 int serve(Settings settings) {
   catch_signals();
   start_logging(settings.log);
-  const Result<> ran = run(settings);
+  // Not on the main thread, whose name is the process's, which `pkill troupe` and `ps` go by.
+  const Result<> ran = std::async(std::launch::async, [&] {
+                         name_this_thread("world");
+                         return run(settings);
+                       }).get();
   if (!ran) say_why_stopping(settings.log, "troupe: ", ran.error().message);
   stop_logging();
   return ran ? 0 : 1;

@@ -10,6 +10,7 @@
 #include "server/auth/digest.h"
 #include "server/auth/key_source.h"
 #include "server/auth/token.h"
+#include "shared/core/thread_name.h"
 
 namespace troupe {
 namespace {
@@ -74,13 +75,18 @@ class KeyAuthenticator final : public Authenticator {
     if (!options_.has_keys()) return;
     is_fetching_ = !options_.jwt_jwks.empty();
     checking_thread_ = std::jthread([this](const std::stop_token& stop) {
+      name_this_thread("logins");
+
       std::unique_lock lock(mutex_);
       while (wakeup_.wait(lock, stop, [this] { return !unchecked_.empty(); }) &&
              !stop.stop_requested())
         check_next(lock);
     });
     if (is_fetching_)
-      fetching_thread_ = std::jthread([this](const std::stop_token& stop) { keep_fetching(stop); });
+      fetching_thread_ = std::jthread([this](const std::stop_token& stop) {
+        name_this_thread("keys");
+        keep_fetching(stop);
+      });
   }
 
   Result<> read_keys_again() override {

@@ -7,6 +7,7 @@
 #include <array>
 #include <memory>
 
+#include "shared/core/thread_name.h"
 #include "shared/core/utf8.h"
 
 namespace troupe {
@@ -42,7 +43,8 @@ std::string json_escaped(std::string_view line) {
 
 void start_logging(const LogOptions& options) {
   the_log = std::make_unique<Log>(Log{options});
-  the_log->thread = std::make_shared<spdlog::details::thread_pool>(queued_lines, 1);
+  the_log->thread = std::make_shared<spdlog::details::thread_pool>(queued_lines, 1,
+                                                                   [] { name_this_thread("log"); });
   the_log->logger = std::make_shared<spdlog::async_logger>(
       "troupe", std::make_shared<spdlog::sinks::stderr_sink_mt>(), the_log->thread,
       spdlog::async_overflow_policy::overrun_oldest);

@@ -108,6 +108,7 @@ void Logins::admit(Session& session, const msg::Hello& hello, const Result<std::
       [&] { return check_can_play(*world_.content, session.version); });
   if (!allowed) return sessions_.close(session, allowed.error(), false);
   session.account = *account;
+  session.wants_datagrams = hello.takes_datagrams && session.version >= 2;
   fairness_.identify(session.payer, session.account);
   session.outbox.send(msg::Admitted{session.version, session.account});
   peers_.greet(session);

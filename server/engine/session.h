@@ -74,6 +74,7 @@ struct Session {
   std::string account;   // empty until it is admitted
   uint16_t version = 0;  // of the protocol, from then on
   bool follows_redirects = false;
+  bool wants_datagrams = false;             // until they have been offered
   std::optional<int64_t> seeking_since_ms;  // the node for its join
   uint64_t content_hash = 0;
   ContentTransfer transfer;

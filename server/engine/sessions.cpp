@@ -69,6 +69,10 @@ void Sessions::on_close(ConnectionId connection) {
     session->second.gone = true;
 }
 
+void Sessions::on_fault(ConnectionId connection, const Refusal& fault) {
+  if (Session* session = find(connection)) session->inbox.fail(fault);
+}
+
 Session* Sessions::find(ConnectionId connection) {
   const auto session = sessions_.find(connection);
   return session == sessions_.end() || session->second.closing ? nullptr : &session->second;
@@ -385,6 +389,7 @@ bool Sessions::flush(Session& session) {
     return true;
   }
   write(session);
+  if (std::exchange(session.wants_datagrams, false)) transport_.offer_datagrams(session.connection);
   return false;
 }
 

@@ -21,6 +21,7 @@ class Sessions final : public Transport::Handler {
   void on_open(ConnectionId connection, const Peer& peer) override;
   void on_data(ConnectionId connection, std::span<const uint8_t> bytes) override;
   void on_close(ConnectionId connection) override;
+  void on_fault(ConnectionId connection, const Refusal& fault) override;
 
   // Null if it has gone or is closing.
   Session* find(ConnectionId connection);

@@ -18,6 +18,7 @@
 #include <thread>
 
 #include "server/http/decompress.h"
+#include "shared/core/thread_name.h"
 
 namespace troupe::http {
 namespace {
@@ -306,7 +307,10 @@ class BeastServer final : public Server {
     acceptor_.set_option(tcp::no_delay(true));  // accepted sockets inherit it
     acceptor_.listen(max_queued_connections);
     accept();
-    thread_ = std::thread([this] { io_.run(); });
+    thread_ = std::thread([this] {
+      name_this_thread("http");
+      io_.run();
+    });
   }
 
   // Answers that were given before this are ahead of it in the queue, and Asio tries a write as

@@ -24,6 +24,8 @@ class Inbox {
 
   void receive(std::span<const uint8_t> bytes, int64_t now_ms);
 
+  void fail(Refusal fault) { fault_ = std::move(fault); }
+
   // What has come since the last call, up to any fault.
   std::vector<Arrival> take();
 

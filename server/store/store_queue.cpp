@@ -4,6 +4,8 @@
 #include <chrono>
 #include <utility>
 
+#include "shared/core/thread_name.h"
+
 namespace troupe {
 namespace {
 
@@ -217,6 +219,8 @@ bool StoreQueue::write(int64_t now_ms) {
 void StoreQueue::start_threads() {
   expiry_ms_ = 0;  // until the world has looked at the clock
   writing_thread_ = std::jthread([this](const std::stop_token& stop) {
+    name_this_thread("store-write");
+
     while (!stop.stop_requested()) {
       if (write(wall_clock_ms())) continue;
       std::unique_lock lock(mutex_);
@@ -225,6 +229,8 @@ void StoreQueue::start_threads() {
     }
   });
   reading_thread_ = std::jthread([this](const std::stop_token& stop) {
+    name_this_thread("store-read");
+
     while (!stop.stop_requested()) {
       if (read()) continue;
       std::unique_lock lock(mutex_);

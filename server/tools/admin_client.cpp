@@ -58,10 +58,12 @@ Result<Answer> ask(Endpoint endpoint, std::string_view head, std::chrono::second
 Result<std::string> find_token(const std::string& data_folder) {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread.
   const char* given = std::getenv("TROUPE_ADMIN_TOKEN");
-  if (given != nullptr && *given != '\0') return given;
+  const auto trimmed = [](std::string token) {
+    return token.erase(token.find_last_not_of(" \t\r\n") + 1);
+  };
+  if (given != nullptr && *given != '\0') return trimmed(given);
   const std::filesystem::path file = std::filesystem::path(data_folder) / "admin.token";
-  if (std::string token; std::getline(std::ifstream(file), token))
-    return token.erase(token.find_last_not_of(" \t\r") + 1);
+  if (std::string token; std::getline(std::ifstream(file), token)) return trimmed(token);
   return refuse(Error::unauthorized, "Cannot read {}, and TROUPE_ADMIN_TOKEN is not set.",
                 file.string());
 }

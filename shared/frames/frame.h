@@ -83,6 +83,10 @@ void write_thing(const Content& content, const Thing& thing, BitWriter& out);
 void encode_frame(const Content& content, const FrameHead& before, const FrameDraft& draft,
                   const BitWriter& records, BitWriter& out);
 
+inline bool is_snapshot(std::span<const uint8_t> payload) {
+  return !payload.empty() && (payload.front() & 1) != 0;
+}
+
 struct CharacterEntry {
   PublicState state;
   std::vector<ActionEvent> events;

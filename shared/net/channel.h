@@ -47,6 +47,8 @@ class Channel {
   const std::string& failure() const { return failure_; }
   size_t unsent_bytes() const { return unsent_.size() - unsent_start_; }
 
+  Socket& socket() { return *socket_; }
+
   // For a client, which begins the handshakes.
   void speak_first() { decode({}); }
   // Acts on an event, with one system call to move bytes. What it read of the stream is valid

@@ -4,6 +4,7 @@
 #include <asio/io_context.hpp>
 #include <asio/ip/network_v6.hpp>
 #include <asio/ip/tcp.hpp>
+#include <asio/ip/udp.hpp>
 #include <asio/ip/v6_only.hpp>
 #include <asio/posix/stream_descriptor.hpp>
 #include <asio/steady_timer.hpp>
@@ -20,6 +21,7 @@ namespace troupe::net {
 namespace {
 
 using asio::ip::tcp;
+using asio::ip::udp;
 
 // Small, so that a client that stops reading is noticed before megabytes have piled up.
 constexpr int send_buffer_bytes = 64 * 1024;
@@ -69,47 +71,63 @@ Peer peer_of(const asio::ip::address& address) {
   return peer;
 }
 
-class TcpSocket : public Socket {
+template <class Protocol>
+class AsioSocket : public Socket {
  public:
-  TcpSocket(Context& context, tcp::socket socket, uint64_t tag)
+  using Inner = typename Protocol::socket;
+
+  AsioSocket(Context& context, Inner socket, uint64_t tag)
       : context_(context), socket_(std::move(socket)), tag_(tag) {}
-  TcpSocket(Context& context, uint64_t tag) : context_(context), socket_(context.io), tag_(tag) {}
+  AsioSocket(Context& context, uint64_t tag) : context_(context), socket_(context.io), tag_(tag) {}
 
   Transfer read(std::span<uint8_t> buffer) override {
     std::error_code error;
-    const size_t size = socket_.read_some(asio::buffer(buffer.data(), buffer.size()), error);
+    const size_t size = socket_.receive(asio::buffer(buffer.data(), buffer.size()), 0, error);
     return transfer_of(size, error);
   }
 
   Transfer write(std::span<const uint8_t> bytes) override {
     std::error_code error;
-    const size_t size = socket_.write_some(asio::buffer(bytes.data(), bytes.size()), error);
+    const size_t size = socket_.send(asio::buffer(bytes.data(), bytes.size()), 0, error);
     return transfer_of(size, error);
   }
 
   void shut_down_writing() override {
     std::error_code already_gone;
-    std::ignore = socket_.shutdown(tcp::socket::shutdown_send, already_gone);
+    std::ignore = socket_.shutdown(Inner::shutdown_send, already_gone);
   }
 
   void watch(Readiness readiness) override {
-    socket_.async_wait(
-        readiness == Readiness::readable ? tcp::socket::wait_read : tcp::socket::wait_write,
-        [&events = context_.events, tag = tag_, readiness](std::error_code error) {
-          if (error != asio::error::operation_aborted) events.push_back({tag, readiness});
-        });
+    socket_.async_wait(readiness == Readiness::readable ? Inner::wait_read : Inner::wait_write,
+                       [&events = context_.events, tag = tag_, readiness](std::error_code error) {
+                         if (error != asio::error::operation_aborted)
+                           events.push_back({tag, readiness});
+                       });
+  }
+
+  std::unique_ptr<Socket> open_datagrams(uint64_t tag) override {
+    std::error_code error;
+    const auto remote = socket_.remote_endpoint(error);
+    udp::socket twin(context_.io);
+    if (error || twin.connect({remote.address(), remote.port()}, error) ||
+        twin.non_blocking(true, error))
+      return nullptr;
+    keep_from_child_processes(twin.native_handle());
+    return std::make_unique<AsioSocket<udp>>(context_, std::move(twin), tag);
   }
 
  protected:
   Context& context() { return context_; }
-  tcp::socket& socket() { return socket_; }
+  Inner& socket() { return socket_; }
   uint64_t tag() const { return tag_; }
 
  private:
   Context& context_;
-  tcp::socket socket_;
+  Inner socket_;
   uint64_t tag_;
 };
+
+using TcpSocket = AsioSocket<tcp>;
 
 // Races the host's addresses as RFC 8305 has it, so that a family whose packets vanish costs only a
 // moment.

@@ -41,6 +41,9 @@ class Socket {
   virtual void shut_down_writing() = 0;
   // Asks for one event when it is `readable` or `writable`, which it may be already.
   virtual void watch(Readiness readiness) = 0;
+  // A UDP socket to the same address and port, whose reads and writes are one datagram each. Null
+  // if there is none to be had.
+  virtual std::unique_ptr<Socket> open_datagrams(uint64_t /*tag*/) { return nullptr; }
 };
 
 // Without a socket or an error, nobody is waiting.

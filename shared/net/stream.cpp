@@ -16,6 +16,10 @@ namespace {
 
 using std::chrono::milliseconds;
 
+constexpr size_t max_untaken_datagrams = 64;
+// A stream's UDP socket has its tag, and this.
+constexpr uint64_t datagram_tag_bit = uint64_t{1} << 63;
+
 class SocketStream;
 
 // What a loop and its streams share. It lasts as long as any of them.
@@ -78,6 +82,18 @@ class SocketStream final : public Stream {
     return std::exchange(received_, {});
   }
 
+  void send_datagram(std::span<const uint8_t> bytes) override {
+    if (state_ != StreamState::open || address_.websocket) return;
+    if (!datagram_socket_) {
+      datagram_socket_ = channel_->socket().open_datagrams(tag_ | datagram_tag_bit);
+      if (!datagram_socket_) return;
+      datagram_socket_->watch(Readiness::readable);
+    }
+    datagram_socket_->write(bytes);
+  }
+
+  std::vector<Bytes> take_datagrams() override { return std::exchange(datagrams_, {}); }
+
   void close() override {
     if (state_ == StreamState::closed || std::exchange(closing_, true)) return;
     if (state_ == StreamState::connecting && early_.empty()) return finish("");
@@ -87,6 +103,7 @@ class SocketStream final : public Stream {
 
   void serve(const Event& event) {
     if (state_ == StreamState::closed) return;
+    if (event.tag != tag_) return read_datagrams();
     if (event.readiness != Readiness::connected) {
       const ByteView payload = channel_->serve(event.readiness);
       append(received_, payload);
@@ -111,6 +128,18 @@ class SocketStream final : public Stream {
   void time_out() { finish(fmt::format("no answer in {} ms", options_.connect_timeout_ms)); }
 
  private:
+  // An error is of an earlier datagram, such as one that found no UDP port there.
+  void read_datagrams() {
+    Bytes& buffer = shared_->scratch.read;
+    for (size_t left = max_untaken_datagrams; left > 0; --left) {
+      const size_t size = datagram_socket_->read(buffer).size;
+      if (size == 0) break;
+      if (datagrams_.size() < max_untaken_datagrams)
+        datagrams_.emplace_back(buffer.data(), buffer.data() + size);
+    }
+    datagram_socket_->watch(Readiness::readable);
+  }
+
   void open() {
     state_ = StreamState::open;
     channel_->send(std::exchange(early_, {}));
@@ -132,6 +161,7 @@ class SocketStream final : public Stream {
     early_ = Bytes();
     channel_.reset();
     dialing_.reset();
+    datagram_socket_.reset();
   }
 
   // A TLS port hangs up on a plain client without a word.
@@ -156,6 +186,8 @@ class SocketStream final : public Stream {
   TlsContext tls_;
   std::unique_ptr<Socket> dialing_;  // until the channel takes it
   std::optional<Channel> channel_;
+  std::unique_ptr<Socket> datagram_socket_;  // from the first that is sent
+  std::vector<Bytes> datagrams_;
   StreamState state_ = StreamState::connecting;
   bool closing_ = false;
   bool has_heard_ = false;
@@ -183,7 +215,7 @@ class SocketLoop final : public StreamLoop {
     Clock::time_point until = Clock::now() + milliseconds(timeout_ms);
     if (!deadlines.empty()) until = std::min(until, deadlines.begin()->first);
     for (const Event& event : shared_->reactor->wait(until, extra_fd)) {
-      const auto found = shared_->streams.find(event.tag);
+      const auto found = shared_->streams.find(event.tag & ~datagram_tag_bit);
       if (found != shared_->streams.end()) found->second->serve(event);
     }
     while (!deadlines.empty() && deadlines.begin()->first <= Clock::now()) {

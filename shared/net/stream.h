@@ -45,6 +45,11 @@ class Stream {
   // them before acting on `closed`.
   virtual std::vector<uint8_t> take_received() = 0;
 
+  // Beside an open stream: UDP to the same address and port. Any of it may be lost, and all of it
+  // is on a WebSocket. Those that are not taken are lost too, after the first 64.
+  virtual void send_datagram(std::span<const uint8_t> /*bytes*/) {}
+  virtual std::vector<std::vector<uint8_t>> take_datagrams() { return {}; }
+
   // Sends the rest and says goodbye. The state becomes `closed` within a second of waiting.
   virtual void close() = 0;
 };

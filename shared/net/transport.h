@@ -6,6 +6,7 @@
 #include <string>
 
 #include "shared/core/ids.h"
+#include "shared/core/result.h"
 
 namespace troupe {
 
@@ -29,6 +30,8 @@ class Transport {
     virtual void on_data(ConnectionId connection, std::span<const uint8_t> bytes) = 0;
     // The peer has gone. Never called for a connection that was given to close().
     virtual void on_close(ConnectionId connection) = 0;
+    // It has broken the protocol in a part that the transport reads. No more data will come.
+    virtual void on_fault(ConnectionId /*connection*/, const Refusal& /*fault*/) {}
   };
 
   virtual ~Transport() = default;
@@ -42,6 +45,8 @@ class Transport {
   virtual size_t unsent_bytes(ConnectionId connection) const = 0;
   // Sends what it can of the rest for up to a second, then closes.
   virtual void close(ConnectionId connection) = 0;
+  // For a client that has asked. Its frames and inputs may then take another way.
+  virtual void offer_datagrams(ConnectionId /*connection*/) {}
   // Until this, a transport may gather what it is given.
   virtual void flush() {}
 };

@@ -1,1 +1,1 @@
-troupe_module(replica PUBLIC troupe_wire troupe_frames troupe_derive)
+troupe_module(replica PUBLIC troupe_datagram troupe_frames troupe_derive)

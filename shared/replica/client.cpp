@@ -30,7 +30,8 @@ void Client::on_connected(int64_t now_ms) {
                          .token = state_.connection->token,
                          .follows_redirects = state_.options.follows_redirects,
                          .refreshes_token = state_.options.refreshes_token,
-                         .links_guest = links});
+                         .links_guest = links,
+                         .takes_datagrams = state_.options.datagram_cipher != nullptr});
   state_.send_wishes();
 }
 
@@ -64,7 +65,8 @@ void Client::on_disconnected(int64_t now_ms, std::string_view why) {
 void Client::update(int64_t now_ms) {
   state_.now_ms = now_ms;
   if (!state_.is_live()) return;
-  const auto& connection = *state_.connection;
+  auto& connection = *state_.connection;
+  if (connection.lane) connection.lane->review(now_ms, connection.outgoing);
   const ClientOptions& options = state_.options;
   const int64_t silence_ms = now_ms - connection.heard_ms;
   // A hidden tab pings rarely, so silence counts against a node only once it has been asked
@@ -83,13 +85,47 @@ void Client::update(int64_t now_ms) {
 }
 
 bool Client::has_outgoing() const {
-  return state_.connection && !state_.connection->outgoing.empty();
+  return state_.connection && (!state_.connection->outgoing.empty() ||
+                               datagram_due_ms().value_or(INT64_MAX) <= state_.now_ms);
 }
 
 Bytes Client::take_outgoing() {
   if (!state_.connection) return {};
   state_.counters.bytes_sent += state_.connection->outgoing.size();
   return std::exchange(state_.connection->outgoing, {});
+}
+
+// It does not count as hearing from the server, since commands need the stream.
+void Client::receive_datagram(std::span<const uint8_t> bytes, int64_t now_ms) {
+  if (!state_.is_live() || !state_.connection->lane) return;
+  state_.now_ms = now_ms;
+  datagram::Lane& lane = *state_.connection->lane;
+  Bytes text(bytes.begin(), bytes.end());
+  const std::optional<datagram::Contents> contents = lane.open(text, now_ms);
+  if (!contents) return;
+  ++state_.counters.datagrams_received;
+  state_.counters.bytes_received += bytes.size();
+  lane.take_items(*contents, now_ms,
+                  std::bind_front(&replica::ClientState::on_numbered_frame, &state_));
+}
+
+Bytes Client::take_datagram(int64_t now_ms) {
+  Bytes datagram;
+  if (!state_.is_live() || !state_.connection->lane ||
+      !state_.connection->lane->write(now_ms, datagram))
+    return {};
+  ++state_.counters.datagrams_sent;
+  state_.counters.bytes_sent += datagram.size();
+  return datagram;
+}
+
+std::optional<int64_t> Client::datagram_due_ms() const {
+  if (!state_.is_live() || !state_.connection->lane) return std::nullopt;
+  return state_.connection->lane->due_ms();
+}
+
+bool Client::is_on_datagrams() const {
+  return state_.is_live() && state_.connection->lane && state_.connection->lane->is_open();
 }
 
 void Client::close() {

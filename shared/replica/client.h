@@ -44,6 +44,15 @@ class Client {
   bool has_outgoing() const;
   Bytes take_outgoing();
 
+  // With `datagram_cipher`, each connection has a UDP socket too, to the same address and port.
+  // Play goes on over the stream whatever becomes of that.
+  void receive_datagram(std::span<const uint8_t> bytes, int64_t now_ms);
+  // Empty unless one is due.
+  Bytes take_datagram(int64_t now_ms);
+  // When `update` or `take_datagram` next has something to do for them, if nothing comes.
+  std::optional<int64_t> datagram_due_ms() const;
+  bool is_on_datagrams() const;
+
   ClientStatus status() const { return state_.status(); }
   // Why the last connection ended. Nothing while playing, and after `quit`.
   const std::optional<Refusal>& close_refusal() const { return state_.close_refusal; }

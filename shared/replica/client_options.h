@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
+#include "shared/datagram/cipher.h"
 #include "shared/replica/replica.h"
 #include "shared/wire/messages.h"
 
@@ -32,6 +34,11 @@ struct ClientOptions {
   int64_t first_retry_ms = 250;    // doubles with each failure; the wait is half to all of it
   int64_t longest_retry_ms = 8'000;
   int64_t retry_for_ms = 300'000;  // after which it gives up; 0 never retries
+
+  // For a transport that also has a UDP socket: `system_cipher()`.
+  datagram::MakeCipher datagram_cipher = nullptr;
+  // Called before each frame is applied. If it gives false, the replica is left as it is for good.
+  std::function<bool()> before_frame;
 };
 
 enum class ClientStatus : uint8_t {
@@ -62,6 +69,9 @@ struct ClientCounters {
   uint64_t bytes_received = 0;
   uint64_t frame_bytes = 0;  // of those, the payloads of frames
   uint64_t bytes_sent = 0;
+  // Their bytes are among those.
+  uint64_t datagrams_received = 0;
+  uint64_t datagrams_sent = 0;
   uint64_t joins = 0;      // 1 after the first; each reconnect adds one
   uint64_t hand_offs = 0;  // of those, the ones that followed the character to another node
   uint64_t resent = 0;

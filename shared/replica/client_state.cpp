@@ -29,7 +29,17 @@ ClientStatus ClientState::status() const {
 
 void ClientState::send(const ClientMessage& message) {
   if (!is_live()) return;
-  append_client_message(message, connection->outgoing);
+  std::optional<datagram::Lane>& lane = connection->lane;
+  if (lane && std::holds_alternative<Input>(message)) {
+    Bytes packet;
+    append_client_message(message, packet);
+    std::span<const uint8_t> bytes = packet;
+    lane->add(PacketReader(packet.size()).next(bytes).value().value().payload, false, now_ms,
+              connection->outgoing);
+  } else {
+    if (lane) lane->before_message(connection->outgoing);
+    append_client_message(message, connection->outgoing);
+  }
   if (connection->outgoing.size() <= max_outgoing_bytes) return;
   end(refuse(Error::too_slow, "More than {} bytes wait to be sent.", max_outgoing_bytes).value(),
       true);
@@ -53,7 +63,12 @@ void ClientState::send_join() {
 }
 
 void ClientState::send_requests() {
-  if (status() == ClientStatus::playing) counters.resent += requests.send(connection->outgoing);
+  if (status() != ClientStatus::playing) return;
+  Bytes packets;
+  counters.resent += requests.send(packets);
+  if (packets.empty()) return;
+  if (connection->lane) connection->lane->before_message(connection->outgoing);
+  connection->outgoing.insert(connection->outgoing.end(), packets.begin(), packets.end());
 }
 
 uint64_t ClientState::send_ping() {
@@ -117,7 +132,10 @@ void ClientState::end(std::optional<Refusal> why, bool retry) {
 
 Result<> ClientState::on_packet(const Packet& packet) {
   const bool was_playing = status() == ClientStatus::playing;
-  if (packet.channel == Channel::frame) {
+  if (packet.channel == Channel::frame && connection->lane) {
+    TROUPE_TRY(connection->lane->take_from_stream(
+        packet.payload, std::bind_front(&ClientState::on_numbered_frame, this)));
+  } else if (packet.channel == Channel::frame) {
     TROUPE_TRY(on_frame(packet.payload));
   } else {
     Result<ServerMessage> message = decode_server_message(packet.payload);
@@ -145,6 +163,7 @@ void ClientState::raise(std::optional<Notice> notice) {
 Result<> ClientState::on_frame(std::span<const uint8_t> payload) {
   if (!connection->welcomed) return refuse(Error::bad_request, "A frame came before the welcome.");
   counters.frame_bytes += payload.size();
+  if (options.before_frame && !options.before_frame()) return {};
   const uint64_t snapshots = view.counters().snapshots;
   TROUPE_TRY(view.apply(payload));
   timing.on_frame(view.tick(), now_ms);
@@ -159,6 +178,20 @@ Result<> ClientState::on_frame(std::span<const uint8_t> payload) {
     ++counters.resyncs;
     send(msg::Resync{});
   }
+  return {};
+}
+
+void ClientState::on_numbered_frame(std::span<const uint8_t> payload) {
+  if (!is_live()) return;
+  if (const Result<> applied = on_frame(payload); !applied) end(applied.error(), true);
+}
+
+Result<> ClientState::on(const msg::DatagramKey& message) {
+  datagram::Key key;
+  if (options.datagram_cipher == nullptr || connection->lane || message.key.size() != key.size())
+    return refuse(Error::bad_request, "A key for datagrams came unasked, or has the wrong size.");
+  std::copy(message.key.begin(), message.key.end(), key.begin());
+  connection->lane.emplace(datagram::End::client, message.session, options.datagram_cipher(key));
   return {};
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "shared/datagram/lane.h"
 #include "shared/replica/back_off.h"
 #include "shared/replica/bounded_queue.h"
 #include "shared/replica/client_options.h"
@@ -42,6 +43,7 @@ struct ClientState {
     bool resync_asked = false;
     bool ended = false;  // and the transport has yet to be closed
     uint64_t first_playing_ping = 0;
+    std::optional<datagram::Lane> lane;
   };
 
   explicit ClientState(ClientOptions given);
@@ -62,6 +64,7 @@ struct ClientState {
   // A refusal means that the server has broken the protocol.
   Result<> on_packet(const Packet& packet);
   Result<> on_frame(std::span<const uint8_t> payload);
+  void on_numbered_frame(std::span<const uint8_t> payload);
   Result<> on(const msg::Unknown& message);
   Result<> on(msg::Admitted& message);
   Result<> on(msg::Roster& message);
@@ -78,6 +81,7 @@ struct ClientState {
   Result<> on(const msg::Pong& message);
   Result<> on(msg::Closed& message);
   Result<> on(msg::OtherNodes& message);
+  Result<> on(const msg::DatagramKey& message);
   void on_playing();
   void raise(std::optional<Notice> notice);
 

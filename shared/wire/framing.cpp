@@ -9,10 +9,14 @@ constexpr int max_header_bytes = 5;
 
 }  // namespace
 
-void append_packet(Channel channel, std::span<const uint8_t> payload, Bytes& out) {
-  uint64_t header = uint64_t{payload.size()} * 2 + static_cast<uint8_t>(channel);
+void append_header(Channel channel, size_t payload_bytes, Bytes& out) {
+  uint64_t header = uint64_t{payload_bytes} * 2 + static_cast<uint8_t>(channel);
   for (; header >= 0x80; header >>= 7) out.push_back(static_cast<uint8_t>(header | 0x80));
   out.push_back(static_cast<uint8_t>(header));
+}
+
+void append_packet(Channel channel, std::span<const uint8_t> payload, Bytes& out) {
+  append_header(channel, payload.size(), out);
   out.insert(out.end(), payload.begin(), payload.end());
 }
 

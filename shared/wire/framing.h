@@ -9,13 +9,14 @@
 #include "shared/core/units.h"
 
 // The stream is a run of packets: a varint of (length * 2 + channel), then that many bytes.
-// A client sends only on the message channel, so its first byte is even and never the "G" of GET.
+// A client begins on the message channel, so its first byte is even and never the "G" of GET.
 namespace troupe {
 
 enum class Channel : uint8_t { message = 0, frame = 1 };
 
 inline constexpr size_t max_server_packet_bytes = size_t{4} << 20;
 
+void append_header(Channel channel, size_t payload_bytes, Bytes& out);
 void append_packet(Channel channel, std::span<const uint8_t> payload, Bytes& out);
 
 struct Packet {

@@ -121,7 +121,7 @@ using ServerKinds =
     Union<proto::ServerKindTraits, void, proto::Admitted, proto::Roster, proto::JoinRefused,
           proto::ContentChunk, proto::Welcome, proto::SheetUpdate, proto::Reply, proto::Notice,
           proto::TradeView, proto::Pong, proto::Closed, proto::ChestUpdate, proto::ZoneView,
-          proto::DeleteAnswer, proto::OtherNodes>;
+          proto::DeleteAnswer, proto::OtherNodes, proto::DatagramKey>;
 
 static Offset<proto::Request> write(Writer& out, As<proto::Request> /*type*/,
                                     const msg::Request& request) {

@@ -37,9 +37,10 @@ struct Hello {
   bool follows_redirects = false;
   bool refreshes_token = false;
   bool links_guest = false;  // it has both, and the guest's characters go to the token's account
+  bool takes_datagrams = false;
   TROUPE_FIELDS(self.oldest_version, self.version, field(self.guest_secret, as::at_most(256)),
                 field(self.token, as::text), self.follows_redirects, self.refreshes_token,
-                self.links_guest);
+                self.links_guest, self.takes_datagrams);
   bool operator==(const Hello&) const = default;
 };
 
@@ -165,6 +166,14 @@ struct OtherNodes {
   bool operator==(const OtherNodes&) const = default;
 };
 
+// From here on, frames and inputs are numbered, and may go by UDP.
+struct DatagramKey {
+  uint32_t session = 0;
+  Bytes key;
+  TROUPE_FIELDS(self.session, field(self.key, as::at_most(16)));
+  bool operator==(const DatagramKey&) const = default;
+};
+
 }  // namespace msg
 
 using ClientMessage =
@@ -174,6 +183,6 @@ using ClientMessage =
 using ServerMessage =
     std::variant<msg::Unknown, msg::Admitted, msg::Roster, msg::JoinRefused, msg::ContentChunk,
                  msg::Welcome, SheetUpdate, Reply, Notice, TradeView, msg::Pong, msg::Closed,
-                 ChestUpdate, ZoneView, msg::DeleteAnswer, msg::OtherNodes>;
+                 ChestUpdate, ZoneView, msg::DeleteAnswer, msg::OtherNodes, msg::DatagramKey>;
 
 }  // namespace troupe

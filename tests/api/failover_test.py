@@ -67,7 +67,7 @@ class Failing(ClusterTest):
             time.sleep(2)
         self.assertIsNone(bots.poll())
         report = json.loads(bots.communicate(timeout=PATIENCE)[0])
-        print(report)
+        print(f"{BOTS} bots: {report}")
         self.assertEqual([report[key] for key in ("connected", "dropped", "unanswered")],
                          [BOTS, 0, 0])
         self.assertGreaterEqual(report["hand_offs"], BOTS)

@@ -115,21 +115,26 @@ class Settings(PostgresTest):
 class Accidents(PostgresTest):
     @contextmanager
     def granting(self, server):
-        """Four backends grant Ann bracelets, each until answered. She must have just those."""
+        """Four backends swap bracelets of Ann's for new ones, each until answered. Those that
+        they were given must be all that were made, and she must have just the last."""
         before = {item["id"] for item in items(server.sheet("Ann"), "bracelet")}
         granted, numbers, running = [], itertools.count(), [True]
 
-        def attempt(key):
+        def attempt(key, ops):
             try:
-                reply = server.transact(grant("Ann", "bracelet"), key=key)
+                reply = server.transact(grant("Ann", "bracelet"), *ops, key=key, reason="swap")
             except (OSError, HTTPException):
                 return None
             return None if reply.status == 503 else reply.must()
 
         def backend():
+            last = None
             while running:
                 key = f"grant {next(numbers)}"
-                granted.append(eventually(lambda: attempt(key))["results"][0]["id"])
+                take = [{"op": "take", "id": last}] if last else []
+                last = eventually(lambda: attempt(key, take))["results"][0]["id"]
+                granted.append(last)
+            return last
 
         def go_on():
             count = len(granted)
@@ -142,11 +147,12 @@ class Accidents(PostgresTest):
                 yield go_on
             finally:
                 running.clear()
-        for each in backends:
-            each.result()
+        kept = [each.result() for each in backends]
         server.restart()
         self.assertCountEqual([item["id"] for item in items(server.sheet("Ann"), "bracelet")],
-                              [*before, *granted])
+                              [*before, *kept])
+        self.assertCountEqual([entry["item"] for entry in server.ledger()
+                               if entry["reason"] == "swap" and not entry["from"]], granted)
 
     def pair(self, synchronous):
         primary = self.postgres()

@@ -26,6 +26,7 @@ to = "twin"
 position = [0, 0]
 
 [zone.twin]
+view_radius = 8
 bounds = { from = [-400, -400], to = [400, 400] }
 fixture.door = { kind = "door", to = "world", position = [0, 0] }
 """
@@ -132,6 +133,10 @@ def commute(rig: Rig, _: int) -> Runs:
         output_of([rig.build / "bin/troupe", "init", folder / "pack"])
         rules = folder / "pack/rules.toml"
         rules.write_text(rules.read_text().replace("\nreach = 2", "\nreach = 200"))
+        # All arrive at one spot, so a short view keeps about 50 in it.
+        workloads = folder / "pack/zones/workloads.toml"
+        workloads.write_text(workloads.read_text().replace("[zone.world]",
+                                                           "[zone.world]\nview_radius = 8"))
         (folder / "pack/more.toml").write_text(TWIN_ZONE)
         with cluster(rig, folder / "pack", database, ["world", "twin"]) as servers:
             with bots_on(rig, servers[0], "--scenario", "commute", "--bots", COMMUTERS,

@@ -5,7 +5,7 @@ list(REMOVE_ITEM options -O0)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
 
 troupe_module(simulator PUBLIC troupe_core
-  PRIVATE troupe_api troupe_engine troupe_sqlite troupe_replica troupe_derive troupe_authoring troupe_text
+  PRIVATE troupe_api troupe_cipher troupe_engine troupe_sqlite troupe_replica troupe_derive troupe_authoring troupe_text
           troupe_test_village)
 
 add_executable(troupe_sim main.cpp)

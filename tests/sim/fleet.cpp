@@ -74,7 +74,7 @@ std::optional<Fleet::Dialled> Fleet::dial(const Client& client) {
                        ? any_server()
                        : std::ranges::find(hosts_, client.node(), &Host::address)->server();
   if (server == nullptr) return std::nullopt;
-  return Dialled{server->network().dial(), server->chronicle()};
+  return Dialled{server->network().dial(), server->air().open(), server->chronicle()};
 }
 
 void Fleet::cause(std::string_view fault) {
@@ -114,6 +114,13 @@ void Fleet::cause(std::string_view fault, Host& host) {
     const int64_t error_ms = hour_ms * run_.pick(std::array{1, -1, 100'000, -100'000});
     host.set_clock_wrong(error_ms, within(3000));
   }
+  if (fault == "changed port") host.server()->air().change_a_port();
+  if (Airway* airway = fault == "dark path" ? host.server()->air().any_airway() : nullptr) {
+    const int64_t until_ms = within(5000);
+    const uint32_t ways = run_.random.between(1, 3);
+    if ((ways & 1) != 0) airway->darken(Airway::To::server, until_ms);
+    if ((ways & 2) != 0) airway->darken(Airway::To::client, until_ms);
+  }
 
   Link* link = fault.ends_with("connection") ? host.server()->network().any_link() : nullptr;
   if (link == nullptr) return;
@@ -138,6 +145,7 @@ void Fleet::reload(const Pack& pack) {
 
 void Fleet::mend() {
   run_.trace("the faults stop");
+  machine_.is_calm = true;
   for (Host& host : hosts_) host.disk().mend();
 }
 

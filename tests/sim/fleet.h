@@ -12,6 +12,7 @@ class Fleet {
  public:
   struct Dialled {
     std::shared_ptr<Link> link;
+    std::shared_ptr<Airway> airway;
     std::shared_ptr<Chronicle> chronicle;
   };
 

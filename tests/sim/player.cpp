@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "shared/cipher/system_cipher.h"
 #include "shared/command/figure_of.h"
 #include "shared/frames/frame.h"
 #include "shared/sheet/properties.h"
@@ -18,21 +19,6 @@ namespace {
 
 // Time runs on for the few ticks between a client's last frame and the server's last save.
 constexpr int64_t effect_slack_ticks = 8;
-
-ClientOptions options_for(const std::string& name, const std::string& owner, uint64_t nonce,
-                          std::optional<Pack> cached) {
-  return {.guest_secret = "the guest secret of " + owner,
-          .follows_redirects = true,
-          .name = name,
-          .create = Creation{},
-          .nonce = nonce,
-          .pack = std::move(cached),
-          .replica = {.history_ticks = ticks_per_second, .max_changes = 0},
-          .ping_every_ms = 500,
-          .dead_after_ms = 1500,
-          .first_retry_ms = 100,
-          .longest_retry_ms = 400};
-}
 
 int64_t ticks_left(const Sheet& sheet, const std::string& key) {
   for (const Effect& effect : sheet.effects) {
@@ -59,6 +45,26 @@ bool has_cooldowns_of(const Sheet& sheet, const Sheet& other) {
 
 }  // namespace
 
+ClientOptions Player::options_for(const std::string& owner, std::optional<Pack> cached) {
+  return {.guest_secret = "the guest secret of " + owner,
+          .follows_redirects = true,
+          .name = name_,
+          .create = Creation{},
+          .nonce = nonce_,
+          .pack = std::move(cached),
+          .replica = {.history_ticks = ticks_per_second, .max_changes = 0},
+          .ping_every_ms = 500,
+          .dead_after_ms = 1500,
+          .first_retry_ms = 100,
+          .longest_retry_ms = 400,
+          .datagram_cipher = run_.random.one_in(4) ? nullptr : system_cipher(),
+          // A datagram may bring several.
+          .before_frame = [this] {
+            check_last_frame();
+            return true;
+          }};
+}
+
 Player::Player(Run& run, Model& model, std::string name, const std::string& owner,
                std::optional<Pack> cached)
     : run_(run),
@@ -67,7 +73,7 @@ Player::Player(Run& run, Model& model, std::string name, const std::string& owne
       nonce_(run.random.next()),
       born_ms_(run.now_ms),
       clock_start_ms_((int64_t{1} << 32) - run.now_ms - run.random.below(5000)),
-      client_(options_for(name_, owner, nonce_, std::move(cached))) {
+      client_(options_for(owner, std::move(cached))) {
   run_.trace("{}: starts as {:016x}", name_, nonce_);
 }
 
@@ -75,7 +81,7 @@ void Player::dial(Fleet& fleet) {
   const std::optional<Fleet::Dialled> dialled = fleet.dial(client_);
   if (!dialled) return client_.on_disconnected(now_ms());
   run_.trace("{}: connects as {:016x} {}", name_, nonce_, client_.node());
-  connection_.emplace(Connection{dialled->link, dialled->chronicle,
+  connection_.emplace(Connection{dialled->link, dialled->airway, dialled->chronicle,
                                  Witness(run_, name_, dialled->chronicle),
                                  model_.hand_offs_of(name_)});
   version_at_dial_ = model_.book().latest_version(name_);
@@ -86,7 +92,16 @@ void Player::receive() {
   if (!connection_) return;
   Pipe& pipe = connection_->link->to_client;
   while (const std::optional<Bytes> bytes = pipe.read(run_.now_ms)) feed(*connection_, *bytes);
+  const uint64_t frames = client_.replica().counters().frames;
+  while (const auto datagram = connection_->airway->receive(Airway::To::client)) {
+    client_.receive_datagram(datagram->bytes, now_ms());
+    check_last_frame();
+  }
+  run_.count("datagram: frames", client_.replica().counters().frames - frames);
   client_.update(now_ms());
+  if (std::exchange(was_on_datagrams_, client_.is_on_datagrams()) && !was_on_datagrams_ &&
+      client_.status() == ClientStatus::playing)
+    run_.count("datagram: fallbacks");
   if (pipe.has_ended() || client_.should_disconnect()) hang_up();
 }
 
@@ -97,12 +112,8 @@ void Player::feed(Connection& connection, std::span<const uint8_t> bytes) {
     const auto packet = connection.reader.next(bytes);
     if (!packet) return run_.fail("protocol", "{} got a broken stream", name_);
     if (*packet) check_secret(secret_in_packet(model_.recipes(), (*packet)->payload));
-    const uint64_t frames = client_.replica().counters().frames;
     client_.receive(before.first(before.size() - bytes.size()), now_ms());
-    if (client_.replica().counters().frames != frames) {
-      connection.witness.on_frame(client_.replica(), connection.link->has_choked);
-      check_secret(secret_in_view(model_.recipes(), client_.replica()));
-    }
+    check_last_frame();
     connection.has_played |= client_.status() == ClientStatus::playing;
     check_secret(secret_of_another(model_.recipes(), client_));
     if (std::exchange(chest_revision_, client_.chest_revision()) != client_.chest_revision())
@@ -117,11 +128,23 @@ void Player::feed(Connection& connection, std::span<const uint8_t> bytes) {
   }
 }
 
+void Player::check_last_frame() {
+  Replica& replica = client_.replica();
+  if (std::exchange(checked_frames_, replica.counters().frames) == replica.counters().frames)
+    return;
+  // A connection that is ending gets its last replies without a frame.
+  if (connection_->has_early_reply) run_.fail("order", "{} got a reply before its frame", name_);
+  connection_->witness.on_frame(replica, connection_->link->has_choked);
+  check_secret(secret_in_view(model_.recipes(), replica));
+}
+
 void Player::take_replies() {
   for (const Reply& reply : client_.take_replies()) {
     run_.trace("{}: #{} {}", name_, reply.seq, reply.refusal ? reply.refusal->message : "done");
     if (unanswered_.erase(reply.seq) == 0)
       run_.fail("once", "{} got a second reply to #{}", name_, reply.seq);
+    if (connection_ && !reply.refusal && reply.tick > client_.replica().tick())
+      connection_->has_early_reply = true;
     // A restart answers a `quit` that it cut off, and the player is back in the world.
     if (reply.refusal && reply.seq == last_asked_) quitting_ = false;
     if (const size_t shown_in = model_.on_reply(nonce_, reply); shown_in > version_)
@@ -219,8 +242,12 @@ void Player::ask(const Command& command) {
 }
 
 void Player::send(int32_t max_lag_ms) {
-  if (connection_)
+  if (connection_) {
     Network::carry(run_, max_lag_ms, connection_->link->to_server, client_.take_outgoing());
+    Airway& airway = *connection_->airway;
+    if (Bytes datagram = client_.take_datagram(now_ms()); !datagram.empty())
+      airway.send(Airway::To::server, {std::move(datagram), airway.port()});
+  }
   if (const std::optional<Refusal>& refusal = client_.join_refusal())
     run_.fail("recovers", "{} may not join: {}", name_, refusal->message);
 }

@@ -19,6 +19,9 @@ class Player {
   Player(Run& run, Model& model, std::string name, const std::string& owner,
          std::optional<Pack> cached);
 
+  Player(const Player&) = delete;
+  Player& operator=(const Player&) = delete;
+
   bool wants_to_dial() const { return client_.should_connect(now_ms()); }
   void dial(Fleet& fleet);
 
@@ -47,16 +50,20 @@ class Player {
  private:
   struct Connection {
     std::shared_ptr<Link> link;
+    std::shared_ptr<Airway> airway;
     std::shared_ptr<Chronicle> chronicle;
     Witness witness;
     uint64_t hand_offs_at_dial = 0;
     bool has_played = false;
+    bool has_early_reply = false;
     PacketReader reader{max_server_packet_bytes};
   };
 
+  ClientOptions options_for(const std::string& owner, std::optional<Pack> cached);
   int64_t now_ms() const { return clock_start_ms_ + run_.now_ms; }
   void ask(const Command& command);
   void feed(Connection& connection, std::span<const uint8_t> bytes);
+  void check_last_frame();
   void take_replies();
   void check_items(size_t least_version);
   void check_chest();
@@ -80,6 +87,8 @@ class Player {
   uint64_t sheet_revision_ = 0;
   std::map<std::string, size_t> chest_versions_;
   uint64_t chest_revision_ = 0;
+  uint64_t checked_frames_ = 0;
+  bool was_on_datagrams_ = false;
   uint64_t last_asked_ = 0;
   bool quitting_ = false;
 };

@@ -8,6 +8,10 @@ Server::Server(Run& run, const Machine& machine, Boot boot)
     : run_(run),
       boot_(std::move(boot)),
       network_(run, machine.max_lag_ms),
+      air_(run, machine.max_lag_ms, machine.is_calm),
+      datagrams_(network_, air_,
+                 {machine.limits.message_bytes, [&run] { return run.now_ms; },
+                  [&run] { return run.random.next(); }}),
       writer_(planted_writer(boot_.plant, boot_.disk)),
       queue_(*writer_, boot_.disk.queries()),
       engine_(boot_.pack, options_for(machine), boot_.disk.queries().starting_state().value(),
@@ -37,13 +41,14 @@ void Server::tick() {
 }
 
 void Server::work() {
+  const bool attends = run_.random.one_in(2);
   // Often too few steps to finish, so that reads and commits straddle ticks. A node has more to do.
   for (int steps = run_.random.between(0, boot_.view ? 12 : 5); steps > 0; --steps) {
     if (!boot_.disk.is_stalled()) {
       queue_.write(boot_.clocks().wall_ms);
       if (run_.random.one_in(2)) queue_.read();
     }
-    if (run_.random.one_in(3)) engine_.attend(boot_.clocks());
+    if (attends && run_.random.one_in(2)) engine_.attend(boot_.clocks());
   }
 }
 

@@ -3,6 +3,8 @@
 #include <memory>
 
 #include "server/api/api.h"
+#include "server/transport/datagram_transport.h"
+#include "tests/sim/air.h"
 #include "tests/sim/disk.h"
 #include "tests/sim/network.h"
 #include "tests/sim/witness.h"
@@ -14,6 +16,7 @@ struct Machine {
   Pack pack;  // that a server starts with
   Limits limits;
   int32_t max_lag_ms = 0;
+  bool is_calm = false;  // datagrams get through, where any do
   ScriptLog script_log;
   // The clocks, when the run began.
   int64_t steady_start_ms = 1'000'000;
@@ -63,22 +66,27 @@ class Server final : private Transport {
   // Null for a lone server.
   cluster::Cluster* cluster() { return cluster::Cluster::of(engine_); }
   api::Api& api() { return api_; }
+  Air& air() { return air_; }
   Network& network() { return network_; }
   const std::shared_ptr<Chronicle>& chronicle() const { return chronicle_; }
 
  private:
-  void poll(Handler& handler) override { network_.poll(handler); }
+  void poll(Handler& handler) override { datagrams_.poll(handler); }
   void send(ConnectionId connection, std::span<const uint8_t> bytes) override {
-    network_.send(connection, bytes);
+    datagrams_.send(connection, bytes);
   }
   size_t unsent_bytes(ConnectionId connection) const override;
-  void close(ConnectionId connection) override { network_.close(connection); }
+  void close(ConnectionId connection) override { datagrams_.close(connection); }
+  void offer_datagrams(ConnectionId connection) override { datagrams_.offer_datagrams(connection); }
+  void flush() override { datagrams_.flush(); }
 
   EngineOptions options_for(const Machine& machine);
 
   Run& run_;
   Boot boot_;
   Network network_;
+  Air air_;
+  DatagramTransport datagrams_;
   std::unique_ptr<Writer> writer_;
   StoreQueue queue_;
   OpenDoor door_;

@@ -57,6 +57,8 @@ class Simulation {
     for (int step = 0; step < stormy_steps && !run_.has_failed(); ++step) {
       advance(true);
       if (run_.random.one_in(steps_between_faults_)) inject_fault();
+      if (run_.random.one_in(60))
+        fleet_.cause(run_.random.one_in(2) ? "dark path" : "changed port");
       if (fleet_.is_cluster() && run_.random.one_in(160)) fleet_.cause_cluster_fault();
     }
     if (!run_.has_failed()) recover();

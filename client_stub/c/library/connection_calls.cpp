@@ -36,12 +36,14 @@ Result<std::shared_ptr<Session>> open_session(const char* address, Options optio
   TROUPE_TRY(text_argument(address, "address", max_address_bytes));
   std::unique_ptr<StreamLoop> loop = make_stream_loop();
   const bool follows_redirects = options.client.follows_redirects;
+  const bool datagrams = options.client.datagram_cipher != nullptr;
   Result<Connection> connection = Connection::open(
       *loop, {.address = address,
               .stream = {.ca_file = options.ca_file, .verify_tls = options.verify_tls},
               .client = std::move(options.client),
               .retry_first = options.retry_first,
-              .follows_redirects = follows_redirects});
+              .follows_redirects = follows_redirects,
+              .datagrams = datagrams});
   TROUPE_TRY(connection);
   return std::make_shared<Session>(
       std::make_unique<ConnectionLink>(std::move(loop), std::move(*connection)));

@@ -7,6 +7,7 @@ namespace {
 
 constexpr uint64_t quick_seeds = 108;
 constexpr uint64_t quick_marsh_seeds = 24;
+constexpr uint64_t quick_cluster_seeds = 32;
 constexpr uint64_t quick_staff_seeds = 40;
 
 RunReport run(const RunOptions& options) {
@@ -15,11 +16,9 @@ RunReport run(const RunOptions& options) {
 }
 
 // The first of the quick seeds to fail with this bug planted.
-Failure first_failure(Plant plant, bool saltmarsh = false) {
-  for (uint64_t seed = 1; seed <= quick_seeds; ++seed) {
-    if (const RunReport report = run({.seed = seed, .plant = plant, .saltmarsh = saltmarsh});
-        report.failure)
-      return *report.failure;
+Failure first_failure(RunOptions options) {
+  for (options.seed = 1; options.seed <= quick_seeds; ++options.seed) {
+    if (const RunReport report = run(options); report.failure) return *report.failure;
   }
   return {"none", "every seed passed"};
 }
@@ -71,6 +70,11 @@ TEST(Simulator, TheQuickSeedsPassAndReachEveryCommandAndFault) {
   expect_each("closed", {"replaced", "timed_out", "storage_unavailable"}, 15);
   expect_each("notice", {"dormant", "trade_cancelled"}, 20);
   expect_each("client", {"resent requests"}, 500);
+  expect_each("fault", {"dark path", "changed port"}, 50);
+  expect_each(
+      "datagram",
+      {"frames", "lost", "bursts", "repeated", "damaged", "fallbacks", "from a forged address"},
+      50);
   expect_each(
       "seen",
       {"events", "several events in a tick", "state hashes", "derivations from downloaded content"},
@@ -86,22 +90,22 @@ TEST(Simulator, ASeedAlwaysGivesTheSameTrace) {
 }
 
 TEST(Simulator, CatchesAcknowledgingBeforeTheCommit) {
-  const Failure failure = first_failure(Plant::early_ack);
+  const Failure failure = first_failure({.plant = Plant::early_ack});
   EXPECT_EQ(failure.check, "acknowledged") << failure.detail;
 }
 
 TEST(Simulator, CatchesSavingTheSidesOfATradeSeparately) {
-  const Failure failure = first_failure(Plant::split_trade);
+  const Failure failure = first_failure({.plant = Plant::split_trade});
   EXPECT_EQ(failure.check, "trade") << failure.detail;
 }
 
 TEST(Simulator, CatchesADroppedEvent) {
-  const Failure failure = first_failure(Plant::lost_event);
+  const Failure failure = first_failure({.plant = Plant::lost_event});
   EXPECT_EQ(failure.check, "events") << failure.detail;
 }
 
 TEST(Simulator, CatchesPayingWithoutCharging) {
-  const Failure failure = first_failure(Plant::free_payment);
+  const Failure failure = first_failure({.plant = Plant::free_payment});
   EXPECT_EQ(failure.check, "money") << failure.detail;
 }
 
@@ -109,7 +113,7 @@ TEST(Simulator, CatchesBrokenRules) {
   for (const auto& [plant, check] :
        {std::pair(Plant::loose_binding, "bound"), std::pair(Plant::extra_stack, "stacks"),
         std::pair(Plant::open_secret, "secret"), std::pair(Plant::lost_cooldown, "cooldown")}) {
-    const Failure failure = first_failure(plant);
+    const Failure failure = first_failure({.plant = plant});
     EXPECT_EQ(failure.check, check) << failure.detail;
   }
 }
@@ -134,8 +138,8 @@ TEST(Simulator, SaltmarshPassesTheQuickSeedsAndReachesItsRules) {
 }
 
 TEST(Simulator, CatchesATimerThatFiresTwiceAndAMessageThatComesEarly) {
-  EXPECT_EQ(first_failure(Plant::undying_timer, true).check, "timer");
-  EXPECT_EQ(first_failure(Plant::early_ack, true).check, "no trace");
+  EXPECT_EQ(first_failure({.plant = Plant::undying_timer, .saltmarsh = true}).check, "timer");
+  EXPECT_EQ(first_failure({.plant = Plant::early_ack, .saltmarsh = true}).check, "no trace");
 }
 
 TEST(Simulator, StaffPassTheQuickSeedsAndDoEachOfTheirJobs) {
@@ -156,10 +160,34 @@ TEST(Simulator, StaffPassTheQuickSeedsAndDoEachOfTheirJobs) {
 }
 
 TEST(Simulator, CatchesARollbackThatBringsBackTheSameTwice) {
-  std::optional<Failure> failure;
-  for (uint64_t seed = 1; seed <= quick_seeds && !failure; ++seed)
-    failure = run({.seed = seed, .plant = Plant::forgetful_rollback, .staff = true}).failure;
-  EXPECT_EQ(failure.value_or(Failure{}).check, "doubled");
+  EXPECT_EQ(first_failure({.plant = Plant::forgetful_rollback, .staff = true}).check, "doubled");
+}
+
+TEST(Cluster, ThreeNodesPassTheQuickSeedsAndHandEverythingOver) {
+  Tally tally;
+  for (uint64_t seed = 1; seed <= quick_cluster_seeds; ++seed) {
+    // Every eighth also plays each of the other two games.
+    std::vector<RunOptions> runs = {{.seed = seed, .cluster = true}};
+    if (seed % 8 == 0) runs.push_back({.seed = seed, .saltmarsh = true, .cluster = true});
+    if (seed % 8 == 0) runs.push_back({.seed = seed, .staff = true, .cluster = true});
+    for (const RunOptions& options : runs) {
+      const RunReport report = run(options);
+      if (report.failure) ADD_FAILURE() << describe(options, *report.failure);
+      for (const auto& [what, times] : report.tally) tally[what] += times;
+    }
+  }
+  for (const char* what :
+       {"cluster: characters handed over", "cluster: zones handed over", "cluster: loans",
+        "cluster: chests handed over", "cluster: nodes dismissed", "cluster: nodes drained",
+        "cluster: writes fenced", "client: redirected in play", "fault: pause past the lease",
+        "fault: database away", "fault: ambiguous commit", "stored: two-sided trade"}) {
+    EXPECT_GE(tally[what], 1U) << what;
+  }
+}
+
+TEST(Cluster, CatchesAMissingFenceAndARedirectBeforeTheCommit) {
+  EXPECT_EQ(first_failure({.plant = Plant::missing_fence, .cluster = true}).check, "fenced");
+  EXPECT_EQ(first_failure({.plant = Plant::early_redirect, .cluster = true}).check, "redirect");
 }
 
 TEST(Simulator, AFailureSaysHowToReplayIt) {

@@ -150,6 +150,7 @@ std::vector<Sample<ServerMessage>> server_samples() {
                                      .their_money = {{"favor", max_exact}}}},
           {"closed_2", msg::Closed{.retry = true, .redirect = "node-2:7400"}},
           {"chest_update", ChestUpdate{"bank", true, {signed_sword()}, {{5}}}},
+          {"datagram_key", msg::DatagramKey{7, Bytes(16, 0x5a)}},
           {"other_nodes", msg::OtherNodes{{"10.0.0.2:7450", "b.example.com:7450"}}},
           {"delete_answer", msg::DeleteAnswer{"Ann", Refusal{Error::not_yours, "Not yours."}}},
           {"zone_view", ZoneView{"crypt", "party-7", {{"open", {PropertyType::flag, 1}}}}}};

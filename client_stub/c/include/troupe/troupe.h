@@ -105,13 +105,23 @@ TROUPE_API int32_t troupe_client_receive(troupe_client client, const void* bytes
 /* Moves up to `capacity` bytes for the server into `buffer`, and gives how many: 0 when done. */
 TROUPE_API int32_t troupe_client_take_outgoing(troupe_client client, void* buffer, size_t capacity);
 
+/* Since version 2, with the option "datagrams": for a UDP socket to the address and port that the
+ * stream is connected to. Play goes on over the stream whatever becomes of it. */
+enum { TROUPE_MAX_DATAGRAM_BYTES = 1200 };
+/* Takes one whole datagram. One that is not the server's is ignored. */
+TROUPE_API int32_t troupe_client_receive_datagram(troupe_client client, const void* bytes,
+                                                  size_t size, double now_ms);
+/* After each update. Gives the size of the datagram to send, or 0. `capacity` must be at least
+ * TROUPE_MAX_DATAGRAM_BYTES. */
+TROUPE_API int32_t troupe_client_take_datagram(troupe_client client, void* buffer, size_t capacity);
+
 /* ---- With the built-in connection (only on Linux) ---- */
 
 /* As troupe_client_create, with a socket to HOST:PORT, which may follow tcp://, tls://, ws:// or
  * wss://. It does not wait. The options may also have "ca_file", "verify_tls" and "retry_first". */
 TROUPE_API troupe_client troupe_client_connect(const char* address, const char* options_json,
                                                troupe_content cached);
-/* Stands in for the five calls above. It waits up to `timeout_ms` for the server, so pass 0 in a
+/* Stands in for the seven calls above. It waits up to `timeout_ms` for the server, so pass 0 in a
  * render loop. Gives the status. */
 TROUPE_API int32_t troupe_client_service(troupe_client client, int32_t timeout_ms);
 

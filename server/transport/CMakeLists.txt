@@ -1,0 +1,1 @@
+troupe_module(transport PUBLIC troupe_datagram troupe_net PRIVATE troupe_cipher troupe_frames)

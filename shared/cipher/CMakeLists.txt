@@ -1,0 +1,7 @@
+troupe_module(cipher PUBLIC troupe_datagram)
+if(WIN32)
+  target_link_libraries(troupe_cipher PRIVATE bcrypt)
+elseif(TARGET OpenSSL::Crypto)
+  target_link_libraries(troupe_cipher PRIVATE OpenSSL::Crypto)
+  target_compile_definitions(troupe_cipher PRIVATE TROUPE_HAS_OPENSSL)
+endif()

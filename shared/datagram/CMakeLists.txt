@@ -1,0 +1,1 @@
+troupe_module(datagram PUBLIC troupe_wire)
