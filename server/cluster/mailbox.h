@@ -1,6 +1,6 @@
 // Nodes talk only through the database. A letter is written in its sender's batch, so it never
 // tells of anything that a crash could undo, and nodes need no path to each other, or secret in
-// common. The price is about two ticks each way.
+// common. The price is a commit and up to a tick each way.
 #pragma once
 
 #include <map>
