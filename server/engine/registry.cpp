@@ -8,6 +8,8 @@
 namespace troupe {
 namespace {
 
+constexpr size_t max_offline_kept = 10'000;
+
 Refused name_taken(const Name& wanted, std::string_view existing) {
   if (fold_name(existing) == wanted.folded)
     return refuse(Error::name_taken, "The name {} is taken.", existing);
@@ -53,6 +55,7 @@ void Registry::find_even_deleted(std::string_view name, Found found, Reach reach
     if (held->is_lent || held->is_promised || (held->is_borrowed && reach != Reach::borrow))
       return found(between_nodes(folded));
     pass_time_away(world_, *held);
+    if (!held->presence) held->kept_until_ms = world_.now.steady_ms + limits_.offline_kept_ms;
     return found(held);
   }
   const auto [waiting, is_first] = claiming_.try_emplace(folded);
@@ -226,7 +229,10 @@ void Registry::reserve_names(const std::vector<Name>& names) {
 
 void Registry::evict_clean() {
   std::vector<Claim> evicted;
+  const bool has_room = by_folded_name_.size() <= limits_.connections + max_offline_kept;
   for (const auto& [folded, character] : by_folded_name_) {
+    if (has_room && world_.now.steady_ms < character->kept_until_ms && !character->is_borrowed)
+      continue;
     if (character.use_count() == 1 && !character->presence && !character->unsaved &&
         character->saved_in <= batcher_.committed()) {
       evicted.push_back({Claim::Kind::character, folded});

@@ -56,6 +56,7 @@ class Registry {
   void reserve_names(const std::vector<Name>& names);
 
   // Forgets and releases those that are on disk as they are, out of the world, and held by nobody.
+  // One that was found lately stays a while, since reading it again costs more than most changes.
   void evict_clean();
 
   std::vector<Character*> in_memory() const;

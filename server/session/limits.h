@@ -12,7 +12,8 @@ struct Limits {
   int32_t command_burst = 120;
   int32_t handshake_ms = 5000;
   int32_t silence_ms = 15'000;
-  int32_t linger_ms = 10'000;  // how long a dropped character stays in the world
+  int32_t linger_ms = 10'000;      // how long a dropped character stays in the world
+  int32_t offline_kept_ms = 5000;  // in memory, after a backend last needed it
   size_t unsent_bytes = size_t{1} << 20;
   int32_t behind_ms = 10'000;
   size_t waiting_operations = 5000;

@@ -143,6 +143,7 @@ struct Character {
   bool drifted = false;   // it has changes that can wait for the periodic save
   uint64_t saved_in = 0;  // the last batch that holds it
   uint64_t outcomes_saved_through = 0;
+  int64_t kept_until_ms = INT64_MIN;  // in memory, in case it is needed again
 
   // A copy of the sheet with all its items, and one with only those that are worn.
   Sheet sheet() const;

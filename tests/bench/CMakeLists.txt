@@ -6,13 +6,6 @@ find_package(benchmark REQUIRED)
 add_compile_options($<$<CONFIG:Release>:-O2>)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-add_executable(bench_floor floor_server.cpp)
-target_include_directories(bench_floor SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
-target_link_libraries(bench_floor PRIVATE troupe_net)
-
-add_executable(bench_floor_load floor_load.cpp)
-target_link_libraries(bench_floor_load PRIVATE troupe_net)
-
 add_executable(bench_stored stored.cpp)
 target_link_libraries(bench_stored PRIVATE troupe_authoring troupe_sqlite troupe_world)
 
@@ -23,4 +16,4 @@ target_link_libraries(bench_micro
   PRIVATE troupe_test_village troupe_replica troupe_replication benchmark::benchmark_main)
 
 add_custom_target(benchmarks
-  DEPENDS troupe troupe-client troupe-bots bench_floor bench_floor_load bench_stored bench_micro)
+  DEPENDS troupe troupe-client troupe-bots bench_stored bench_micro)

@@ -1,12 +1,11 @@
-"""Draws Troupe beside its peers, as SVG."""
+"""Draws Troupe beside its peer, as SVG."""
 
 from xml.sax.saxutils import escape
 
 from parts import WORKLOADS
 from report import Series, median, number
 
-CONTENDERS = {"troupe": ("Troupe", "#0b6bcb"), "colyseus": ("Colyseus", "#d9822b"),
-              "floor": ("Sockets alone", "#8a94a0")}
+CONTENDERS = {"troupe": ("Troupe", "#0b6bcb"), "colyseus": ("Colyseus", "#d9822b")}
 PANELS = {"cpu_us": "Server CPU: µs a client a tick",
           "bytes_per_client_tick": "Payload: bytes a client a tick"}
 WIDTH, HEIGHT = 860, 300
@@ -25,12 +24,10 @@ def box(x: float, y: float, width: float, height: float, colour: str) -> str:
 def panel(series: Series, key: str, left: float) -> list[str]:
     groups = {name: {"troupe": f"troupe {name}", "colyseus": f"colyseus {name}"}
               for name in WORKLOADS}
-    if key == "cpu_us":
-        groups["world"]["floor"] = "floor"
     most = max(median(series, name, key) for bars in groups.values() for name in bars.values())
     shapes = [text(left, 30, PANELS[key], 'font-weight="bold"')]
     for row, (workload, bars) in enumerate(groups.items()):
-        top = 48 + row * 62 + (BAR_HEIGHT + 2 if row > 0 else 0)
+        top = 48 + row * 68
         shapes.append(text(left, top + 15, workload))
         for place, (contender, name) in enumerate(bars.items()):
             value, y = median(series, name, key), top + place * (BAR_HEIGHT + 2)

@@ -19,6 +19,7 @@ from postgres import Postgres  # noqa: E402
 Runs = Iterator[tuple[str, Run]]
 
 NODES, PLAYERS_ON_EACH, COMMUTERS = 16, 25, 500
+REPLICAS = 50
 TWIN_ZONE = """
 [zone.world.fixture.door]
 kind = "door"
@@ -67,17 +68,18 @@ def on_postgres(rig: Rig, scenario: str) -> Run:
         extra["commits_per_second"] = (count_after - count) / seconds
 
     with new_database() as database:
-        run = rig.troupe(scenario, 1000, flags=["--database", database.url()], meanwhile=watch)
+        run = rig.troupe(scenario, 1000, replicas=REPLICAS, meanwhile=watch,
+                         flags=["--database", database.url()])
     return {**run, **extra}
 
 
 def postgres(rig: Rig, repeats: int) -> Runs:
     """world and economy on PostgreSQL and on SQLite, in turn"""
     for _ in range(repeats):
-        yield "world on SQLite", rig.troupe("world", 1000)
+        yield "world on SQLite", rig.troupe("world", 1000, replicas=REPLICAS)
         yield "world on PostgreSQL", on_postgres(rig, "world")
     longer = replace(rig, seconds=max(rig.seconds, 30))
-    yield "economy on SQLite", longer.troupe("economy", 1000)
+    yield "economy on SQLite", longer.troupe("economy", 1000, replicas=REPLICAS)
     yield "economy on PostgreSQL", on_postgres(longer, "economy")
 
 

@@ -9,8 +9,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from backends import backends
 from big_world import Backend, big, soak
 from events import events
+from loss import loss
 from nodes import commute, nodes, postgres
 from rig import (LOAD_CORE, PATIENCE_S, Failure, Rig, Run, Serving, Words, output_of,
                  prepare_peer, serving, started)
@@ -26,15 +28,8 @@ LOGINS_PER_START = 7
 FEW_REPLICAS = 250
 
 
-def traffic_like(run: Run, prefix: str) -> tuple[int, int]:
-    """Packets a tick and bytes a packet, in one direction of a run."""
-    packets = run[f"{prefix}packets_per_client_second"]
-    return (round(packets * run["clients"] / run["ticks_per_second"]),
-            round(run[f"{prefix}bytes_per_client_second"] / packets))
-
-
 def compare(rig: Rig, repeats: int) -> Runs:
-    """world, plaza and twitch on Troupe and on Colyseus, and the sockets alone"""
+    """world, plaza and twitch on Troupe and on Colyseus"""
     missing_peer = None
     try:
         prepare_peer()
@@ -42,12 +37,10 @@ def compare(rig: Rig, repeats: int) -> Runs:
         missing_peer = failure
     for _ in range(repeats):
         for scenario, bots in WORKLOADS.items():
-            run = rig.troupe(scenario, bots)
-            yield f"troupe {scenario}", run
+            yield f"troupe {scenario}", rig.troupe(scenario, bots)
             if scenario == "world":
-                yield "floor", rig.floor(bots, (500, 32), (1000, 200))
-                yield "floor at Troupe's traffic", rig.floor(
-                    bots, traffic_like(run, "sent_"), traffic_like(run, ""))
+                yield "world on the stream", rig.troupe(scenario, bots, datagrams=False)
+                yield "world, 2 % playing", rig.troupe(scenario, bots, active_percent=2)
             if not missing_peer:
                 yield f"colyseus {scenario}", rig.colyseus(scenario, bots)
     if missing_peer:
@@ -78,7 +71,8 @@ def idle(rig: Rig, _: int) -> Runs:
 def economy(rig: Rig, _: int) -> Runs:
     """1,000 clients moving items as fast as they are answered"""
     # The first seconds flatter it: the ledger is short, and its index is all in the cache.
-    yield "economy", replace(rig, seconds=max(rig.seconds, 30)).troupe("economy", 1000)
+    longer = replace(rig, seconds=max(rig.seconds, 30))
+    yield "economy", longer.troupe("economy", 1000, replicas=50)
 
 
 def hostile(rig: Rig, repeats: int) -> Runs:
@@ -178,7 +172,8 @@ def micro(rig: Rig, repeats: int) -> Runs:
 
 PARTS: dict[str, Callable[[Rig, int], Runs]] = {
     part.__name__: part
-    for part in (compare, scale, idle, economy, hostile, health, crowd, big, hook, wolves,
-                 instances, events, stored, postgres, nodes, commute, micro, ceiling, soak)}
+    for part in (compare, scale, idle, economy, backends, loss, hostile, health, crowd, big, hook,
+                 wolves, instances, events, stored, postgres, nodes, commute, micro, ceiling,
+                 soak)}
 # The soak takes half an hour, so it runs only when it is named.
 USUAL_PARTS = [name for name in PARTS if name != "soak"]

@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Callable, Iterable, Iterator
 
-from parts import HELD_TICKS_PER_SECOND, WORKLOADS
+from parts import HELD_TICKS_PER_SECOND
 from rig import Run
 from scripted import OPS
 
@@ -55,22 +55,31 @@ def targets(series: Series) -> Iterator[list[str]]:
         return lambda: sum(run.get(key, 0) for runs in series.values() for run in runs)
 
     held = HELD_TICKS_PER_SECOND
-    byte_shares = dict(zip(WORKLOADS, (0.2, 0.1, 0.5)))
     for measure, figure, bound, limit in [
-        ("world: CPU, to the I/O floor", ratio("troupe world", "floor", "cpu_us"), "≤", 1.3),
-        ("world: CPU, to the floor at Troupe's traffic",
-         ratio("troupe world", "floor at Troupe's traffic", "cpu_us"), "≤", 1.3),
-        ("world: CPU, to Colyseus", to_peer("world", "cpu_us"), "≤", 1 / 3),
-        ("plaza: CPU, to Colyseus", to_peer("plaza", "cpu_us"), "≤", 0.5),
-        *((f"{name}: bytes, to Colyseus", to_peer(name, "bytes_per_client_tick"), "≤", share)
-          for name, share in byte_shares.items()),
+        ("world: CPU, to Colyseus", to_peer("world", "cpu_us"), "≤", 0.2),
+        ("world: the world's thread alone, to Colyseus",
+         lambda: of("troupe world", "world_us")() / of("colyseus world", "cpu_us")(), "≤", 0.1),
+        ("plaza: CPU, to Colyseus", to_peer("plaza", "cpu_us"), "≤", 0.4),
+        ("twitch: CPU, to Colyseus", to_peer("twitch", "cpu_us"), "≤", 0.4),
+        ("2 % playing: CPU, to world", ratio("world, 2 % playing", "troupe world", "cpu_us"),
+         "≤", 0.2),
+        *((f"Frames over 100 ms late at {link}: %",
+           of(f"datagrams at {link}", "late_frames_percent"), "≤", most)
+          for link, most in (("150 ms, 2 %", 0.1), ("150 ms, 5 %", 0.5))),
+        ("Bytes with headers at 80 ms, to the stream's",
+         ratio("datagrams at 80 ms, 0 %", "stream at 80 ms, 0 %", "wire_bytes_down"), "≤", 1.5),
+        ("A transaction on a quiet server, median ms", of("backends", "transaction_ms"), "≤", 10),
+        ("Payments, to bare SQLite", lambda: of("backends", "payments_per_second")()
+         / of("backends", "bare_payments_per_second")(), "≥", 0.5),
+        ("world on the stream: bytes, to Colyseus",
+         ratio("world on the stream", "colyseus world", "bytes_per_client_tick"), "≤", 0.2),
         ("2,500 clients: ticks a second", of("world 2500", "ticks_per_second"), "≥", held),
         ("2,500 clients: CPU each, to 250", ratio("world 2500", "world 250", "cpu_us"), "≤", 1.3),
         ("10,000 mostly still: KiB each", of("idle", "kib_per_client"), "≤", 32),
         ("economy: item operations a second", of("economy", "item_operations_per_second"),
-         "≥", 10_000),
+         "≥", 30_000),
         ("economy: ticks a second", of("economy", "ticks_per_second"), "≥", held),
-        ("world: command to durable reply, p99 ms", of("troupe world", "command_ms_p99"), "≤", 150),
+        ("world: command to durable reply, p99 ms", of("troupe world", "command_ms_p99"), "≤", 75),
         ("A tenth hostile: the others' p99, to none",
          ratio("a tenth hostile", "none hostile", "command_ms_p99"), "≤", 2),
         ("Public health, a tenth hurt: bytes, to none",
@@ -104,7 +113,8 @@ def targets(series: Series) -> Iterator[list[str]]:
 def report(series: Series) -> str:
     tables = [
         series_table(series, {
-            "cpu_us": "µs a client a tick", "core_percent": "% of a core",
+            "cpu_us": "µs a client a tick", "world_us": "On the world's thread",
+            "core_percent": "% of a core",
             "ticks_per_second": "Ticks/s", "visible": "In view",
             "bytes_per_client_second": "B/s a client", "packets_per_client_second": "Packets/s",
             "mib": "MiB"}),
@@ -117,6 +127,13 @@ def report(series: Series) -> str:
             "command_ms_p99": "Reply's p99, ms"}),
         series_table(series, {"zone_change_ms_p99": "A change of zone's p99, ms",
                               "zone_change_ms_p50": "Median, ms", "hand_offs": "Changes"}),
+        series_table(series, {
+            "wire_bytes_down": "B/s down", "wire_bytes_up": "B/s up",
+            "late_frames_percent": "Frames over 100 ms late, %",
+            "frame_late_ms_max": "The latest, ms"}),
+        series_table(series, {"transaction_ms": "A quiet transaction, ms",
+                              "payments_per_second": "Payments/s",
+                              "bare_payments_per_second": "In bare SQLite"}),
         series_table(series, {"worst_tick_ms": "Dearest tick, at most ms of CPU"}),
         series_table(series, {"hook_us": "µs a hook", "command_us": "µs a command without",
                               "share": "Share"}),

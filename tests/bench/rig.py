@@ -76,9 +76,10 @@ def output_of(command: Words, folder: Path | None = None) -> str:
     return done.stdout
 
 
-def cpu_seconds(pid: int) -> float:
-    """Of all its threads, in the kernel and out."""
-    threads = Path(f"/proc/{pid}/task").iterdir()
+def cpu_seconds(pid: int, name: str | None = None) -> float:
+    """Of all its threads, or those of this name, in the kernel and out."""
+    threads = [thread for thread in Path(f"/proc/{pid}/task").iterdir()
+               if name in (None, (thread / "comm").read_text().strip())]
     return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
 
 
@@ -121,29 +122,41 @@ class Rig:
         with tempfile.TemporaryDirectory(dir=self.build / "bench") as folder:
             yield Path(folder)
 
-    def serve_command(self, data: Path) -> list[object]:
+    def serve_command(self, data: Path, listen: str = "127.0.0.1:0") -> list[object]:
         return [self.build / "bin/troupe", "serve", "--data", data,
-                "--new-characters-per-second", "1000",
-                "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"]
+                "--new-characters-per-second", "1000", "--listen", listen, "--admin", "127.0.0.1:0"]
+
+    def tls_flags(self, folder: Path) -> list[object]:
+        output_of(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                   "ec_paramgen_curve:P-256", "-nodes", "-days", "1", "-subj", "/CN=bench",
+                   "-keyout", folder / "key.pem", "-out", folder / "certificate.pem"])
+        return ["--tls-cert", folder / "certificate.pem", "--tls-key", folder / "key.pem"]
+
+    def pack_for(self, folder: Path, bots: int, more_content: str = "", script: str = "") -> Path:
+        """The built-in one, with `world` as dense for so many as it is for 1,000."""
+        pack = folder / "pack"
+        output_of([self.build / "bin/troupe", "init", pack])
+        zones = pack / "zones/workloads.toml"
+        spread = f"scatter = {half_width_m('world', bots)}"
+        zones.write_text(zones.read_text().replace("scatter = 112", spread))
+        (pack / "more.toml").write_text(more_content)
+        if script:
+            (pack / "scripts").mkdir()
+            (pack / "scripts/more.lua").write_text(script)
+        return pack
 
     def troupe(self, scenario: str, bots: int, active_percent: int = 100,
                replicas: int = 1000, more_content: str = "", script: str = "",
-               flags: Words = (),
+               flags: Words = (), datagrams: bool = True,
                meanwhile: Callable[[Serving, Path, float], None] | None = None) -> Run:
         """`meanwhile` gets the server, its data folder and the seconds that it must fill."""
         with self.scratch() as folder:
-            output_of([self.build / "bin/troupe", "init", folder / "pack"])
-            zones = folder / "pack/zones/workloads.toml"
-            spread = f"scatter = {half_width_m('world', bots)}"
-            zones.write_text(zones.read_text().replace("scatter = 112", spread))
-            (folder / "pack/more.toml").write_text(more_content)
-            if script:
-                (folder / "pack/scripts").mkdir()
-                (folder / "pack/scripts/more.lua").write_text(script)
             return self.measure(
                 f"troupe-{scenario}-{bots}",
-                [*self.serve_command(folder / "data"), "--content", folder / "pack", *flags],
-                [self.build / "bin/troupe-bots", "load", "--server", "ADDRESS", "--json",
+                [*self.serve_command(folder / "data"), *self.tls_flags(folder), *flags,
+                 "--content", self.pack_for(folder, bots, more_content, script)],
+                [self.build / "bin/troupe-bots", "load", "--server", "tls://ADDRESS", "--insecure",
+                 "--json", *(["--datagrams"] if datagrams else []),
                  "--scenario", scenario, "--bots", bots, "--active-percent", active_percent,
                  "--replicas", replicas,
                  "--warm-up-seconds", self.warm_up_s, "--seconds", self.seconds], bots,
@@ -156,29 +169,24 @@ class Rig:
                             ["node", PEER / "load.ts", "ADDRESS", scenario, bots,
                              half_width_m(scenario, bots), 2 * self.warm_up_s, self.seconds], bots)
 
-    def floor(self, clients: int, inputs: tuple[int, int], writes: tuple[int, int]) -> Run:
-        """`inputs` and `writes` are each a count a tick, and a size."""
-        programs = self.build / "tests/bin"
-        return self.measure(
-            f"floor-{inputs[0]}", [programs / "bench_floor", clients, *writes],
-            [programs / "bench_floor_load", "ADDRESS", clients, *inputs, 1, self.seconds], clients)
-
     def measure(self, name: str, server: Words, load: Words, clients: int,
                 meanwhile: Callable[[Serving, float], None] | None = None) -> Run:
         limit_s = PATIENCE_S + 2 * self.warm_up_s + self.seconds
         with serving(server, limit_s) as running:
             pid = running.pid
             empty_kib = resident_kib(pid)
-            command = [running.address if word == "ADDRESS" else word for word in load]
+            command = [str(word).replace("ADDRESS", running.address) for word in load]
             with started(command, LOAD_CORE, limit_s) as bots:
                 assert bots.stdout and bots.stderr
                 await_measuring(bots.stderr)
+                world_before = cpu_seconds(pid, "world")
                 cpu_before, start = cpu_seconds(pid), time.monotonic()
                 if meanwhile:
                     meanwhile(running, self.seconds - 0.05)
                 else:
                     self.watch(name, pid)
                 busy = (cpu_seconds(pid) - cpu_before) / (time.monotonic() - start)
+                world = (cpu_seconds(pid, "world") - world_before) / (time.monotonic() - start)
                 used_kib = resident_kib(pid)
                 line = bots.stdout.readline()
                 if not line:
@@ -191,6 +199,7 @@ class Rig:
         return {**run, "clients": clients, "core_percent": 100 * busy, "mib": used_kib / 1024,
                 "bytes_per_client_tick": run["bytes_per_client_second"] / run["ticks_per_second"],
                 "kib_per_client": (used_kib - empty_kib) / clients,
+                "world_us": 1e6 * world / run["ticks_per_second"] / clients,
                 "cpu_us": 1e6 * busy / run["ticks_per_second"] / clients}
 
     def watch(self, name: str, pid: int) -> None:

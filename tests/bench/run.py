@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures Troupe beside Colyseus and bare sockets, over loopback. See docs/performance.md."""
+"""Measures Troupe beside Colyseus, over loopback. See docs/performance.md."""
 
 import argparse
 import json

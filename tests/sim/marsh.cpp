@@ -18,7 +18,10 @@ class Season {
       : run_(options),
         fleet_(run_, options,
                {.pack = packs().front(),
-                .limits = {.handshake_ms = 2000, .silence_ms = 2000, .linger_ms = 1000},
+                .limits = {.handshake_ms = 2000,
+                           .silence_ms = 2000,
+                           .linger_ms = 1000,
+                           .offline_kept_ms = 300},
                 .max_lag_ms = run_.pick(std::array{0, 40, 120}),
                 .script_log = std::bind_front(&Season::on_log, this)},
                book_, {"town", "wilds"}) {}

@@ -36,7 +36,10 @@ class Simulation {
         model_(run_, *editions_.front().pack.content),
         fleet_(run_, options,
                {.pack = editions_.front().pack,
-                .limits = {.handshake_ms = 2000, .silence_ms = 2000, .linger_ms = 1000},
+                .limits = {.handshake_ms = 2000,
+                           .silence_ms = 2000,
+                           .linger_ms = 1000,
+                           .offline_kept_ms = 300},
                 .max_lag_ms = run_.pick(std::array{0, 40, 120, 300}),
                 .steady_start_ms = (int64_t{1} << 32) - run_.random.below(10'000),
                 // In the year 2026, and also about to carry into bit 32.

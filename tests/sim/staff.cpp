@@ -18,6 +18,7 @@ class Shift {
                 .limits = {.handshake_ms = 2000,
                            .silence_ms = 2000,
                            .linger_ms = 1000,
+                           .offline_kept_ms = 300,
                            .characters_per_account = places_on_account},
                 .max_lag_ms = run_.pick(std::array{0, 40, 120})},
                book_) {

@@ -16,6 +16,7 @@ using sql::Failure;
 
 // Bounds the answers that libpq holds for us.
 constexpr size_t max_unanswered = 2000;
+constexpr size_t rows_per_insert = 16;
 constexpr size_t max_cause_characters = 300;
 
 constexpr Oid inferred_type = 0;
@@ -90,7 +91,10 @@ std::string describe(const std::string& url) {
 class Connection::Prepared final : public sql::Statement {
  public:
   Prepared(Connection& connection, std::string_view shared_sql, size_t number)
-      : name(fmt::format("s{}", number)), sql(translate(shared_sql)), connection_(connection) {}
+      : name(fmt::format("s{}", number)),
+        sql(translate(shared_sql)),
+        of_many_rows(insert_of_rows(shared_sql, rows_per_insert)),
+        connection_(connection) {}
 
   void bind_null(int parameter) override { bind(parameter, inferred_type, std::nullopt); }
   void bind_integer(int parameter, int64_t value) override {
@@ -104,13 +108,17 @@ class Connection::Prepared final : public sql::Statement {
   }
 
   void run(int parameters, const sql::RowCheck& check) override {
-    connection_.send(*this, parameters, check);
+    if (connection_.in_transaction_ && !check && !of_many_rows.empty()) {
+      connection_.hold(*this, std::span(values).first(parameters));
+    } else {
+      connection_.send(*this, std::span(values).first(parameters), check);
+    }
     if (!connection_.in_transaction_ || connection_.unanswered_.size() >= max_unanswered)
       connection_.await_answers();
   }
   bool next_row(int parameters) override {
     if (!rows_) {
-      connection_.send(*this, parameters, nullptr);
+      connection_.send(*this, std::span(values).first(parameters), nullptr);
       rows_ = connection_.await_answers();
     }
     return ++row_ < PQntuples(rows_.get());
@@ -131,12 +139,13 @@ class Connection::Prepared final : public sql::Statement {
 
   const std::string name;
   const std::string sql;
+  const std::string of_many_rows;
   bool is_prepared = false;  // on this connection, or about to be
   std::vector<Oid> types;
-  std::vector<std::optional<std::string>> values;
+  std::vector<Value> values;
 
  private:
-  void bind(size_t parameter, Oid type, std::optional<std::string> value) {
+  void bind(size_t parameter, Oid type, Value value) {
     types.resize(std::max(types.size(), parameter));
     values.resize(types.size());
     types[parameter - 1] = type;
@@ -212,6 +221,7 @@ void Connection::lose_connection() {
       connection_ ? first_line(PQerrorMessage(connection_.get())) : "the connection was lost";
   connection_.reset();
   unanswered_.clear();
+  held_.clear();
   throw Failure(cause, WriteFailure::Kind::retry);
 }
 
@@ -225,23 +235,41 @@ void Connection::reconnect_if_lost() {
   if (!connection_) connect();
 }
 
-void Connection::send(Prepared& statement, int parameters, const sql::RowCheck& check) {
+void Connection::send(Prepared& statement, std::span<const Value> values,
+                      const sql::RowCheck& check) {
+  send_held();
   reconnect_if_lost();
+  const auto parameters = static_cast<int>(values.size());
   if (!std::exchange(statement.is_prepared, true)) {
+    statement.types.resize(values.size(), inferred_type);
     if (PQsendPrepare(connection_.get(), statement.name.c_str(), statement.sql.c_str(), parameters,
                       statement.types.data()) == 0) {
       lose_connection();
     }
     unanswered_.push_back({.preparing = &statement});
   }
-  std::vector<const char*> values;
-  values.reserve(statement.values.size());
-  for (const auto& value : statement.values) values.push_back(value ? value->c_str() : nullptr);
-  if (PQsendQueryPrepared(connection_.get(), statement.name.c_str(), parameters, values.data(),
+  std::vector<const char*> texts;
+  texts.reserve(values.size());
+  for (const Value& value : values) texts.push_back(value ? value->c_str() : nullptr);
+  if (PQsendQueryPrepared(connection_.get(), statement.name.c_str(), parameters, texts.data(),
                           nullptr, nullptr, 0) == 0) {
     lose_connection();
   }
   unanswered_.push_back({.check = check});
+}
+
+void Connection::hold(Prepared& insert, std::span<Value> row) {
+  if (holding_ != &insert) send_held();
+  holding_ = &insert;
+  std::move(row.begin(), row.end(), std::back_inserter(held_));
+  if (held_.size() == rows_per_insert * row.size())
+    send(static_cast<Prepared&>(statement(insert.of_many_rows)), std::exchange(held_, {}), nullptr);
+}
+
+void Connection::send_held() {
+  const std::vector<Value> held = std::exchange(held_, {});
+  for (std::span rest(held); !rest.empty(); rest = rest.subspan(holding_->values.size()))
+    send(*holding_, rest.first(holding_->values.size()), nullptr);
 }
 
 Connection::Rows Connection::read_answer(const Unanswered& sent) {
@@ -255,6 +283,7 @@ Connection::Rows Connection::read_answer(const Unanswered& sent) {
 }
 
 Connection::Rows Connection::await_answers() {
+  send_held();
   if (!connection_ || PQpipelineSync(connection_.get()) == 0) lose_connection();
   // All are read before any is acted on, so that a failure leaves the pipeline empty.
   const std::deque<Unanswered> sent = std::exchange(unanswered_, {});
@@ -317,6 +346,7 @@ void Connection::begin(Access access) {
 
 void Connection::commit() {
   // A check that fails is no error to the database, which would go on to commit.
+  send_held();
   if (!unanswered_.empty()) await_answers();
   if (PQtransactionStatus(connection_.get()) != PQTRANS_INTRANS)
     throw Failure("the transaction had already failed", WriteFailure::Kind::retry);
@@ -330,6 +360,7 @@ void Connection::commit() {
 
 void Connection::roll_back() noexcept {
   if (!in_transaction_) return;
+  held_.clear();
   // After a failure the pipeline skips all up to its next wait, so the rollback goes apart.
   if (!unanswered_.empty()) std::ignore = sql::guarded("", [&] { await_answers(); });
   const Result<> rolled_back = sql::guarded("", [&] {

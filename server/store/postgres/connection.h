@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <span>
 
 #include "server/store/sql/database.h"
 
@@ -40,6 +41,7 @@ class Connection final : public sql::Database {
     void operator()(pg_result* result) const;
   };
   using Rows = std::unique_ptr<pg_result, Closer>;
+  using Value = std::optional<std::string>;
   struct Unanswered {
     Prepared* preparing = nullptr;
     sql::RowCheck check;
@@ -48,7 +50,9 @@ class Connection final : public sql::Database {
   sql::Statement& statement(std::string_view sql) override;
   void connect();
   void reconnect_if_lost();
-  void send(Prepared& statement, int parameters, const sql::RowCheck& check);
+  void send(Prepared& statement, std::span<const Value> values, const sql::RowCheck& check);
+  void hold(Prepared& insert, std::span<Value> row);
+  void send_held();
   // Gives the rows of the last statement, or throws the first failure.
   Rows await_answers();
   Rows read_answer(const Unanswered& sent);
@@ -59,6 +63,9 @@ class Connection final : public sql::Database {
   std::unique_ptr<pg_conn, Closer> connection_;
   std::map<std::string, std::unique_ptr<Prepared>, std::less<>> statements_;
   std::deque<Unanswered> unanswered_;
+  // A run of rows for one insert. PostgreSQL opens the table and its indexes for each statement.
+  Prepared* holding_ = nullptr;
+  std::vector<Value> held_;
   std::string warning_;  // the last one
   bool in_transaction_ = false;
 };

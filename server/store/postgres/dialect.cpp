@@ -41,6 +41,14 @@ std::string translate(std::string_view sql) {
   return translated;
 }
 
+std::string insert_of_rows(std::string_view sql, size_t rows) {
+  const std::string_view row = sql.substr(sql.find_last_not_of("(?, )") + 1);
+  if (!sql.starts_with("INSERT INTO ") || !sql.ends_with(fmt::format(" VALUES{}", row))) return "";
+  std::string insert(sql);
+  for (; rows > 1; --rows) insert += fmt::format(",{}", row);
+  return insert;
+}
+
 std::string escape_text(std::string_view text) {
   const bool is_valid = is_valid_utf8(text);
   std::string escaped;

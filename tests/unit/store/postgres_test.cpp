@@ -18,6 +18,12 @@ class Postgres : public SampleStore {
 };
 
 TEST(Dialect, NumbersParametersAsSqliteDoesAndDropsHints) {
+  EXPECT_EQ(postgres::insert_of_rows("INSERT INTO t (a, b) VALUES (?, ?)", 3),
+            "INSERT INTO t (a, b) VALUES (?, ?), (?, ?), (?, ?)");
+  for (const char* other : {"INSERT INTO t VALUES (?, ?) ON CONFLICT DO NOTHING",
+                            "INSERT INTO t VALUES (?1, ?1)", "INSERT INTO t VALUES (?, 'x', ?)",
+                            "INSERT INTO t SELECT f(?)", "SELECT * FROM (VALUES (?))"})
+    EXPECT_EQ(postgres::insert_of_rows(other, 3), "") << other;
   EXPECT_EQ(postgres::translate("SELECT ?, '?', ?4, ?1, ? FROM t INDEXED BY i JOIN u NOT INDEXED"),
             "SELECT $1, '?', $4, $1, $5 FROM t  JOIN u ");
 }
