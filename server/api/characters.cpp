@@ -123,6 +123,12 @@ Result<Response> run_line(Engine& engine, Character& npc,
   for (const std::string& statement : statements) {
     const Result<Json> result = run_statement(world, npc, statement, staff);
     if (!result && results.empty()) return Refused(result.error());
+    if (!result && npc.presence && !npc.presence->zone->is_served) {
+      return refuse(Error::prevented,
+                    "Command {} and the rest have not run, since {} is on its way to another "
+                    "node. Send those in a new request.",
+                    results.size() + 1, npc.name());
+    }
     if (!result) {
       // Not one that invites a retry, which would run the earlier ones twice.
       return refuse(world.sharing.is_on && is_transient(result.error()) ? Error::prevented

@@ -88,11 +88,13 @@ Job Router::routed(const Call& call, const Journey& journey, Job job) {
 void Router::start(const ErrandPtr& errand) {
   const std::string& own_name = cluster_.roster().own_name();
   World& world = engine_.world();
-  const bool is_placed = !errand->journey.bound_to.empty() || !world.sharing.has_peers;
-  if (is_placed || errand->characters.empty()) return run_at(errand, own_name);
+  const std::string& bound_to = errand->journey.bound_to;
+  if (!world.sharing.has_peers || errand->characters.empty()) return run_at(errand, own_name);
   const std::string& first = *errand->characters.begin();
-  if (first.starts_with('#') && errand->characters.size() == 1)
+  if (first.starts_with('#') && errand->characters.size() == 1 &&
+      (bound_to.empty() || bound_to == first))
     return find_by_handle(world, first) != nullptr ? run_at(errand, own_name) : seek(errand, first);
+  if (!bound_to.empty()) return run_at(errand, own_name);
   const auto is_here = [&](const std::string& folded) {
     const CharacterPtr held = engine_.registry().in_memory(folded);
     return held && !held->is_borrowed;

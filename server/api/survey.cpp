@@ -61,7 +61,8 @@ Result<Scanned> scan_page(Queries& store, const Content& old, const Content& nex
     std::vector<Impact> impacts =
         impacts_of(old, next, (*record)->sheet, (*record)->whereabouts, chests_in_use(**record));
     if (!impacts.empty())
-      scanned.affected[summary.name.folded] = {summary.name.text, false, std::move(impacts)};
+      scanned.affected[summary.name.folded] = {summary.name.text, summary.online,
+                                               std::move(impacts)};
   }
   if (page->size() == page_characters) scanned.last = page->back().name.folded;
   return scanned;

@@ -5,6 +5,7 @@
 #include "server/auth/digest.h"
 #include "server/engine/log.h"
 #include "server/engine/staff_log.h"
+#include "shared/net/endpoint.h"
 
 namespace troupe::api {
 namespace {
@@ -46,6 +47,35 @@ Result<Response> issue(Engine& engine, Staff& staff, StaffToken token) {
   return response;
 }
 
+// Another node may be making a namesake, or have just made one. So the name is claimed until the
+// token is on disk, and looked for there. No Idempotency-Key starts with a newline.
+void issue_among_nodes(Engine& engine, Staff& staff, const StaffToken& token,
+                       const Respond& respond) {
+  using Tokens = std::vector<StaffToken>;
+  const std::string lower = net::lower_case(token.name);
+  const Claim claim{Claim::Kind::idempotency_key, "\ntoken " + lower};
+  const auto issue_if_free = [=, &engine, &staff](const Result<Tokens>& stored) {
+    const Result<Response> issued = stored.and_then([&](const Tokens& tokens) -> Result<Response> {
+      for (const StaffToken& other : tokens) {
+        if (net::lower_case(other.name) == lower)
+          return refuse(Error::name_taken, "The name {} is taken.", token.name);
+      }
+      return issue(engine, staff, token);
+    });
+    engine.batcher().after_commit([&engine, claim] { engine.batcher().store().release({claim}); });
+    respond(issued ? *issued : error_response(issued.error()));
+  };
+  engine.batcher().store().call<Claimed<KeptAnswer>>(
+      [claim](Directory& directory) { return directory.claim_key(claim.key, "", 0); },
+      [=, &engine](const Result<Claimed<KeptAnswer>>& claimed) {
+        if (!claimed) return respond(error_response(claimed.error()));
+        if (!claimed->rival)
+          return engine.batcher().store().ask<Tokens>(&Queries::staff_tokens, issue_if_free);
+        respond(error_response({Error::storage_unavailable,
+                                "Another node is making a token of that name. Try again."}));
+      });
+}
+
 }  // namespace
 
 Result<Job> show_caller(const Call& call) {
@@ -74,6 +104,7 @@ Result<Job> make_token(const Call& call) {
   token.scopes = fmt::format("{}", fmt::join(scopes, ","));
   TROUPE_TRY(body.check());
   return [staff = call.staff, token](Engine& engine, const Respond& respond) {
+    if (engine.world().sharing.is_on) return issue_among_nodes(engine, *staff, token, respond);
     const Result<Response> issued = issue(engine, *staff, token);
     respond(issued ? *issued : error_response(issued.error()));
   };

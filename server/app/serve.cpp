@@ -207,6 +207,17 @@ std::vector<std::string> read_credentials_again(Listener& listener, Authenticato
   return faults;
 }
 
+// One node that lacks its flag must not put the built-in village in place of everybody's game.
+std::function<LoadedContent()> content_reader(const std::string& folder, bool runs_other_content) {
+  if (!folder.empty() || !runs_other_content)
+    return [folder] { return load_content_apart(folder, stop_signalled); };
+  return [] {
+    return LoadedContent{
+        .errors = {{.message = "this node runs the content of the others, and has no --content "
+                               "folder to read; reload on a node that has one"}}};
+  };
+}
+
 Result<> run(Settings& settings) {
   fit_descriptor_limit(settings);
   settings.listen.on_failed_handshake = log_failed_handshakes();
@@ -236,6 +247,7 @@ Result<> run(Settings& settings) {
   Node& self = settings.node;
   if (self.address.empty()) self.address = to_string(listener.endpoint());
   if (self.admin.empty()) self.admin = to_string(settings.admin);
+  const uint64_t own_hash = pack->whole_hash;
   if (!settings.database_url.empty()) {
     const Result<Membership> joined = join_cluster(**writer, (*store)->queries(), self, *pack);
     TROUPE_TRY(joined);
@@ -255,9 +267,8 @@ Result<> run(Settings& settings) {
   queue.start_threads();
   Engine engine(*pack, options, *start, system_clocks(), (*port)->transport(), queue,
                 **authenticator);
-  api::Reloader reloader(
-      [folder = settings.content_folder] { return load_content_apart(folder, stop_signalled); },
-      [&] { return read_credentials_again(listener, **authenticator); });
+  api::Reloader reloader(content_reader(settings.content_folder, pack->whole_hash != own_hash),
+                         [&] { return read_credentials_again(listener, **authenticator); });
   BackupSchedule backups(settings.data_folder, settings.backups, engine.world().now);
   api::Api api(engine, reloader, *admin_token, start->tokens, self);
   api.add({.method = "GET",

@@ -38,8 +38,11 @@ Reader endpoint(Field field) {
 template <class Field>
 Reader address(Field field) {
   return [field](std::string_view value, Settings& settings) {
-    return parse_endpoint(value).map(
-        [&](const Endpoint& parsed) { field(settings) = to_string(parsed); });
+    return parse_endpoint(value).and_then([&](const Endpoint& parsed) -> Result<> {
+      if (parsed.port == 0) return refuse(Error::bad_request, "nobody can dial port 0");
+      field(settings) = to_string(parsed);
+      return {};
+    });
   };
 }
 

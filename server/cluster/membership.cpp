@@ -27,6 +27,13 @@ Result<Membership> join_cluster(Writer& writer, Queries& queries, const Node& se
         "the other nodes run other content, so this one does too; a reload changes it for all");
     joined.pack = *stored;
   }
+  for (const Node& other : joined.view.nodes) {
+    if (other.name != self.name && other.address == self.address && other.silent_ms < lease_ms)
+      log(Severity::warning,
+          "advertise: the node {} has the address {} too, and a client that is "
+          "sent there can reach only one",
+          other.name, self.address);
+  }
   for (const std::string& zone : self.preferred_zones) {
     const ZoneDef* def = joined.pack.content->zones.get(zone);
     if (def == nullptr || def->instanced)

@@ -17,7 +17,7 @@ CharacterOutline::CharacterOutline(const World& world, const Character& characte
       npc(character.record.npc),
       resident(character.resident && !character.creature),
       creature(character.creature.has_value()),
-      online(character.presence || character.creature),
+      online(character.presence || character.creature || character.is_borrowed),
       hidden(character.record.hidden) {}
 
 Json CharacterOutline::json() const {

@@ -28,6 +28,7 @@ for _, name in ipairs { "run", "character", "zone", "near", "random", "definitio
 end
 
 function troupe.list(elements)
+  if elements and raw_metatable(elements) == native.list then return elements end
   if frozen[elements] then elements = move(elements, 1, #elements, 1, {}) end
   return set_metatable(elements or {}, native.list)
 end

@@ -149,6 +149,7 @@ Result<lua::Value> Bridge::near(const Field& who, const Field& metres) {
   const Result<Character*> found = find(who);
   TROUPE_TRY(check());
   TROUPE_TRY(found);
+  TROUPE_TRY(transaction_.require_surroundings(**found));
   const Place centre = transaction_.place_of(**found);
   std::vector<std::tuple<int64_t, EntityId, const Character*>> nearby;
   for (const auto& [entity, other] : centre.zone->characters) {

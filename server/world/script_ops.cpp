@@ -83,9 +83,10 @@ Staged stage(const Context& context, const Message& message) {
       return OpResult{};
     });
   };
-  if (message.to == To::character && subject->is_borrowed)
-    return relayed(Relay::To::character, subject->name());
-  if (message.to == To::character || (message.to == To::near && subject->record.hidden)) {
+  const bool is_for_one =
+      message.to == To::character || (message.to == To::near && subject->record.hidden);
+  if (is_for_one && subject->is_borrowed) return relayed(Relay::To::character, subject->name());
+  if (is_for_one) {
     TROUPE_TRY(context.transaction.count_sent(bytes));
     context.transaction.after_teleports(
         [subject, notice = std::move(notice)] { notify(*subject, notice); });
@@ -99,6 +100,7 @@ Staged stage(const Context& context, const Message& message) {
     if (!(*zone)->is_served) TROUPE_TRY(relayed(Relay::To::zone, (*zone)->address));
     readers = &(*zone)->characters;
   } else if (message.to == To::near) {
+    TROUPE_TRY(context.transaction.require_surroundings(*subject));
     if (!subject->presence && !subject->creature) return {};
     const Place staged = context.transaction.place_of(*subject);
     readers = &staged.zone->characters;
@@ -174,6 +176,7 @@ Staged stage(const Context& context, const Instruct& instruct) {
                   max_ordered_statements);
   for (const std::string& text : *statements)
     TROUPE_TRY(check_order(context.content(), character, text));
+  TROUPE_TRY(context.transaction.require_surroundings(character));
   // By the agenda, so that a creature has arrived.
   const auto give = [&world, handle = character.handle(), list = *statements] {
     const Character* told = find_by_handle(world, handle);

@@ -53,6 +53,11 @@ Refused Transaction::lack(const Lack& what) {
   return why;
 }
 
+Result<> Transaction::require_surroundings(const Character& character) {
+  if (!character.is_borrowed) return {};
+  return lack({Lack::Kind::zone, character.record.whereabouts.zone});
+}
+
 Transaction::Touched& Transaction::touch(Character& character) {
   if (character.is_lent) {
     // What cannot be run again reaches others only through ops, which refuse it before this.

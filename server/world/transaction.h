@@ -54,6 +54,8 @@ class Transaction {
   // Gives the refusal for an op. If the caller is patient enough, the commit refuses too, so a
   // script cannot go on without the thing.
   Refused lack(const Lack& what);
+  // Only the node that has a borrowed character in its world knows what is around it.
+  Result<> require_surroundings(const Character& character);
   // While it is muted, no hook hears of what is staged.
   void mute(bool muted = true) { muted_ = muted; }
   // A resident's items are never stored, so they are numbered apart.

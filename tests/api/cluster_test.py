@@ -4,7 +4,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 
 from nodes import ClusterTest, teleport
-from programs import eventually, grant, items, transfer, units
+from programs import Server, eventually, grant, items, transfer, units
 
 
 class Playing(ClusterTest):
@@ -57,6 +57,18 @@ class Playing(ClusterTest):
         ann = self.a.join("Ann")
         self.b.do(grant("Ann", "pebble"))
         self.assertEqual(units(ann.sheet(), "pebble"), 1)
+
+    def test_a_token_that_is_made_on_every_node_at_once_is_made_once(self):
+        for name in "sam", "sue", "sid":
+            with ThreadPoolExecutor(3) as pool:
+                replies = list(pool.map(
+                    lambda node: node.post("/v1/tokens", {"name": name, "scopes": ["read"]}),
+                    self.nodes.values()))
+            self.assertEqual(sorted(reply.status for reply in replies), [201, 422, 422])
+        self.a.call("DELETE", "/v1/tokens/sam").must()
+        for node in self.nodes.values():
+            node.post("/v1/tokens", {"name": "sam", "scopes": ["read"]}).must(201)
+            node.call("DELETE", "/v1/tokens/sam").must()
 
 
 class Sharing(ClusterTest):
@@ -138,6 +150,36 @@ class Sharing(ClusterTest):
         self.assertEqual(self.c.ledger(), before)
         for op in litter:
             self.c.do(op)
+
+    def test_what_needs_a_players_surroundings_runs_where_they_are(self):
+        self.add_content("[property]\nseen = { on = 'zone', type = 'int' }")
+        self.a.join("Ann")
+        bob = self.a.join("Bob")
+        self.a.do(teleport("Bob", "arena"))
+        eventually(lambda: self.players()["b"] == 1)
+
+        def shout(name):
+            return {"op": "message", "near": name, "topic": "shout", "data": 1}
+        self.c.transact(grant("Ann", "lantern"), shout("Bob")).must()
+        eventually(lambda: bob.must("wait 1") and bob.notices)
+        self.assertEqual([notice["topic"] for notice in bob.notices], ["shout"])
+        self.assertEqual(self.c.transact(shout("Ann"), shout("Bob")).refusal, (422, "bad_request"))
+
+    def test_every_node_finds_a_creature(self):
+        self.add_content("[property]\nseen = { on = 'zone', type = 'int' }")
+        for zone in "village", "arena", "highlands":
+            spawn = {"op": "spawn", "template": "demo", "zone": zone}
+            handle = self.a.transact(spawn).must()["results"][0]["character"]
+            for node in self.nodes.values():
+                self.assertEqual(node.get(f"/v1/characters/%23{handle[1:]}").must()["zone"], zone)
+
+    def test_a_node_with_no_folder_does_not_reload_the_built_in_pack_for_all(self):
+        self.add_content("[item.pebble]\nweight = 1")
+        bare = Server(self.folder(), ["--node", "d"], {"TROUPE_DATABASE": self.url})
+        bare.start()
+        self.addCleanup(self.stop, bare)
+        refused = bare.post("/v1/content/reload")
+        self.assertIn("no --content", refused.must(422)["message"])
 
 
 if __name__ == "__main__":

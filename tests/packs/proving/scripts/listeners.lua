@@ -16,7 +16,7 @@ for _, event in ipairs(events) do
 end
 
 troupe.command("ops", function(_, ops)
-  local results = troupe.list()
+  local results = troupe.list(troupe.list())
   for at, op in ipairs(ops) do results[at] = troupe.run(op) end
   return results
 end)
