@@ -48,7 +48,7 @@ void cast_wanderers(std::span<Bot> bots, const LoadOptions& options, Random& see
 }  // namespace
 
 Result<> cast_habits(std::span<Bot> bots, const LoadOptions& options) {
-  if (options.scenario == "commute" && first_door(bots.front().client()) == nullptr)
+  if (options.scenario == "commute" && doors_of(bots.front().client()).empty())
     return refuse(Error::not_found, "The scenario commute needs a door in the bots' zone.");
   Random seeds(options.seed);
   const std::span<Bot> active = bots.first(bots.size() * options.active_percent / 100);

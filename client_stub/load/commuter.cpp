@@ -17,7 +17,8 @@ class Commuter final : public Habit {
     if (--until_door_ > pause_ticks) wanderer_->play(client, tick, errands);
     if (until_door_ > 0) return;
     until_door_ = random_.between(commute_ticks / 2, commute_ticks + commute_ticks / 2);
-    if (const FixtureDef* door = first_door(client)) errands.push_back({cmd::Enter{door->key}});
+    const std::vector<std::string> doors = doors_of(client);
+    if (!doors.empty()) errands.push_back({cmd::Enter{doors[random_.next() % doors.size()]}});
   }
 
  private:
@@ -28,12 +29,13 @@ class Commuter final : public Habit {
 
 }  // namespace
 
-const FixtureDef* first_door(const Client& client) {
+std::vector<std::string> doors_of(const Client& client) {
+  std::vector<std::string> doors;
   for (const FixtureDef& fixture : client.replica().content()->fixtures) {
     if (fixture.kind == FixtureKind::door && fixture.zone == client.replica().zone())
-      return &fixture;
+      doors.push_back(fixture.key);
   }
-  return nullptr;
+  return doors;
 }
 
 std::unique_ptr<Habit> make_commuter(uint64_t seed, const Square& square) {

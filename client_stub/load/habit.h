@@ -36,10 +36,10 @@ struct Square {
 // its own physics, over hills.
 std::unique_ptr<Habit> make_wanderer(uint64_t seed, const Square& square);
 
-// A wanderer that also enters the first door of its zone, about every 10 s.
+// A wanderer that also enters any door of its zone, about every 10 s.
 std::unique_ptr<Habit> make_commuter(uint64_t seed, const Square& square);
-// Null if the client's zone has none.
-const FixtureDef* first_door(const Client& client);
+// The keys of those in the client's zone.
+std::vector<std::string> doors_of(const Client& client);
 
 // Equips, splits, merges, drops, takes and trades, each round as soon as the last is answered.
 // It first walks to `meeting`. Without a partner it does not trade.

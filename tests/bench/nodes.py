@@ -20,17 +20,13 @@ Runs = Iterator[tuple[str, Run]]
 
 NODES, PLAYERS_ON_EACH, COMMUTERS = 16, 25, 500
 REPLICAS = 50
-TWIN_ZONE = """
-[zone.world.fixture.door]
-kind = "door"
-to = "twin"
-position = [0, 0]
-
-[zone.twin]
-view_radius = 8
-bounds = { from = [-400, -400], to = [400, 400] }
-fixture.door = { kind = "door", to = "world", position = [0, 0] }
-"""
+# Doors lead all over a square in which each of 250 players sees about 50 others.
+ARRIVALS = [(x, z) for x in range(-50, 51, 20) for z in range(-50, 51, 20)]
+TWIN_ZONE = "zone.twin.bounds = { from = [-400, -400], to = [400, 400] }\n" + "".join(
+    f'zone.{here}.fixture.door_{number} = {{ kind = "door", to = "{there}", position = [0, 0],'
+    f" arrival = [{x}, {z}] }}\n"
+    for here, there in (("world", "twin"), ("twin", "world"))
+    for number, (x, z) in enumerate(ARRIVALS))
 
 
 def new_database() -> "closing[Postgres]":
@@ -134,11 +130,7 @@ def commute(rig: Rig, _: int) -> Runs:
     with rig.scratch() as folder, new_database() as database:
         output_of([rig.build / "bin/troupe", "init", folder / "pack"])
         rules = folder / "pack/rules.toml"
-        rules.write_text(rules.read_text().replace("\nreach = 2", "\nreach = 200"))
-        # All arrive at one spot, so a short view keeps about 50 in it.
-        workloads = folder / "pack/zones/workloads.toml"
-        workloads.write_text(workloads.read_text().replace("[zone.world]",
-                                                           "[zone.world]\nview_radius = 8"))
+        rules.write_text(rules.read_text().replace("\nreach = 2", "\nreach = 600"))
         (folder / "pack/more.toml").write_text(TWIN_ZONE)
         with cluster(rig, folder / "pack", database, ["world", "twin"]) as servers:
             with bots_on(rig, servers[0], "--scenario", "commute", "--bots", COMMUTERS,
