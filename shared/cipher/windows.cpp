@@ -3,7 +3,9 @@
 #include "shared/cipher/system_cipher.h"
 #include "shared/core/result.h"
 
+#ifndef NOMINMAX  // MinGW's C++ library defines it
 #define NOMINMAX
+#endif
 #define WIN32_LEAN_AND_MEAN
 // clang-format off: the second needs the first
 #include <windows.h>

@@ -10,3 +10,10 @@ if(TARGET troupe_authoring)
 endif()
 set_target_properties(cross_derive PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+# For tests/windows. On Linux a unit test has the same answers.
+if(MINGW)
+  add_executable(cross_cipher EXCLUDE_FROM_ALL cipher.cpp ../unit/datagram/known_answers.cpp)
+  target_link_libraries(cross_cipher PRIVATE troupe_cipher)
+  target_link_options(cross_cipher PRIVATE -static)
+endif()

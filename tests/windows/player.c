@@ -1,4 +1,4 @@
-/* Plays through troupe.dll, then derives the look of each line of its input. */
+/* Plays through troupe.dll, by TCP and UDP, then derives the look of each line of its input. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <winsock2.h>

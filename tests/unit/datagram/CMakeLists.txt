@@ -1,0 +1,1 @@
+troupe_test(datagram troupe_cipher)
