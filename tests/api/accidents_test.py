@@ -386,6 +386,17 @@ class Backends(ServerTest):
 
 
 class Ports(ServerTest):
+    def test_a_busy_udp_port_is_warned_of_and_play_is_on_the_stream(self):
+        server = self.serve()
+        server.stop()
+        self.assertNotIn("takes no UDP", server.log())
+        host, port = server.game.split(":")
+        self.enterContext(socket.socket(type=socket.SOCK_DGRAM)).bind((host, int(port)))
+        server.listen = server.game
+        server.start()
+        eventually(lambda: "takes no UDP" in server.log())
+        server.join("Ann").must("equip robe")
+
     def test_game_connections_leave_descriptors_for_the_rest(self):
         server = self.serve("--backup-every", "1s", "--handshake-seconds", "60")
         server.stop()
