@@ -22,6 +22,8 @@ static void check_no_client(troupe_client client, const char* why) {
       troupe_client_disconnected(client, NULL, 0),
       troupe_client_receive(client, &byte, 1, 0),
       troupe_client_take_outgoing(client, &byte, 1),
+      troupe_client_receive_datagram(client, &byte, 1, 0),
+      troupe_client_take_datagram(client, &byte, 1),
       troupe_client_service(client, 0),
       troupe_client_command(client, "jump"),
       troupe_client_set_controls(client, 0, 0, TROUPE_GAIT_RUN, 0, 0, 0),
@@ -50,6 +52,7 @@ static void check_options(void) {
   REFUSED(troupe_client_create("{" GUEST ", \"name\": 1}", 0), 0, "options.name must be a string");
   REFUSED(troupe_client_create("{" GUEST ", \"create\": {}}", 0), 0, "needs a \"name\"");
   REFUSED(troupe_client_create("{" GUEST ", \"ca_file\": \"x\"}", 0), 0, "troupe_client_connect");
+  REFUSED(troupe_client_create("{" GUEST ", \"datagrams\": 1}", 0), 0, "options.datagrams must");
   REFUSED(troupe_client_create("{" GUEST "}", 999), 0, "Handle 999");
   memset(text, '[', 60000);
   REFUSED(troupe_client_create(text, 0), 0, "nests deeper than 16");
@@ -75,12 +78,29 @@ static void check_before_joining(troupe_client client) {
   REFUSED(troupe_client_set_token(client, ""), TROUPE_BAD_REQUEST, "empty");
 }
 
+/* A datagram may come at any time, so only the arguments are refused. */
+static void check_datagram_calls(troupe_client client) {
+  char bytes[TROUPE_MAX_DATAGRAM_BYTES + 1] = {0};
+  REFUSED(troupe_client_receive_datagram(client, NULL, 1, 0), TROUPE_BAD_REQUEST,
+          "`bytes` is NULL");
+  REFUSED(troupe_client_receive_datagram(client, bytes, 1, NAN), TROUPE_BAD_REQUEST,
+          "`now_ms` is nan");
+  REFUSED(troupe_client_take_datagram(client, NULL, sizeof bytes), TROUPE_BAD_REQUEST,
+          "`buffer` is NULL");
+  REFUSED(troupe_client_take_datagram(client, bytes, TROUPE_MAX_DATAGRAM_BYTES - 1),
+          TROUPE_BAD_REQUEST, "`capacity` is 1199");
+  CHECK(troupe_client_receive_datagram(client, NULL, 0, 0) == TROUPE_OK);
+  CHECK(troupe_client_receive_datagram(client, bytes, sizeof bytes, 0) == TROUPE_OK);
+  CHECK(troupe_client_take_datagram(client, bytes, TROUPE_MAX_DATAGRAM_BYTES) == 0);
+}
+
 static void check_socket_calls(troupe_client client) {
   static const char nonsense[] = "\xff\xff\xff\xff\xff\xff\xff\xff";
   REFUSED(troupe_client_service(client, 0), TROUPE_BAD_REQUEST, "troupe_client_update");
   REFUSED(troupe_client_update(client, NAN), TROUPE_BAD_REQUEST, "`now_ms` is nan");
   REFUSED(troupe_client_update(client, -1), TROUPE_BAD_REQUEST, "`now_ms` is -1");
   REFUSED(troupe_client_receive(client, "x", 1, 0), TROUPE_DISCONNECTED, "before");
+  check_datagram_calls(client);
   CHECK(troupe_client_update(client, 0) == TROUPE_SOCKET_OPEN);
   CHECK(troupe_client_update(client, 1) == TROUPE_SOCKET_KEEP);
   CHECK(troupe_client_connected(client, 2) == TROUPE_OK);
@@ -96,6 +116,11 @@ static void check_socket_calls(troupe_client client) {
 }
 
 static void check_while_playing(troupe_client client) {
+  char datagram[TROUPE_MAX_DATAGRAM_BYTES] = {0};
+  REFUSED(troupe_client_receive_datagram(client, datagram, 1, 0), TROUPE_BAD_REQUEST,
+          "troupe_client_service");
+  REFUSED(troupe_client_take_datagram(client, datagram, sizeof datagram), TROUPE_BAD_REQUEST,
+          "troupe_client_service");
   REFUSED(troupe_client_update(client, 0), TROUPE_BAD_REQUEST, "troupe_client_service");
   REFUSED(troupe_client_service(client, -1), TROUPE_BAD_REQUEST, "`timeout_ms` is -1");
   REFUSED(troupe_client_command(client, NULL), TROUPE_BAD_REQUEST, "`line` is NULL");

@@ -20,15 +20,21 @@ static const char options[] = "{" GUEST ", \"name\": \"Ann\", \"create\": {}}";
 
 static int server_port;
 static int socket_fd = -1;
+static int udp_fd = -1;
 static size_t received_bytes;
 
-static void dial(troupe_client client) {
+static int connect_to_server(int type) {
   struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons((uint16_t)server_port)};
   address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+  const int fd = (int)socket(AF_INET, type, 0);
+  CHECK(fd >= 0);
+  CHECK(connect(fd, (const struct sockaddr*)&address, sizeof address) == 0);
+  return fd;
+}
+
+static void dial(troupe_client client) {
   CHECK(socket_fd == -1);
-  socket_fd = (int)socket(AF_INET, SOCK_STREAM, 0);
-  CHECK(socket_fd >= 0);
-  CHECK(connect(socket_fd, (const struct sockaddr*)&address, sizeof address) == 0);
+  socket_fd = connect_to_server(SOCK_STREAM);
   CHECK(troupe_client_connected(client, clock_ms()) == TROUPE_OK);
 }
 
@@ -116,6 +122,61 @@ static void check_hashes(troupe_client client) {
   CHECK(has(troupe_client_read(client, "status", NULL), "\"mismatches\":0"));
 }
 
+static void step_datagrams(troupe_client client) {
+  char bytes[TROUPE_MAX_DATAGRAM_BYTES];
+  struct pollfd ready = {.fd = udp_fd, .events = POLLIN};
+  if (poll(&ready, 1, 5) == 1) {
+    const ssize_t count = recv(udp_fd, bytes, sizeof bytes, 0);
+    CHECK(count > 0);
+    CHECK(troupe_client_receive_datagram(client, bytes, (size_t)count, clock_ms()) == TROUPE_OK);
+  }
+  CHECK(troupe_client_update(client, clock_ms()) == TROUPE_SOCKET_KEEP);
+  const int32_t size = troupe_client_take_datagram(client, bytes, sizeof bytes);
+  CHECK(size >= 0);
+  if (size > 0) CHECK(send(udp_fd, bytes, (size_t)size, 0) == size);
+}
+
+static int is_on_datagrams(troupe_client client) {
+  return has(troupe_client_read(client, "status", NULL), "\"datagrams\":true");
+}
+
+static double confirmed_x(troupe_client client) {
+  static const char position[] = "\"position\":[";
+  const char* look = troupe_client_read(client, "look", NULL);
+  CHECK(has(look, position));
+  return strtod(strstr(look, position) + strlen(position), NULL);
+}
+
+/* A look is what the server has confirmed, so it needs both inputs and frames. */
+static void walk(troupe_client client, Step each_frame, int direction) {
+  const double start = confirmed_x(client);
+  const double heading = direction > 0 ? 90 : 270;
+  CHECK(troupe_client_set_controls(client, heading, heading, TROUPE_GAIT_WALK, TROUPE_FULL_SPEED, 0,
+                                   0) == TROUPE_OK);
+  while ((confirmed_x(client) - start) * direction < 1) each_frame(client);
+}
+
+/* It walks by UDP alone, and then by the stream alone. */
+static void check_datagrams(void) {
+  const troupe_client client = troupe_client_create(
+      "{" GUEST ", \"name\": \"Dot\", \"create\": {}, \"datagrams\": true}", 0);
+  await_status(client, step, TROUPE_STATUS_PLAYING);
+  udp_fd = connect_to_server(SOCK_DGRAM);
+  while (!is_on_datagrams(client)) {
+    step(client);
+    step_datagrams(client);
+  }
+  walk(client, step_datagrams, 1);
+  CHECK(is_on_datagrams(client));
+  close(udp_fd);
+  walk(client, step, -1);
+  while (is_on_datagrams(client)) step(client);
+  check_hashes(client);
+  CHECK(has(troupe_client_read(client, "status", NULL), "\"joins\":1,"));
+  hang_up(client, NULL);
+  CHECK(troupe_client_destroy(client) == TROUPE_OK);
+}
+
 void check_own_socket(int port, void (*with_content)(troupe_content content)) {
   server_port = port;
   const troupe_client client = troupe_client_create(options, 0);
@@ -127,6 +188,7 @@ void check_own_socket(int port, void (*with_content)(troupe_content content)) {
   hang_up(client, NULL);
   CHECK(troupe_client_destroy(client) == TROUPE_OK);
   check_cached_content(content);
+  check_datagrams();
   if (with_content != NULL) with_content(content);
   CHECK(troupe_content_destroy(content) == TROUPE_OK);
 }
