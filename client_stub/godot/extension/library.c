@@ -19,6 +19,12 @@ static Variant outgoing_bytes(troupe_client client) {
   return from_bytes(buffer, size > 0 ? (size_t)size : 0);
 }
 
+static Variant datagram_bytes(troupe_client client) {
+  uint8_t buffer[TROUPE_MAX_DATAGRAM_BYTES];
+  const int32_t size = troupe_client_take_datagram(client, buffer, sizeof buffer);
+  return from_bytes(buffer, size > 0 ? (size_t)size : 0);
+}
+
 static Variant content_bytes(troupe_content content) {
   const int32_t size = troupe_content_save(content, NULL, 0);
   if (size < 0) return from_bytes(NULL, 0);
@@ -44,6 +50,9 @@ CALL(client_connected, from_int(troupe_client_connected(HANDLE(0), a[1].real)))
 CALL(client_disconnected, from_int(troupe_client_disconnected(HANDLE(0), OPTIONAL(1), a[2].real)))
 CALL(client_receive, from_int(troupe_client_receive(HANDLE(0), a[1].bytes, a[1].size, a[2].real)))
 CALL(client_take_outgoing, outgoing_bytes(HANDLE(0)))
+CALL(client_receive_datagram, from_int(troupe_client_receive_datagram(
+    HANDLE(0), a[1].bytes, a[1].size, a[2].real)))
+CALL(client_take_datagram, datagram_bytes(HANDLE(0)))
 CALL(client_command, from_int(troupe_client_command(HANDLE(0), a[1].text)))
 CALL(client_send, from_int(troupe_client_send(HANDLE(0), a[1].text)))
 CALL(client_poll, from_text(troupe_client_poll(HANDLE(0))))
@@ -81,6 +90,8 @@ static const Method methods[] = {
     METHOD(client_disconnected, INT, WHOLE(client), TEXT(why), REAL(now_ms)),
     METHOD(client_receive, INT, WHOLE(client), BYTES(bytes), REAL(now_ms)),
     METHOD(client_take_outgoing, PACKED_BYTE_ARRAY, WHOLE(client)),
+    METHOD(client_receive_datagram, INT, WHOLE(client), BYTES(bytes), REAL(now_ms)),
+    METHOD(client_take_datagram, PACKED_BYTE_ARRAY, WHOLE(client)),
     METHOD(client_command, INT, WHOLE(client), TEXT(line)),
     METHOD(client_send, INT, WHOLE(client), TEXT(command_json)),
     METHOD(client_poll, STRING, WHOLE(client)),

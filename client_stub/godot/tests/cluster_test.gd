@@ -15,6 +15,7 @@ func test_a_player_dials_the_wrong_node_changes_node_and_outlives_it() -> void:
 		ann.tls_options = TLSOptions.client(certificates)
 	same(str(await ann.open(setting("server"), login("Ann"))), "ok")
 	same(_state(ann), ["village", setting("village"), 10])
+	await _until_on_datagrams(ann)
 
 	# One command races the handover, and one is given between the two nodes.
 	var replies: Array[String] = []
@@ -25,14 +26,21 @@ func test_a_player_dials_the_wrong_node_changes_node_and_outlives_it() -> void:
 	await transact({"op": "teleport", "character": "Ann", "zone": "arena"})
 	await until(func() -> bool: return replies.size() >= 2)
 	same(_state(ann), ["arena", setting("arena"), 7])
+	await _until_on_datagrams(ann)
 
 	# The address that the game gave dies too.
 	OS.execute("sh", ["-c", "kill -KILL " + setting("arena_pid")])
 	drop.call(4)
 	await until(func() -> bool: return replies.size() >= 3)
 	same(_state(ann), ["arena", setting("village"), 3])
+	await _until_on_datagrams(ann)
 	same(replies, ["ok", "ok", "ok"])
 	await leave(ann)
+
+
+func _until_on_datagrams(client: TroupeClient) -> void:
+	if not TroupeSocket.is_web(setting("server")):
+		await until(func() -> bool: return client.status().has("datagrams"))
 
 
 func _state(client: TroupeClient) -> Array:

@@ -65,6 +65,9 @@ class GodotTest(unittest.TestCase):
                            secure_server=serve(self, "--tls-cert", certificate, "--tls-key", key),
                            certificate=certificate)
 
+    def test_datagrams(self) -> None:
+        self.project.suite("datagrams_test.gd", server=serve(self))
+
     def test_cluster_over_tls(self) -> None:
         folder = new_folder()
 

@@ -31,6 +31,7 @@ enum Gait { WALK, RUN, SPRINT }
 const FULL_SPEED: float = 1000.0
 const _SOCKET_OPEN: int = 1
 const _SOCKET_CLOSE: int = 2
+const _MAX_DATAGRAMS_PER_FRAME: int = 64
 const _SECRETS := "user://troupe_guests"
 
 ## Whom tls:// and wss:// trust. By default, the authorities that Godot does.
@@ -44,6 +45,9 @@ var handle: int = 0
 
 var _address: String
 var _socket: TroupeSocket
+var _wants_datagrams: bool
+# Its errors are ignored, since the stream takes over by itself.
+var _udp: PacketPeerUDP
 var _frame := TroupeFrame.new()
 # By request number, or by the type of message that answers: "status", "deleted" or "linked".
 # A deletion then waits as "listed" for the new list of characters.
@@ -99,11 +103,14 @@ func open(address: String, options: Dictionary = {}, cached: TroupeContent = nul
 		if secret == "":
 			return TroupeReply.failure("internal", "Cannot keep a guest's secret in %s." % _SECRETS)
 		options = options.merged({"guest_secret": secret})
-	options = options.merged({"follows_redirects": true})
+	options = options.merged({"follows_redirects": true, "datagrams": true})
+	if TroupeSocket.is_web(address):
+		options["datagrams"] = false
 	handle = TroupeLibrary.client_create(TroupeJson.write(options), cached.handle if cached else 0)
 	if handle == 0:
 		return TroupeReply.library_failure()
 	_address = address
+	_wants_datagrams = is_same(options["datagrams"], true)
 	_wanted_status = "playing" if options.get("name") else "lobby"
 	var opened := handle
 	var reply: TroupeReply = await _answer_to("status")
@@ -320,22 +327,36 @@ func _receive(now_ms: float) -> void:
 	var bytes := _socket.poll()
 	if was_connecting and _socket.state == TroupeSocket.State.OPEN:
 		TroupeLibrary.client_connected(handle, now_ms)
+		_udp = _socket.open_datagrams() if _wants_datagrams else null
 	if not bytes.is_empty():
 		TroupeLibrary.client_receive(handle, bytes, now_ms)
+	_receive_datagrams(now_ms)
 	if _socket.state == TroupeSocket.State.CLOSED:
 		_hang_up(_socket.problem, now_ms)
+
+
+func _receive_datagrams(now_ms: float) -> void:
+	if _udp == null:
+		return
+	for _index: int in mini(_udp.get_available_packet_count(), _MAX_DATAGRAMS_PER_FRAME):
+		TroupeLibrary.client_receive_datagram(handle, _udp.get_packet(), now_ms)
 
 
 func _flush() -> void:
 	while _socket != null and _socket.state == TroupeSocket.State.OPEN:
 		var bytes := TroupeLibrary.client_take_outgoing(handle)
 		if bytes.is_empty():
-			return
+			break
 		_socket.write(bytes)
+	if _udp != null:
+		var datagram := TroupeLibrary.client_take_datagram(handle)
+		if not datagram.is_empty():
+			_udp.put_packet(datagram)
 
 
 func _hang_up(why: String, now_ms: float) -> void:
 	_socket = null
+	_udp = null
 	TroupeLibrary.client_disconnected(handle, why, now_ms)
 
 
@@ -421,6 +442,7 @@ func _end(reason: TroupeReply) -> void:
 	TroupeLibrary.client_destroy(handle)
 	handle = 0
 	_socket = null
+	_udp = null
 	_read_frame()
 	var unanswered := _waiting
 	_waiting = {}

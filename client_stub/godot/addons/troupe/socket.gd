@@ -29,6 +29,11 @@ static func parse(address: String) -> Dictionary[String, String]:
 	return {"scheme": scheme, "host": found.get_string(2).lstrip("[").rstrip("]"), "port": port}
 
 
+## [param address] must pass [method parse].
+static func is_web(address: String) -> bool:
+	return parse(address)["scheme"].begins_with("ws")
+
+
 ## The address with the HOST:PORT of [param node] in place of its own, unless that is empty.
 static func at_node(address: String, node: String) -> String:
 	if node == "":
@@ -39,9 +44,9 @@ static func at_node(address: String, node: String) -> String:
 
 ## [param address] must pass [method parse].
 static func dial(address: String, tls: TLSOptions) -> TroupeSocket:
-	var parts := parse(address)
-	if parts["scheme"].begins_with("ws"):
+	if is_web(address):
 		return TroupeWebSocket.new(address, tls)
+	var parts := parse(address)
 	var secure := parts["scheme"] == "tls"
 	return TroupeStreamSocket.new(parts["host"], parts["port"].to_int(), tls if secure else null)
 
@@ -50,6 +55,11 @@ static func dial(address: String, tls: TLSOptions) -> TroupeSocket:
 @abstract func poll() -> PackedByteArray
 
 @abstract func write(bytes: PackedByteArray) -> void
+
+
+## A UDP socket to the address and port that the open stream is connected to, or null.
+func open_datagrams() -> PacketPeerUDP:
+	return null
 
 
 func _fail(why: String) -> void:

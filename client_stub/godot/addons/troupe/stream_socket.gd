@@ -56,6 +56,11 @@ func write(bytes: PackedByteArray) -> void:
 		_fail("The server takes no more data.")
 
 
+func open_datagrams() -> PacketPeerUDP:
+	var udp := PacketPeerUDP.new()
+	return udp if udp.connect_to_host(_tcp.get_connected_host(), _port) == OK else null
+
+
 func _stream() -> StreamPeer:
 	if _tls != null:
 		return _tls
