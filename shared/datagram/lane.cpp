@@ -33,6 +33,10 @@ constexpr int64_t server_resend_ms = 500;
 constexpr int loss_span = 32;
 constexpr uint32_t most_missed_at_once = 8;
 
+// Item numbers come round, so a datagram that was held back for long enough would pass for new. Its
+// items count only once its sender has heard a datagram of this era or the last.
+constexpr int items_per_era = 1 << 14;
+
 // The server's ticks bound its rate as well.
 int64_t least_gap_ms(End end, uint8_t loss) {
   if (loss >= 128) return 4 * tick_ms - 10;
@@ -123,6 +127,11 @@ void Lane::count_loss(uint32_t missed) {
   loss_ = static_cast<uint16_t>(loss_ - (loss_ + loss_span - 1) / loss_span);
 }
 
+void Lane::count_item() {
+  if (++wanted_ % items_per_era == 0)
+    last_era_start_ = std::exchange(era_start_, envelopes_.sent() + 1);
+}
+
 std::optional<Contents> Lane::open(std::span<uint8_t> datagram, int64_t now_ms) {
   const uint32_t heard_before = envelopes_.heard();
   const std::optional<Contents> contents = envelopes_.open(datagram);
@@ -155,8 +164,8 @@ void Lane::take_items(const Contents& contents, int64_t now_ms, const TakeItem& 
     const Result<std::optional<Packet>> packet = reader.next(rest);
     if (!packet || !*packet) break;
     newest_bytes = std::max((*packet)->payload.size(), least_bytes_owed_for_an_item);
-    if (number != wanted_) continue;
-    ++wanted_;
+    if (number != wanted_ || confirmed_ < last_era_start_) continue;
+    count_item();
     take_item((*packet)->payload);
   }
   const size_t owed_bytes = std::min(owed_bytes_ + newest_bytes, acknowledge_after_bytes);
@@ -172,7 +181,7 @@ Result<> Lane::take_from_stream(std::span<const uint8_t> payload, const TakeItem
   if (static_cast<int16_t>(number - wanted_) > 0)
     return refuse(Error::bad_request, "Packet {} came before packet {}.", number, wanted_);
   if (number != wanted_) return {};
-  ++wanted_;
+  count_item();
   take_item(payload);
   return {};
 }

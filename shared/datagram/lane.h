@@ -55,6 +55,7 @@ class Lane {
   int64_t review_due_ms() const;
   bool is_doubtful(int64_t now_ms) const;
   void count_loss(uint32_t missed);
+  void count_item();
   void write_by(int64_t at_ms) { write_ms_ = std::min(write_ms_, at_ms); }
 
   End end_;
@@ -67,6 +68,9 @@ class Lane {
   uint16_t wanted_ = 0;
   uint16_t owed_bytes_ = 0;  // what the items that it has yet to acknowledge count for
   uint32_t confirmed_ = 0;   // the last datagram that the other end has heard
+  // The first datagram that this end sends in this era of `wanted_`, and in the one before.
+  uint32_t era_start_ = 0;
+  uint32_t last_era_start_ = 0;
   int32_t probe_pause_ms_ = 0;
   int64_t write_ms_ = never;
   int64_t written_ms_ = -never;

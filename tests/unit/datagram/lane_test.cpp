@@ -143,6 +143,24 @@ TEST_F(Lanes, ItemsArriveOnceAndInOrderUnderLossDelayAndStalls) {
   }
 }
 
+TEST_F(Lanes, AnItemThatIsHeldBackUntilItsNumberComesRoundIsNotTakenAgain) {
+  for (const auto& [from, to] : {std::pair(&client, &server), std::pair(&server, &client)}) {
+    from->add(now);
+    Bytes held;
+    ASSERT_TRUE(from->lane.write(now + 10, held));
+    for (int count = 0; count < 65'535; ++count) from->add(now, 4, true);
+    to->read(std::exchange(from->stream, {}));
+    to->receive(held, now);
+    ASSERT_EQ(to->taken, from->added);
+
+    is_stream_stalled = true;
+    run(1000, tick_ms);
+    expect_all_taken();
+    is_stream_stalled = false;
+    run(500);
+  }
+}
+
 TEST_F(Lanes, TheNextDatagramMakesUpForALostOne) {
   is_stream_stalled = true;
   cut(true);

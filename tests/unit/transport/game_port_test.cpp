@@ -158,7 +158,8 @@ TEST_F(GamePortTest, AnAddressThatDoesNotAnswerTheChallengeGetsNothingElse) {
     // Challenges are rationed, so one prompt may get none. Each echoes the wrong token.
     int prompts = 0;
     ASSERT_TRUE(until([&] {
-      if (!(challenge = mute.read()).empty()) return true;
+      challenge = mute.read();
+      if (!challenge.empty()) return true;
       prompt.clear();
       mute.write(lane.value().write_challenge(0, prompt) ? prompt : Bytes());
       ++prompts;
