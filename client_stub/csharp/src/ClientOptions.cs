@@ -26,6 +26,8 @@ public sealed class ClientOptions
     public TroupeContent? CachedContent { get; set; }
     /// <summary>With tls://, trusts exactly this certificate in place of the system's authorities.</summary>
     public X509Certificate? PinnedCertificate { get; set; }
+    /// <summary>Whether frames and inputs go by UDP where that gets through. On by default.</summary>
+    public bool Datagrams { get; set; } = true;
 
     /// <summary>A secret for a new guest account. Keep it: it is the only way back to the characters.</summary>
     public static string NewGuestSecret()
@@ -38,7 +40,7 @@ public sealed class ClientOptions
 
     internal JsonData ToJson()
     {
-        var json = new JsonData { ["refreshes_token"] = RefreshToken != null, ["follows_redirects"] = true };
+        var json = new JsonData { ["refreshes_token"] = RefreshToken != null, ["follows_redirects"] = true, ["datagrams"] = Datagrams };
         if (GuestSecret != null) json["guest_secret"] = GuestSecret;
         if (Token != null) json["token"] = Token;
         if (Name != null) json["name"] = Name;

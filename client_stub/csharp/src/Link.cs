@@ -36,6 +36,8 @@ internal sealed class Link : IDisposable
     /// <summary>It stays true after a failure, since the inbox may still hold the server's last words.</summary>
     public bool Opened => opened;
     public string? Failure => failure;
+    /// <summary>Which of the host's addresses has answered, once it has opened.</summary>
+    public IPEndPoint? Remote { get; private set; }
 
     public void Dispose() => Fail("it was closed");
 
@@ -100,6 +102,7 @@ internal sealed class Link : IDisposable
                 IAsyncResult connecting = attempt.BeginConnect(addresses[index], endpoint.Port, null, null);
                 if (!last && !connecting.AsyncWaitHandle.WaitOne(NextAddressAfterMs)) continue;
                 attempt.EndConnect(connecting);
+                Remote = new IPEndPoint(addresses[index], endpoint.Port);
                 return attempt;
             }
             catch (SocketException) when (!last)

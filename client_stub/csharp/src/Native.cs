@@ -60,6 +60,8 @@ internal static unsafe class Native
     [DllImport(Library)] public static extern int troupe_client_disconnected(uint client, byte* why, double now_ms);
     [DllImport(Library)] public static extern int troupe_client_receive(uint client, void* bytes, nuint size, double now_ms);
     [DllImport(Library)] public static extern int troupe_client_take_outgoing(uint client, void* buffer, nuint capacity);
+    [DllImport(Library)] public static extern int troupe_client_receive_datagram(uint client, void* bytes, nuint size, double now_ms);
+    [DllImport(Library)] public static extern int troupe_client_take_datagram(uint client, void* buffer, nuint capacity);
 
     [DllImport(Library)] public static extern int troupe_client_command(uint client, byte* line);
     [DllImport(Library)] public static extern int troupe_client_send(uint client, byte* command_json);

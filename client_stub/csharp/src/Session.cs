@@ -5,21 +5,25 @@ using static Troupe.Native;
 
 namespace Troupe;
 
-/// <summary>One troupe_client and its socket. The library decides when to dial and when to hang up.</summary>
+/// <summary>One troupe_client and its sockets. The library decides when to dial and when to hang up.</summary>
 internal sealed unsafe class Session : IDisposable
 {
     private const int DialSeconds = 10;
+    private const int MaxDatagramsPerUpdate = 64;
 
     private readonly Endpoint endpoint;
     private readonly Stopwatch clock = Stopwatch.StartNew();
     private readonly byte[] chunk = new byte[Link.ChunkBytes];
+    private readonly bool wantsDatagrams;
     private Link? link;
+    private DatagramSocket? datagrams;
     private bool connected;
     private double dialledAtMs;
 
     public Session(string address, ClientOptions options)
     {
         endpoint = new Endpoint(address, options.PinnedCertificate);
+        wantsDatagrams = options.Datagrams;
         RequireVersion();
         fixed (byte* json = Utf8(options.ToJson().ToString()))
         {
@@ -54,6 +58,10 @@ internal sealed unsafe class Session : IDisposable
             {
                 link.Outbox.Put(chunk.AsSpan(0, size));
             }
+            if (datagrams != null && (size = Check(troupe_client_take_datagram(Handle, bytes, (nuint)chunk.Length))) > 0)
+            {
+                datagrams.Send(chunk, size);
+            }
         }
     }
 
@@ -73,7 +81,8 @@ internal sealed unsafe class Session : IDisposable
     public void HangUp(string? why)
     {
         link?.Dispose();
-        (link, connected) = (null, false);
+        datagrams?.Dispose();
+        (link, datagrams, connected) = (null, null, false);
         fixed (byte* text = Utf8(why?.Replace("\0", "").TrimEnd('.'))) Check(troupe_client_disconnected(Handle, text, NowMs));
     }
 
@@ -86,6 +95,7 @@ internal sealed unsafe class Session : IDisposable
     private void Free()
     {
         link?.Dispose();
+        datagrams?.Dispose();
         if (Handle != 0) _ = troupe_client_destroy(Handle);
     }
 
@@ -110,6 +120,7 @@ internal sealed unsafe class Session : IDisposable
         if (!connected && from.Opened)
         {
             connected = true;
+            if (wantsDatagrams) datagrams = DatagramSocket.To(from.Remote!);
             Check(troupe_client_connected(Handle, NowMs));
         }
         fixed (byte* bytes = chunk)
@@ -118,6 +129,10 @@ internal sealed unsafe class Session : IDisposable
             for (int total = 0, size; connected && total < Link.InboxBytes && (size = from.Inbox.Take(chunk, wait: false)) > 0; total += size)
             {
                 Check(troupe_client_receive(Handle, bytes, (nuint)size, NowMs));
+            }
+            for (int count = 0; count < MaxDatagramsPerUpdate && datagrams != null && datagrams.Receive(chunk, out int size); count++)
+            {
+                if (size > 0) Check(troupe_client_receive_datagram(Handle, bytes, (nuint)size, NowMs));
             }
         }
         if (failure != null) HangUp(failure);

@@ -13,6 +13,7 @@ internal static class ClusterTests
         TroupeClient ann = stage.Connect($"tls://{arena.Address}", Stage.Login("Ann"));
         (string?, string?, long) State() => (ann.ReadStatus().Zone, ann.ReadStatus().Node, ann.ReadSheet().Items.Single(item => item.Key == "log").Count);
         Equal(("village", village.Address, 10), State());
+        stage.Until(() => ann.ReadStatus().Datagrams);
 
         // One command races the handover, and one is given between the two nodes.
         Task<Reply>? between = null;
@@ -22,11 +23,13 @@ internal static class ClusterTests
         stage.Until(() => between != null);
         stage.Await(Task.WhenAll(racing, between));
         Equal(("arena", arena.Address, 7), State());
+        stage.Until(() => ann.ReadStatus().Datagrams);
 
         // The address that the game gave dies too.
         arena.Kill();
         stage.Do(ann, "drop log 4");
         Equal(("arena", village.Address, 3), State());
+        stage.Until(() => ann.ReadStatus().Datagrams);
         Equal(0, ann.ReadStatus().Counters.Mismatches);
     }
 

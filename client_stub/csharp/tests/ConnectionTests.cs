@@ -82,6 +82,7 @@ internal static class ConnectionTests
         Link link = stage.Own(new Link(new Endpoint($"localhost:{port}", null), host => addresses));
         stage.Until(() => link.Opened || link.Failure != null);
         True(link.Failure == null && answering.Poll(5_000_000, SelectMode.SelectRead), $"{link.Failure}");
+        Equal(answering.LocalEndPoint, link.Remote);
     }
 
     public static void ASecondLoginClosesTheFirstForGoodAndDisposingEndsTheThreads(Stage stage)

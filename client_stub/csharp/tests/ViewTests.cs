@@ -73,7 +73,9 @@ internal static class ViewTests
     {
         var database = new Postgres(stage);
         Server.Node(stage, database, "village");
-        likeness.Check(stage.Player(Server.Node(stage, database, "arena"), "Ann").ReadStatus());
+        TroupeClient redirected = stage.Player(Server.Node(stage, database, "arena"), "Ann");
+        stage.Until(() => redirected.ReadStatus().Datagrams);
+        likeness.Check(redirected.ReadStatus());
     }
 
     private static void VisitTheKeep(Stage stage, Likeness likeness)

@@ -28,6 +28,8 @@ public sealed class ClientStatus(JsonData json) : View(json)
     public double? SpeedPercent { get; } = json.NumberOrNull("speed_percent");
     public double RttMs { get; } = json.Number("rtt_ms");
     public double JitterMs { get; } = json.Number("jitter_ms");
+    /// <summary>Whether frames and inputs go by UDP just now.</summary>
+    public bool Datagrams { get; } = json.Find("datagrams")?.AsFlag() ?? false;
     public Counters Counters { get; } = new(json.Need("counters"));
 }
 
