@@ -22,6 +22,7 @@ static int server_port;
 static int socket_fd = -1;
 static int udp_fd = -1;
 static size_t received_bytes;
+static size_t datagram_bytes;
 
 static int connect_to_server(int type) {
   struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons((uint16_t)server_port)};
@@ -122,12 +123,15 @@ static void check_hashes(troupe_client client) {
   CHECK(has(troupe_client_read(client, "status", NULL), "\"mismatches\":0"));
 }
 
+/* It sends nothing on the stream, but reads it: in a crowd, a frame may overflow onto it. */
 static void step_datagrams(troupe_client client) {
   char bytes[TROUPE_MAX_DATAGRAM_BYTES];
   struct pollfd ready = {.fd = udp_fd, .events = POLLIN};
-  if (poll(&ready, 1, 5) == 1) {
+  receive_some(client);
+  if (poll(&ready, 1, 0) == 1) {
     const ssize_t count = recv(udp_fd, bytes, sizeof bytes, 0);
     CHECK(count > 0);
+    datagram_bytes += (size_t)count;
     CHECK(troupe_client_receive_datagram(client, bytes, (size_t)count, clock_ms()) == TROUPE_OK);
   }
   CHECK(troupe_client_update(client, clock_ms()) == TROUPE_SOCKET_KEEP);
@@ -156,7 +160,7 @@ static void walk(troupe_client client, Step each_frame, int direction) {
   while ((confirmed_x(client) - start) * direction < 1) each_frame(client);
 }
 
-/* It walks by UDP alone, and then by the stream alone. */
+/* It walks by UDP, and then by the stream alone. */
 static void check_datagrams(void) {
   const troupe_client client = troupe_client_create(
       "{" GUEST ", \"name\": \"Dot\", \"create\": {}, \"datagrams\": true}", 0);
@@ -166,8 +170,9 @@ static void check_datagrams(void) {
     step(client);
     step_datagrams(client);
   }
+  received_bytes = datagram_bytes = 0;
   walk(client, step_datagrams, 1);
-  CHECK(is_on_datagrams(client));
+  CHECK(is_on_datagrams(client) && datagram_bytes > received_bytes);
   close(udp_fd);
   walk(client, step, -1);
   while (is_on_datagrams(client)) step(client);
