@@ -34,7 +34,9 @@ def over_link(rig: Rig, link: tuple[int, int, int], datagrams: bool, seconds: in
             print(file=relay.stdin, flush=True)
             return [int(count) for count in relay.stdout.readline().split()]
 
-        serve = rig.serve_command(folder / "data", f"{SERVER_ADDRESS}:0")
+        # Of a hundred handshakes at 5 % loss, one can lose a packet three times over.
+        serve = [*rig.serve_command(folder / "data", f"{SERVER_ADDRESS}:0"),
+                 "--handshake-seconds", 30]
         with serving([*inside(ends[0]), *serve, "--guests", *rig.tls_flags(folder), "--content",
                       rig.pack_for(folder, BOTS)], PATIENCE_S) as server, started(
                 [*inside(ends[1]), rig.build / "bin/troupe-bots", "load", "--json", "--insecure",
@@ -55,7 +57,8 @@ def over_link(rig: Rig, link: tuple[int, int, int], datagrams: bool, seconds: in
 def loss(rig: Rig, _: int) -> Iterator[tuple[str, Run]]:
     """world with 100 clients, over links that delay and lose real packets"""
     for round_trip_ms, percent, burst_ms in LINKS:
-        link = f"{round_trip_ms} ms, {percent} %" + (f" in {burst_ms} ms bursts" if burst_ms else "")
+        bursts = f" in {burst_ms} ms bursts" if burst_ms else ""
+        link = f"{round_trip_ms} ms, {percent} %{bursts}"
         for carrier in "stream", "datagrams":
             yield f"{carrier} at {link}", over_link(rig, (round_trip_ms, percent, burst_ms),
                                                     carrier == "datagrams", max(rig.seconds, 15))

@@ -116,8 +116,8 @@ def nodes(rig: Rig, _: int) -> Runs:
                                                        for zone in zones))
         with cluster(rig, folder / "pack", database, zones) as servers, ExitStack() as loads:
             yield f"{NODES} empty nodes", {"database_percent": database_percent(database, 10)}
-            runs = [loads.enter_context(bots_on(rig, server, "--bots", PLAYERS_ON_EACH, "--template",
-                                                zone, "--warm-up-seconds", 0, "--seconds", 30))
+            flags = ["--bots", PLAYERS_ON_EACH, "--warm-up-seconds", 0, "--seconds", 30]
+            runs = [loads.enter_context(bots_on(rig, server, *flags, "--template", zone))
                     for server, zone in zip(servers, zones)]
             percent = database_percent(database, 10)
             loads.close()
