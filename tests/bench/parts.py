@@ -65,7 +65,9 @@ def ceiling(rig: Rig, _: int) -> Runs:
 
 def idle(rig: Rig, _: int) -> Runs:
     """10,000 clients, of whom 2 % move"""
-    yield "idle", rig.troupe("world", 10000, active_percent=2, replicas=FEW_REPLICAS)
+    # On the stream, since a second socket for each bot would pass many hosts' limit of files.
+    yield "idle", rig.troupe("world", 10000, active_percent=2, replicas=FEW_REPLICAS,
+                             datagrams=False)
 
 
 def economy(rig: Rig, _: int) -> Runs:
