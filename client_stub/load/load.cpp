@@ -196,7 +196,7 @@ class Swarm {
 
 Result<> check_descriptors(const LoadOptions& options) {
   const uint64_t limit = raise_descriptor_limit();
-  const uint64_t needed = (options.datagrams ? 2 : 1) * options.bots + spare_descriptors;
+  const uint64_t needed = uint64_t{options.datagrams ? 2U : 1U} * options.bots + spare_descriptors;
   if (needed <= limit) return {};
   return refuse(Error::bad_request, "{} bots need {} open files, and `ulimit -Hn` allows {}.",
                 options.bots, needed, limit);

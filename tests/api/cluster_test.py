@@ -35,7 +35,10 @@ class Playing(ClusterTest):
                 lambda node: node.transact(transfer(sword, "Bob"), grant("Ann", "lantern"),
                                            key="once").must(), self.nodes.values()))
         self.assertEqual(replies, replies[:1] * 3)
-        self.assertEqual((units(ann.sheet(), "longsword"), units(bob.sheet(), "longsword")), (0, 2))
+        stored = [units(self.c.sheet(name), "longsword") for name in ("Ann", "Bob")]
+        self.assertEqual(stored, [0, 2])
+        # Bob hears of it once his node has him back.
+        eventually(lambda: [units(each.sheet(), "longsword") for each in (ann, bob)] == [0, 2])
         self.assertEqual(self.a.ledger(), self.b.ledger())
 
     def test_a_name_and_a_ban_hold_on_every_node(self):

@@ -1,5 +1,6 @@
 #include <cstdlib>
 #include <iostream>
+#include <thread>
 
 #include "tests/faults/market.h"
 #include "tests/support/proxy/proxy.h"
@@ -47,6 +48,8 @@ TEST(Crash, KillsAtRandomMomentsLoseNothingAndDoubleNothing) {
   for (uint64_t round = 1; round <= rounds; ++round) {
     SCOPED_TRACE(fmt::format("round {} of TROUPE_KILL_SEED={}", round, seed));
     market.trade_for(moments.between(150, 750));
+    // A transaction takes a millisecond or two, so a kill has to aim for it.
+    std::this_thread::sleep_for(std::chrono::microseconds(round % 2 * moments.between(0, 2000)));
     server.crash();
     server.start();
     market.reconnect();

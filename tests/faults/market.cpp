@@ -33,6 +33,7 @@ void Market::trade_for(int64_t duration_ms) {
     flock_.serve(static_cast<int32_t>(std::clamp<int64_t>(end_ms - Connection::now_ms(), 0, 5)));
     follow();
   } while (Connection::now_ms() < end_ms);
+  start_transaction();
 }
 
 void Market::reconnect() {

@@ -16,6 +16,7 @@ class Market {
  public:
   Market(Flock& flock, const ServerProgram& server, uint64_t seed);
 
+  // It ends with a transaction just sent.
   void trade_for(int64_t duration_ms);
   // After a restart. It also repeats answered transactions, and expects the same answers.
   void reconnect();
