@@ -275,6 +275,8 @@ class Idempotency(ServerTest):
                 self.assertEqual(reply.refusal, (503, "storage_unavailable"))
             server.get("/healthz").must()
         eventually(lambda: server.get("/readyz").status == 200)
+        # The server is ready once the key is claimed, and only then does it load Ann for the grant.
+        eventually(lambda: self.ann_has("log") != 10)
         self.assertEqual(self.ann_has("log"), 11)
         server.do(grant("Ann"), key="stuck")
         server.do(grant("Ann", count=2), key="refused")
