@@ -25,7 +25,10 @@ bool lacks(const Session& session, const Pack& pack) {
 void prefetch_ahead(std::span<Session* const> rest) {
   if (rest.size() <= 3) return;
   prefetch(*rest[3]);
-  if (rest[2]->play) prefetch(rest[2]->play->character->presence);
+  if (rest[2]->play) {
+    prefetch(rest[2]->play->character->presence);
+    prefetch(rest[2]->play->dialogue->notices);
+  }
   if (rest[1]->play) rest[1]->play->viewer.prefetch_view();
   prefetch_bytes(rest[1]->outbox.stream().data(), 1);
 }

@@ -44,7 +44,7 @@ struct Baselines {
   };
 
   // Gives the entity's index, and readies its row for this tick.
-  uint32_t place(EntityId entity, const Vec3& position, const Encoding& encoding);
+  uint32_t place(EntityId entity, const Vec3& position, bool hidden, const Encoding& encoding);
   // The record for a viewer whose view it enters.
   BitRange entry(uint32_t index, Encoding& encoding);
   uint64_t sum_of_hashes(const InterestSet& set);

@@ -7,11 +7,17 @@
 #include "shared/core/geometry.h"
 
 namespace troupe::replication {
+namespace {
+
+// One who has moved further is also noted where it was.
+constexpr int64_t longest_step_mm = 1000;
+
+}  // namespace
 
 void InterestMap::begin(int32_t view_radius_mm) {
   ++pass_;
   placed_ = 0;
-  dirty_ = false;
+  stirs_.clear();
   ties_.clear();
   grid_stale_ = std::exchange(radius_mm_, view_radius_mm) != view_radius_mm;
 }
@@ -33,20 +39,33 @@ InterestMap::Placed InterestMap::index_for(EntityId entity) {
   return {index, is_new};
 }
 
-InterestMap::Placed InterestMap::place(EntityId entity, const Vec3& position) {
+InterestMap::Placed InterestMap::place(EntityId entity, const Vec3& position, bool hidden) {
   TROUPE_ASSERT(entity);
   const Placed placed = index_for(entity);
   Marker& marker = markers_[placed.index];
   TROUPE_ASSERT(marker.last_pass != pass_);  // or one entity was given twice
-  grid_stale_ |= placed.is_new || marker.x != position.x || marker.z != position.z;
-  marker = {.x = position.x, .z = position.z, .entity = entity, .last_pass = pass_};
+  const Marker was = std::exchange(
+      marker,
+      {.x = position.x, .z = position.z, .entity = entity, .last_pass = pass_, .hidden = hidden});
+  const int64_t step_squared = ground_distance_squared(position, {was.x, 0, was.z});
+  const bool has_moved = placed.is_new || step_squared > 0;
+  grid_stale_ |= has_moved;
+  if (has_moved || was.hidden != hidden) stir(placed.index);
+  if (!placed.is_new && step_squared > longest_step_mm * longest_step_mm)
+    stirs_.add({was.x, was.z, placed.index});
   return placed;
+}
+
+void InterestMap::stir(uint32_t index) {
+  Marker& marker = markers_[index];
+  if (!marker.stirred) stirs_.add({marker.x, marker.z, index});
+  marker.stirred = true;
 }
 
 void InterestMap::set_change(uint32_t index, BitRange record) {
   TROUPE_ASSERT(record.count != 0);  // `review` takes an empty record for no change
   markers_[index].change = record;
-  dirty_ = true;
+  stir(index);
 }
 
 void InterestMap::release_absent() {
@@ -54,6 +73,7 @@ void InterestMap::release_absent() {
     Marker& marker = markers_[index];
     if (!marker.entity || marker.last_pass == pass_) continue;
     index_by_entity_.erase(marker.entity.value);
+    stirs_.add({marker.x, marker.z, index});
     marker = {};
     free_.push_back(index);
   }
@@ -67,14 +87,26 @@ void InterestMap::finish() {
   std::iota(next_tied_.begin(), next_tied_.end(), 0);
   for (const auto& [index, other] : ties_)
     std::swap(next_tied_[index], next_tied_[index_by_entity_.at(other.value)]);
+  stirs_.build(radius_mm_);
   if (!grid_stale_) return;
-  dirty_ = true;
   grid_.clear();
   for (uint32_t index = 0; index < markers_.size(); ++index) {
     const Marker& marker = markers_[index];
     if (marker.entity) grid_.add({marker.x, marker.z, index});
   }
   grid_.build(radius_mm_);
+}
+
+bool InterestMap::has_stirred_near(const Vec3& viewpoint) const {
+  const int64_t reach_mm = int64_t{radius_mm_} + leave_margin_mm + longest_step_mm;
+  const auto is_near = [&](const GridPoint& point) {
+    return ground_distance_squared(viewpoint, {point.x, 0, point.z}) <= reach_mm * reach_mm;
+  };
+  bool found = false;
+  stirs_.visit_near(viewpoint.x, viewpoint.z, reach_mm, [&](std::span<const GridPoint> points) {
+    found = found || std::ranges::any_of(points, is_near);
+  });
+  return found;
 }
 
 void InterestMap::reindex(InterestSet& set) const {
@@ -91,6 +123,7 @@ void InterestMap::add(uint32_t index, InterestSet& set) const {
 
 void InterestMap::add_tied(InterestSet& set) {
   if (next_tied_.empty()) return;
+  ++pass_;
   for (const uint32_t index : set.indices) markers_[index].last_pass = pass_;
   for (size_t slot = 0; slot < set.indices.size() && set.indices.size() < max_in_view; ++slot) {
     const uint32_t next = next_tied_[set.indices[slot]];
@@ -127,7 +160,7 @@ int64_t InterestMap::review(const Vec3& viewpoint, InterestSet& set, Edit& edit)
   return std::max<int64_t>(leave_mm - square_root(farthest_squared) - 1, 0);
 }
 
-std::span<const InterestMap::Newcomer> InterestMap::newcomers(const Vec3& viewpoint,
+std::span<const InterestMap::Newcomer> InterestMap::newcomers(const Vec3& viewpoint, bool is_still,
                                                               const InterestSet& set, size_t most) {
   TROUPE_ASSERT(set.indices.size() <= grid_.size());
   if (is_all(set)) return {};
@@ -139,11 +172,11 @@ std::span<const InterestMap::Newcomer> InterestMap::newcomers(const Vec3& viewpo
       const Marker& marker = markers_[point.index];
       const int64_t unseen = marker.last_pass == pass_ ? 0 : 1;
       const int64_t squared = ground_distance_squared(viewpoint, {point.x, 0, point.z});
-      if (squared < unseen * (radius_squared + 1) && !marker.hidden)
+      if (squared < unseen * (radius_squared + 1) && marker.shows_at(point))
         newcomers_.push_back({squared, point.index});
     }
   };
-  grid_.visit_near(viewpoint.x, viewpoint.z, radius_mm_, look_at);
+  (is_still ? stirs_ : grid_).visit_near(viewpoint.x, viewpoint.z, radius_mm_, look_at);
   const auto end = newcomers_.begin() + static_cast<ptrdiff_t>(std::min(most, newcomers_.size()));
   std::nth_element(newcomers_.begin(), end, newcomers_.end());
   std::sort(newcomers_.begin(), end);

@@ -10,7 +10,7 @@
 
 // Interest management: which of a zone's entities each viewer sees.
 //
-// Every viewer's set is walked every tick, so it holds small indices into one dense array. An index
+// A viewer's set is walked in most ticks, so it holds small indices into one dense array. An index
 // needs no generation. It is freed only after all of a tick's entities have been placed, so every
 // viewer served in that tick finds it free and drops it before it can be given out again. A viewer
 // that missed a tick, or comes from another zone, finds its indices anew from its entities.
@@ -44,17 +44,18 @@ class InterestMap {
 
   // An update is `begin`, `place` for every entity, then `finish`.
   void begin(int32_t view_radius_mm);
-  Placed place(EntityId entity, const Vec3& position);
+  // Nobody sees a hidden one, but for a viewer in whose set it is the first.
+  Placed place(EntityId entity, const Vec3& position, bool hidden);
   // The record that those who already see it need this tick.
   void set_change(uint32_t index, BitRange record);
-  // Nobody sees it, but for a viewer in whose set it is the first.
-  void hide(uint32_t index) { markers_[index].hidden = true; }
   // Whoever sees either sees both. They must have been given one position.
   void tie(uint32_t index, EntityId other) { ties_.emplace_back(index, other); }
   void finish();
 
-  // Whether anything came, went, moved or changed in the last update.
-  bool dirty() const { return dirty_; }
+  // Whether anything stirred in the last update: came, went, moved or changed.
+  bool has_stirred() const { return stirs_.size() > 0; }
+  // The same, for what a viewer here may have had in view, or has in sight now.
+  bool has_stirred_near(const Vec3& viewpoint) const;
   bool holds(uint32_t index, EntityId entity) const {
     return index < markers_.size() && markers_[index].entity == entity;
   }
@@ -65,7 +66,10 @@ class InterestMap {
   // Gives how far the viewpoint can move before any of the rest would be out of sight.
   int64_t review(const Vec3& viewpoint, InterestSet& set, Edit& edit);
   // Right after `review` of the same set: up to `most` in sight but not in it, nearest first.
-  std::span<const Newcomer> newcomers(const Vec3& viewpoint, const InterestSet& set, size_t most);
+  // If the set lacked nothing after the update before, from the same viewpoint, `is_still` says
+  // to look only at what has stirred.
+  std::span<const Newcomer> newcomers(const Vec3& viewpoint, bool is_still, const InterestSet& set,
+                                      size_t most);
   bool is_all(const InterestSet& set) const { return set.indices.size() == grid_.size(); }
   void add(uint32_t index, InterestSet& set) const;
   // After the newcomers have been added: adds whatever is tied to something in the set.
@@ -79,11 +83,17 @@ class InterestMap {
     int32_t z = 0;
     EntityId entity;  // none while the index is free
     BitRange change;
-    uint64_t last_pass : 63 = 0;  // the last update that placed it, or review that kept it
+    uint64_t last_pass : 62 = 0;  // the last update that placed it, or review that kept it
     bool hidden : 1 = false;
+    bool stirred : 1 = false;
+
+    bool shows_at(const GridPoint& point) const {
+      return entity && !hidden && x == point.x && z == point.z;
+    }
   };
 
   Placed index_for(EntityId entity);
+  void stir(uint32_t index);
   void release_absent();
 
   std::vector<Marker> markers_;
@@ -92,11 +102,12 @@ class InterestMap {
   // Entities mostly come in the order of the update before, which spares a look-up for each.
   std::vector<uint32_t> last_order_;
   size_t placed_ = 0;
-  uint64_t pass_ : 63 = 0;  // counts updates and reviews
+  uint64_t pass_ : 62 = 0;  // counts updates and reviews
   int32_t radius_mm_ = 0;
-  bool dirty_ = false;
   bool grid_stale_ = false;
   Grid grid_;
+  // Where each that stirred is now, and where it was if it has gone or jumped.
+  Grid stirs_;
   std::vector<Newcomer> newcomers_;
   std::vector<std::pair<uint32_t, EntityId>> ties_;
   std::vector<uint32_t> next_tied_;  // by index: rings of those that are tied, or empty for none

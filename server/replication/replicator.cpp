@@ -60,31 +60,39 @@ void Replicator::adopt(Viewer& viewer, EntityId self) const {
   viewer.restarted_ = false;
 }
 
-// Gives where the view would stay as it is. Nothing while something in sight is not yet in it.
 template <class State>
-std::optional<Viewer::Settled> Replicator::draft_list(replication::Baselines<State>& baselines,
-                                                      const Vec3& viewpoint, int64_t& budget_bits,
-                                                      replication::InterestSet& set,
-                                                      replication::Edit& edit) {
-  const int64_t slack_mm = baselines.map.review(viewpoint, set, edit);
+void Replicator::draft_list(replication::Baselines<State>& baselines, const Vec3& viewpoint,
+                            int64_t& budget_bits, Viewer::View& view, replication::Edit& edit) {
+  replication::InterestMap& map = baselines.map;
+  bool is_still = false;
+  if (view.settled && draft_.kind == FrameKind::delta) {
+    auto& [centre, radius_mm] = *view.settled;
+    const int64_t moved_squared = ground_distance_squared(viewpoint, centre);
+    if (!map.has_stirred() && moved_squared <= radius_mm * radius_mm) return;
+    is_still = moved_squared == 0;
+    radius_mm = 0;
+    if (is_still && !map.has_stirred_near(viewpoint)) return;
+  }
+  view.settled.reset();
+  const int64_t slack_mm = map.review(viewpoint, view, edit);
   // With nothing left to enter, only leaving can change the view.
-  const Viewer::Settled settled{viewpoint, baselines.map.is_all(set) ? slack_mm : 0};
+  const Viewer::Settled settled{viewpoint, map.is_all(view) ? slack_mm : 0};
   if (draft_.kind != FrameKind::delta) {
     // All who stay in view enter at once, or their events would be lost while they waited.
     edit.clear();
-    for (const uint32_t index : set.indices) {
+    for (const uint32_t index : view.indices) {
       edit.entered.push_back(baselines.entry(index, encoding_));
     }
   }
-  if (budget_bits <= 0) return std::nullopt;
-  const auto newcomers = baselines.map.newcomers(viewpoint, set, max_newcomers);
+  if (budget_bits <= 0) return;
+  const auto newcomers = map.newcomers(viewpoint, is_still, view, max_newcomers);
   for (const auto& newcomer : newcomers) {
-    if (budget_bits <= 0 || set.indices.size() == max_in_view) return std::nullopt;
-    baselines.map.add(newcomer.index, set);
+    if (budget_bits <= 0 || view.indices.size() == max_in_view) return;
+    map.add(newcomer.index, view);
     edit.entered.push_back(baselines.entry(newcomer.index, encoding_));
     budget_bits -= edit.entered.back().count;
   }
-  return newcomers.size() < max_newcomers ? std::optional(settled) : std::nullopt;
+  if (newcomers.size() < max_newcomers) view.settled = settled;
 }
 
 void Replicator::draft_lists(Viewer& viewer, bool congested) {
@@ -99,15 +107,9 @@ void Replicator::draft_lists(Viewer& viewer, bool congested) {
   for (const uint32_t index : std::span(viewer.characters_.indices).subspan(untied))
     draft_.characters.entered.push_back(characters_.entry(index, encoding_));
 
-  const bool is_delta = draft_.kind == FrameKind::delta;
-  if (const auto& settled = viewer.things_settled_;
-      is_delta && !things_.map.dirty() && settled &&
-      ground_distance_squared(at, settled->centre) <= settled->radius_mm * settled->radius_mm) {
-    return;
-  }
   if (!congested) budget_bits = std::max(budget_bits, reserved_thing_bits);
-  viewer.things_settled_ = draft_list(things_, at, budget_bits, viewer.things_, draft_.things);
-  if (!is_delta || !draft_.things.empty()) viewer.things_hash_.reset();
+  draft_list(things_, at, budget_bits, viewer.things_, draft_.things);
+  if (draft_.kind != FrameKind::delta || !draft_.things.empty()) viewer.things_hash_.reset();
 }
 
 bool Replicator::can_skip(const FrameHead& sent) const {

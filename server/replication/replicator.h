@@ -38,15 +38,16 @@ class Viewer {
   uint64_t content_hash_ = 0;
   bool restarted_ = false;
   Tick hashed_second_ = 0;
-  replication::InterestSet characters_;  // the viewer's own is first
-  replication::InterestSet things_;
-  // Things lie still, so the view of them holds until one changes or the viewer moves
-  // out of this circle.
+  // A view that lacks nothing holds until something stirs, or the viewer leaves this circle.
   struct Settled {
     Vec3 centre;
     int64_t radius_mm = 0;
   };
-  std::optional<Settled> things_settled_;
+  struct View : replication::InterestSet {
+    std::optional<Settled> settled;
+  };
+  View characters_;  // the viewer's own is first
+  View things_;
   std::optional<uint64_t> things_hash_;  // until the view changes
 };
 
@@ -72,9 +73,8 @@ class Replicator {
   void adopt(Viewer& viewer, EntityId self) const;
   void draft_lists(Viewer& viewer, bool congested);
   template <class State>
-  std::optional<Viewer::Settled> draft_list(replication::Baselines<State>& baselines,
-                                            const Vec3& viewpoint, int64_t& budget_bits,
-                                            replication::InterestSet& set, replication::Edit& edit);
+  void draft_list(replication::Baselines<State>& baselines, const Vec3& viewpoint,
+                  int64_t& budget_bits, Viewer::View& view, replication::Edit& edit);
   bool can_skip(const FrameHead& sent) const;
 
   Ref<ZoneDef> zone_;

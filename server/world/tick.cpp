@@ -15,6 +15,7 @@
 #include "server/world/statements.h"
 #include "server/world/trade.h"
 #include "server/world/verb_result.h"
+#include "shared/core/prefetch.h"
 
 namespace troupe {
 namespace {
@@ -44,8 +45,9 @@ void begin_tick(World& world, const Clocks& now) {
   world.now = now;
   world.path_tiles_left = path_tiles_per_tick;
   // Before any command, so that an effect applied in this tick keeps its whole time.
-  for (const auto& [entity, character] : world.present) {
-    if (!is_held_up(*character)) step_life(world, *character);
+  for (auto next = world.present.begin(); next != world.present.end(); ++next) {
+    if (world.present.end() - next > 2) prefetch(*next[2].second);
+    if (!is_held_up(*next->second)) step_life(world, *next->second);
   }
 }
 

@@ -40,6 +40,16 @@ TEST_F(Replication, EntersAtTheRadiusAndLeavesAMetreBeyondIt) {
   }
 }
 
+TEST_F(Replication, AStillViewerLosesOneWhoLeavesByAStepOrAJump) {
+  for (const int32_t away : {31'001, 32'000, 32'001, 90'000}) {
+    for (const int32_t x : {30'000, 31'000, away}) {
+      ann.state.motion.position.x = x;
+      run(3);
+      EXPECT_EQ(replica.find(ann_id) != nullptr, x != away) << x;
+    }
+  }
+}
+
 TEST_F(Replication, AnObserverWhoReturnsSeesTheNewHelmAndNoOldEvent) {
   bob.state.motion.position.x = -90'000;
   run(1);

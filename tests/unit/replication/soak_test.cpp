@@ -76,6 +76,7 @@ void change_world(Random& random, uint32_t calm, Stage& stage) {
     if (random.one_in(5 * calm)) change_figure(random, actor.state.figure);
     if (random.one_in(20 * calm)) actor.state.name = "Åsa" + std::to_string(random.below(9));
     if (random.one_in(20 * calm)) actor.state.corpse = !actor.state.corpse;
+    if (random.one_in(5 * calm)) actor.hidden = !actor.hidden;
     if (random.one_in(20 * calm)) actor.state.event_seq = static_cast<uint32_t>(random.next());
     if (random.one_in(20 * calm))
       actor.zone = pack().zones.find(random.one_in(2) ? "twitch" : "world");
@@ -117,7 +118,7 @@ struct Model {
 
   void look(const Stage& stage, const Actor& self) {
     for (const auto& [entity, actor] : stage.actors) {
-      if (actor.zone != self.zone) continue;
+      if (actor.zone != self.zone || (actor.hidden && &actor != &self)) continue;
       if (!sees(self, characters[stage.tick], {entity}, actor.state.motion.position)) continue;
       characters[stage.tick + 1].push_back(actor.state);
       for (const ActionEvent& event : actor.events) events.emplace(entity, event);

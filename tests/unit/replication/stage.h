@@ -19,6 +19,7 @@ struct Actor {
   Ref<ZoneDef> zone;
   PublicState state;
   std::vector<ActionEvent> events;
+  bool hidden = false;
 };
 
 struct Watcher {
@@ -71,7 +72,7 @@ struct Stage {
     if (replicator.tick() == tick) return replicator;
     std::vector<ReplicatedCharacter> characters;
     for (const auto& [entity, actor] : actors) {
-      if (actor.zone == watched) characters.push_back({&actor.state, actor.events});
+      if (actor.zone == watched) characters.push_back({&actor.state, actor.events, actor.hidden});
     }
     std::vector<const Thing*> lying;
     for (const auto& [entity, thing] : things) {
