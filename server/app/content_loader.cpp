@@ -1,7 +1,6 @@
 #include "server/app/content_loader.h"
 
 #include <fcntl.h>
-#include <malloc.h>
 #include <nlohmann/json.hpp>
 #include <poll.h>
 #include <spawn.h>
@@ -102,22 +101,13 @@ Result<Bytes> run_loader(const std::string& folder, const std::atomic<bool>& aba
                 WIFSIGNALED(status) ? sigdescr_np(WTERMSIG(status)) : "with an error");
 }
 
-// A sanitizer has its own allocator, so two threads that trim would race to start that of glibc.
-void return_freed_memory() {
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-  malloc_trim(0);
-#endif
-}
-
 // Freeing a large pack takes as long as a tick, and its last holder is usually the world's thread.
 void free_apart(std::shared_ptr<const Content>& content) {
   const Content* raw = content.get();
   content = {raw, [owner = content](const Content* /*same*/) mutable {
                std::thread([last = std::move(owner)]() mutable {
                  name_this_thread("content");
-
                  last.reset();
-                 return_freed_memory();
                }).detach();
              }};
 }
