@@ -106,9 +106,14 @@ void Batcher::seal() {
   batch.deeds = std::exchange(world_.unsaved.deeds, {});
   for (Character* character : std::exchange(world_.unsaved.characters, {})) {
     TROUPE_ASSERT(character->unsaved && !character->resident && character->saved_in < batch.number);
-    record_whereabouts(*character);
-    record_timers(world_, *character);
-    batch.characters.push_back(snapshot(*character));
+    if (character->only_paid && !character->drifted && !character->presence) {
+      const CharacterRecord& record = character->record;
+      batch.purses.push_back({record.id, record.name.folded, record.sheet.currencies});
+    } else {
+      record_whereabouts(*character);
+      record_timers(world_, *character);
+      batch.characters.push_back(snapshot(*character));
+    }
     character->unsaved = false;
     character->drifted = false;
     character->saved_in = batch.number;

@@ -13,6 +13,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "server/engine/batcher.h"
@@ -84,7 +85,7 @@ class Registry {
   Batcher& batcher_;
   Peers& peers_;
   const Limits& limits_;
-  std::map<std::string, CharacterPtr> by_folded_name_;
+  std::unordered_map<std::string, CharacterPtr> by_folded_name_;
   // The folded names that have a call under way, each with those who wait to find it.
   std::map<std::string, std::vector<Finder>> claiming_;
   std::set<std::string> reserved_;

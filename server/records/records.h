@@ -312,6 +312,13 @@ struct SharedPack {
   std::function<std::string()> compile;  // called by the store's thread, since it is dear
 };
 
+// What is saved of a stored character whose money alone has changed.
+struct Purse {
+  CharacterId character;
+  std::string folded_name;
+  Balances currencies;
+};
+
 // All that a tick stores, or the work between two. It commits whole or not at all.
 struct Batch {
   uint64_t number = 0;  // from 1 in each writer's life
@@ -328,10 +335,11 @@ struct Batch {
   std::vector<Letter> letters;
   std::vector<uint64_t> read_letters;
   std::vector<SharedPack> packs;
+  std::vector<Purse> purses;
 
   // Of all but the characters and the deeds.
   size_t other_records() const {
-    return answers.size() + bans.size() + tokens.size() + former_names.size() +
+    return purses.size() + answers.size() + bans.size() + tokens.size() + former_names.size() +
            restorations.size() + erasures.size() + handovers.size() + letters.size() +
            read_letters.size() + packs.size();
   }

@@ -139,9 +139,10 @@ struct Character {
   bool is_borrowed = false;  // this is that node's copy
   bool is_promised = false;  // to another node, so nobody new may take hold of it
 
-  bool unsaved = false;   // it is listed in World::unsaved
-  bool drifted = false;   // it has changes that can wait for the periodic save
-  uint64_t saved_in = 0;  // the last batch that holds it
+  bool unsaved = false;    // it is listed in World::unsaved
+  bool only_paid = false;  // and for nothing but its money
+  bool drifted = false;    // it has changes that can wait for the periodic save
+  uint64_t saved_in = 0;   // the last batch that holds it
   uint64_t outcomes_saved_through = 0;
   int64_t kept_until_ms = INT64_MIN;  // in memory, in case it is needed again
 

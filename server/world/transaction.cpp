@@ -58,7 +58,7 @@ Result<> Transaction::require_surroundings(const Character& character) {
   return lack({Lack::Kind::zone, character.record.whereabouts.zone});
 }
 
-Transaction::Touched& Transaction::touch(Character& character) {
+Transaction::Touched& Transaction::touch_money(Character& character) {
   if (character.is_lent) {
     // What cannot be run again reaches others only through ops, which refuse it before this.
     TROUPE_ASSERT(patience_ != Patience::none);
@@ -71,6 +71,12 @@ Transaction::Touched& Transaction::touch(Character& character) {
     undo_.emplace_back([this, &character] { touched_.erase(&character); });
   }
   return entry->second;
+}
+
+Transaction::Touched& Transaction::touch(Character& character) {
+  Touched& touched = touch_money(character);
+  touched.only_paid = false;
+  return touched;
 }
 
 Transaction::Touched& Transaction::touch_stats(Character& character) {
@@ -217,18 +223,35 @@ void Transaction::create(Character& character, Sheet sheet) {
   replace_sheet(character, std::move(sheet));
 }
 
+Result<> Transaction::change_balance_of(Character& character, const CurrencyDef& currency,
+                                        int64_t change, bool is_minted) {
+  Sheet& sheet = character.record.sheet;
+  const int64_t before = balance_of(sheet, currency.key);
+  if (Result<> done = change_balance(currency, sheet, change); !done) {
+    name_in(done.error(), character);
+    return done;
+  }
+  touch_money(character).changed |= change != 0;
+  if (change == 0) return {};
+  undo_.emplace_back([&sheet, &currency, before] { set_balance(sheet, currency.key, before); });
+  if (character.presence) on_commit([&character] { character.presence->news.facts = true; });
+  const auto held = [](int64_t amount) {
+    return amount != 0 ? std::optional(amount) : std::nullopt;
+  };
+  if (!character.resident) {
+    deed_.sheets.push_back({character.record.id, "currency", currency.key, held(before),
+                            held(before + change), is_minted});
+  }
+  return {};
+}
+
 Result<> Transaction::pay(const CurrencyDef& currency, int64_t amount, Character* from,
                           Character* to) {
-  const size_t first_row = deed_.sheets.size();
+  const bool is_minted = from == nullptr || to == nullptr;
   for (const auto& [party, change] : {std::pair(from, -amount), std::pair(to, amount)}) {
-    if (party == nullptr) continue;
-    TROUPE_TRY(edit_sheet(*party, [&currency, by = change](Sheet& sheet) {
-      return change_balance(currency, sheet, by);
-    }));
+    if (party != nullptr) TROUPE_TRY(change_balance_of(*party, currency, change, is_minted));
   }
-  if (from == nullptr || to == nullptr) return {};
-  TROUPE_ASSERT(!from->resident && !to->resident);
-  for (SheetChange& row : std::span(deed_.sheets).subspan(first_row)) row.minted = false;
+  TROUPE_ASSERT(is_minted || (!from->resident && !to->resident));
   return {};
 }
 
@@ -302,6 +325,10 @@ void Transaction::notify(Character& character, Notice notice) {
 
 void Transaction::settle(Character& character) {
   Touched& touched = touched_.at(&character);
+  if (touched.only_paid && !character.presence) {
+    if (touched.changed) mark_paid(world_, character);
+    return;
+  }
   stats_of(character);
   // A test's script may still hold them.
   refresh_from_sheet(

@@ -170,13 +170,17 @@ class Transaction {
   struct Touched {
     bool was_drained = false;
     bool changed = false;
+    bool only_paid = true;         // and nothing follows from money
     std::optional<Hit> hit;        // several in one transaction show as one
     std::shared_ptr<Stats> stats;  // if they have been computed since its last change
   };
 
+  Touched& touch_money(Character& character);
   Touched& touch(Character& character);
   // For a change that they may follow from.
   Touched& touch_stats(Character& character);
+  Result<> change_balance_of(Character& character, const CurrencyDef& currency, int64_t change,
+                             bool is_minted);
   void settle(Character& character);
   void name_in(Refusal& refusal, const Character& character) const;
   void raise_for_gear(Character& character, const std::vector<ItemEdit>& edits);

@@ -94,10 +94,17 @@ Character* find_by_handle(const World& world, std::string_view handle) {
 }
 
 void mark_unsaved(World& world, Character& character) {
+  character.only_paid = false;
   // One that is lent is saved when it comes back.
   if (character.resident || character.unsaved || character.is_lent) return;
   character.unsaved = true;
   world.unsaved.characters.push_back(&character);
+}
+
+void mark_paid(World& world, Character& character) {
+  if (character.unsaved) return;
+  mark_unsaved(world, character);
+  character.only_paid = true;
 }
 
 const Vec3& footing_of(const Character& character) {

@@ -114,6 +114,8 @@ inline bool is_held_up(const Character& character) {
 
 // Puts the character in the next batch.
 void mark_unsaved(World& world, Character& character);
+// The same, for a change of its money alone.
+void mark_paid(World& world, Character& character);
 
 // Where it stands, or where its mount does.
 const Vec3& footing_of(const Character& character);

@@ -15,6 +15,14 @@ int64_t balance_of(const Sheet& sheet, const std::string& currency) {
   return held != sheet.currencies.end() ? held->second : 0;
 }
 
+void set_balance(Sheet& sheet, const std::string& currency, int64_t balance) {
+  if (balance == 0) {
+    sheet.currencies.erase(currency);
+  } else {
+    sheet.currencies[currency] = balance;
+  }
+}
+
 Result<> check_balance(const CurrencyDef& currency, const Sheet& sheet, int64_t amount) {
   const int64_t held = balance_of(sheet, currency.key);
   if (held >= amount) return {};
@@ -29,11 +37,7 @@ Result<> change_balance(const CurrencyDef& currency, Sheet& sheet, int64_t chang
     return refuse(Error::container_full, "You can hold {} {}; this would make {}.",
                   currency.max_balance, currency.name, balance);
   }
-  if (balance == 0) {
-    sheet.currencies.erase(currency.key);
-  } else {
-    sheet.currencies[currency.key] = balance;
-  }
+  set_balance(sheet, currency.key, balance);
   return {};
 }
 

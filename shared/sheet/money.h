@@ -10,6 +10,8 @@ namespace troupe {
 Result<const CurrencyDef*> find_currency(const Content& content, std::string_view key);
 
 int64_t balance_of(const Sheet& sheet, const std::string& currency);
+// Whatever the limits.
+void set_balance(Sheet& sheet, const std::string& currency, int64_t balance);
 
 // Gives `not_enough` if the balance is below the amount.
 Result<> check_balance(const CurrencyDef& currency, const Sheet& sheet, int64_t amount);

@@ -62,9 +62,10 @@ void Book::apply_payment(const SheetChange& change) {
   histories_[person.name].digest += hash_of(change.key, after) - hash_of(change.key, before);
 }
 
-void Book::check_purse(const CharacterRecord& record) {
-  if (record.sheet.currencies != people_.at(record.id).money)
-    run_.fail("money", "the balances of {} are not what its payments add up to", record.name.text);
+void Book::check_purse(CharacterId character, const Balances& currencies) {
+  const auto& person = people_.at(character);
+  if (currencies != person.money)
+    run_.fail("money", "the balances of {} are not what its payments add up to", person.name);
 }
 
 void Book::apply(const ItemChange& change) {
@@ -128,7 +129,7 @@ void Book::check_against(Queries& database) {
             in_chests_of({chest_owner(id), chest_owner(person.account)})) {
       run_.fail("survives", "the stored items of {} are not what was committed", person.name);
     } else {
-      check_purse(*record);
+      check_purse(id, record->sheet.currencies);
     }
   }
 }

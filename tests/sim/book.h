@@ -23,7 +23,7 @@ class Book {
   // Fails unless each item's containers have its holder, and end.
   void check_nesting();
   // Fails unless the record has the money that the deeds add up to.
-  void check_purse(const CharacterRecord& record);
+  void check_purse(CharacterId character, const Balances& currencies);
   // Fails unless the database holds exactly what the book does.
   void check_against(Queries& database);
 

@@ -63,8 +63,12 @@ void Model::on_commit(std::span<const Batch> batches) {
     }
     for (const Deed& deed : batch.deeds) on_deed(deed);
     for (const CharacterRecord& record : batch.characters) {
-      book_.check_purse(record);
+      book_.check_purse(record.id, record.sheet.currencies);
       referee_.check_stacks(record.sheet);
+    }
+    for (const Purse& purse : batch.purses) {
+      book_.check_purse(purse.character, purse.currencies);
+      run_.count("saves of money alone");
     }
     for (const KeptAnswer& answer : batch.answers) on_answer(answer);
     for (const auto& [claim, to, is_loan] : batch.handovers) {

@@ -93,21 +93,23 @@ class FreePayment final : public ForwardingWriter {
   Written<> commit(std::span<const Batch> batches) override {
     std::vector<Batch> changed(batches.begin(), batches.end());
     for (Batch& batch : changed) {
-      for (Deed& deed : batch.deeds) waive_charges(deed, batch.characters);
+      for (Deed& deed : batch.deeds) waive_charges(deed, batch);
     }
     return ForwardingWriter::commit(changed);
   }
 
  private:
-  static void waive_charges(Deed& deed, std::vector<CharacterRecord>& records) {
+  static void waive_charges(Deed& deed, Batch& batch) {
     const auto is_charge = [](const SheetChange& row) {
       return row.field == "currency" && !row.minted && row.to < row.from;
     };
     for (const SheetChange& row : deed.sheets) {
-      for (CharacterRecord& record : records) {
-        if (is_charge(row) && record.id == row.character)
-          record.sheet.currencies[row.key] += row.from.value_or(0) - row.to.value_or(0);
-      }
+      const auto refund = [&](CharacterId character, Balances& currencies) {
+        if (is_charge(row) && character == row.character)
+          currencies[row.key] += row.from.value_or(0) - row.to.value_or(0);
+      };
+      for (CharacterRecord& record : batch.characters) refund(record.id, record.sheet.currencies);
+      for (Purse& purse : batch.purses) refund(purse.character, purse.currencies);
     }
     if (std::erase_if(deed.sheets, is_charge) == 0) return;
     for (SheetChange& row : deed.sheets) row.minted = row.field == "currency";

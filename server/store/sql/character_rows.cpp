@@ -221,6 +221,10 @@ void write_character(Database& db, const CharacterRecord& record, const Characte
   write_marks(db, record.id, record.marks, known ? &stored->marks : nullptr);
 }
 
+void write_purse(Database& db, const Purse& purse, const Balances* stored) {
+  write_keyed(db, "balances", purse.character, purse.currencies, stored);
+}
+
 void write_outcomes(Database& db, const CharacterRecord& record) {
   static const std::string write = upsert("outcomes", {"character", "ordinal"},
                                           {"nonce", "seq", "item", "result", "error", "message"});

@@ -9,6 +9,7 @@ namespace troupe::sql {
 // All but its items and outcomes. If the caller knows what is `stored`, only the difference is
 // written.
 void write_character(Database& db, const CharacterRecord& record, const CharacterRecord* stored);
+void write_purse(Database& db, const Purse& purse, const Balances* stored);
 // Adds to those stored, and forgets the oldest.
 void write_outcomes(Database& db, const CharacterRecord& record);
 std::optional<CharacterRecord> read_character(Database& db, std::string_view folded_name);

@@ -110,25 +110,43 @@ void RowWriter::remember(CharacterRecord record) {
   free(record.chest_items);
   free(record.alarms);
   const CharacterId id = record.id;
-  stored_[id] = std::move(record);
+  stored_[id.value] = std::move(record);
+}
+
+void RowWriter::write_whole(const CharacterRecord& record) {
+  reject_if_contested({Claim::Kind::character, record.name.folded});
+  const auto stored = stored_.find(record.id.value);
+  write_character(db_, record, stored == stored_.end() ? nullptr : &stored->second);
+  if (stored == stored_.end()) {
+    remember(record);
+  } else {
+    stored->second = record;
+  }
+}
+
+void RowWriter::write_money(const Purse& purse) {
+  reject_if_contested({Claim::Kind::character, purse.folded_name});
+  const auto stored = stored_.find(purse.character.value);
+  Balances* known = stored == stored_.end() ? nullptr : &stored->second.sheet.currencies;
+  write_purse(db_, purse, known);
+  if (known != nullptr) *known = purse.currencies;
 }
 
 // A character that several batches of a group carry is written once, as the last has it.
 void RowWriter::write_characters(std::span<const Batch> batches) {
-  std::map<CharacterId, const CharacterRecord*> latest;
+  struct Latest {
+    const CharacterRecord* record = nullptr;
+    const Purse* later_purse = nullptr;
+  };
+  std::map<CharacterId, Latest> latest;
   for (const Batch& batch : batches) {
-    for (const CharacterRecord& record : batch.characters) latest[record.id] = &record;
+    for (const CharacterRecord& record : batch.characters) latest[record.id] = {&record};
+    for (const Purse& purse : batch.purses) latest[purse.character].later_purse = &purse;
   }
-  for (const auto& [id, record] : latest) {
+  for (const auto& [id, last] : latest) {
     TROUPE_ASSERT(id);
-    reject_if_contested({Claim::Kind::character, record->name.folded});
-    const auto stored = stored_.find(id);
-    write_character(db_, *record, stored == stored_.end() ? nullptr : &stored->second);
-    if (stored == stored_.end()) {
-      remember(*record);
-    } else {
-      stored->second = *record;
-    }
+    if (last.record != nullptr) write_whole(*last.record);
+    if (last.later_purse != nullptr) write_money(*last.later_purse);
   }
 }
 

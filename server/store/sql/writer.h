@@ -9,6 +9,7 @@
 
 #include <map>
 #include <set>
+#include <unordered_map>
 
 #include "server/store/sql/rows.h"
 #include "server/store/store.h"
@@ -58,6 +59,8 @@ class RowWriter : public Writer {
   void pass_fence();
   void remember(CharacterRecord record);
   void write_characters(std::span<const Batch> batches);
+  void write_whole(const CharacterRecord& record);
+  void write_money(const Purse& purse);
   void write_batch(const Batch& batch);
   void write_mail(const Batch& batch);
   void fence(const std::string& writer);
@@ -78,7 +81,7 @@ class RowWriter : public Writer {
   Row predecessor_;
   uint64_t last_batch_ = 0;  // as the fence last found it
   // The characters that it holds, as the database has them, so that a save needs no read.
-  std::map<CharacterId, CharacterRecord> stored_;
+  std::unordered_map<uint64_t, CharacterRecord> stored_;
 };
 
 }  // namespace troupe::sql

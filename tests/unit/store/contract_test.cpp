@@ -223,6 +223,29 @@ TEST_P(TwoWriters, ACharacterHasOneHolderAndTheNextGetsItsLastSave) {
   EXPECT_EQ(must(store->queries().load_character("ann")), ann);
 }
 
+TEST_P(TwoWriters, APurseChangesMoneyAloneAndTheLastSaveOfAGroupWins) {
+  CharacterRecord ann = must(a->claim_character("ann")).stored.value();
+  const auto whole = [&](uint64_t number, Balances money) {
+    ann.sheet.currencies = std::move(money);
+    ++ann.whereabouts.position.x;
+    return Batch{.number = number, .characters = {ann}};
+  };
+  const auto purse = [&](uint64_t number, Balances money) {
+    ann.sheet.currencies = money;
+    return Batch{.number = number, .purses = {{ann_id, "ann", std::move(money)}}};
+  };
+  const auto expect_stored = [&](const std::vector<Batch>& group) {
+    must(a->commit(group));
+    EXPECT_EQ(must(store->queries().load_character("ann")), ann);
+  };
+  expect_stored({purse(1, {{"gold", 5}, {"pearls", 1}})});
+  expect_stored({whole(2, {{"gold", 7}}), purse(3, {{"gold", 9}})});
+  expect_stored({whole(4, {{"gold", 7}})});
+  expect_stored({purse(5, {{"gold", 1}}), whole(6, {{"pearls", 2}})});
+  expect_stored({purse(7, {})});
+  EXPECT_THAT(commit(*b, purse(1, {{"gold", 1}})), FailsAs(rejected, "claimed by"));
+}
+
 TEST_P(TwoWriters, LookingForACharacterThatDoesNotExistClaimsNothing) {
   EXPECT_FALSE(must(a->claim_character("cy")).stored);
   EXPECT_TRUE(claim_name(*b, name("cy")).granted);
