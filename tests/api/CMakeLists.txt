@@ -31,7 +31,7 @@ set_tests_properties(api_cluster api_failover PROPERTIES RUN_SERIAL ON)
 
 # Those that use the store most run on both. Sanitizers see its code in `store` and `api_postgres`.
 if(NOT TROUPE_SANITIZE)
-  foreach(name IN ITEMS events lifecycle routes rules scripts staff transactions)
+  foreach(name IN ITEMS events lasting lifecycle routes rules scripts staff transactions)
     api_test(postgres_${name} ${name} postgres)
   endforeach()
 endif()
