@@ -17,11 +17,14 @@ Finished run_load(const std::string& address, const Words& flags) {
 }
 
 // A loaded machine fits fewer ticks into a run, so it is made longer until `key` is not 0.
-json play_until(const ServerProgram& server, const std::string& scenario, const std::string& key) {
+json play_until(const ServerProgram& server, const std::string& scenario, const std::string& key,
+                Words flags = {}) {
+  flags.insert(flags.end(),
+               {"--scenario", scenario, "--json", "--bots", std::to_string(bots), "--seconds", ""});
   json report;
   for (const char* seconds : {"2", "8", "30"}) {
-    const Finished run = run_load(server.address(), {"--scenario", scenario, "--json", "--bots",
-                                                     std::to_string(bots), "--seconds", seconds});
+    flags.back() = seconds;
+    const Finished run = run_load(server.address(), flags);
     EXPECT_EQ(run.exit_code, 0) << run.err;
     EXPECT_EQ(run.err, "measuring\n");
     report = json::parse(run.out);
@@ -64,6 +67,14 @@ TEST(Load, EconomyTradesAndLeavesTheLedgerSound) {
   const Finished audit =
       run_program({.program = "troupe", .arguments = {"audit", "--data", server.data_dir()}});
   EXPECT_EQ(audit.exit_code, 0) << audit.out;
+}
+
+TEST(Load, BotsUseDatagramsOnlyWhenAsked) {
+  ServerProgram server;
+  EXPECT_EQ(play_until(server, "economy", "trades")["on_datagrams"], 0);
+  const json report = play_until(server, "economy", "on_datagrams", {"--datagrams"});
+  EXPECT_GT(report["item_operations"], 0);
+  EXPECT_EQ(server.stop(), 0);
 }
 
 TEST(Load, HostileBotsAreReportedApartAndTheOthersAreNotRefused) {
