@@ -11,6 +11,8 @@ namespace {
 // With no confirmation for the first, items go on the stream too. After the second, there alone.
 constexpr int64_t doubt_ms = 600;
 constexpr int64_t dark_ms = 2000;
+// They also go there from this loss on, in 255ths, since some networks throttle UDP alone.
+constexpr uint8_t doubtful_loss = 32;
 // The server sends a frame at least every 300 ms.
 constexpr int64_t longest_server_silence_ms = 1000;
 constexpr int32_t first_probe_pause_ms = 250;
@@ -47,7 +49,7 @@ int64_t least_gap_ms(End end, uint8_t loss) {
 }  // namespace
 
 bool Lane::is_doubtful(int64_t now_ms) const {
-  return now_ms >= unconfirmed_since_ms_ + doubt_ms;
+  return reported_loss_ >= doubtful_loss || now_ms >= unconfirmed_since_ms_ + doubt_ms;
 }
 
 void Lane::add(std::span<const uint8_t> item, bool needs_stream, int64_t now_ms, Bytes& stream) {

@@ -31,7 +31,9 @@ struct Side {
     const std::optional<Contents> contents = lane.open(datagram, now_ms);
     if (!contents) return;
     lane.unmute();
+    const uint32_t before = taken;
     lane.take_items(*contents, now_ms, taker());
+    taken_from_datagrams += taken - before;
   }
 
   void read(std::span<const uint8_t> bytes) {
@@ -46,6 +48,7 @@ struct Side {
   std::function<bool()> loses = [] { return false; };
   uint32_t added = 0;
   uint32_t taken = 0;
+  uint32_t taken_from_datagrams = 0;
   uint32_t streamed_in = 0;
 };
 
@@ -138,8 +141,8 @@ TEST_F(Lanes, ItemsArriveOnceAndInOrderUnderLossDelayAndStalls) {
   }
   // Both carriers had a part in it.
   for (const Side* side : {&client, &server}) {
-    EXPECT_GT(side->streamed_in, 64'500);
-    EXPECT_LT(side->streamed_in, side->taken - 300);
+    EXPECT_GT(side->taken - side->taken_from_datagrams, 64'500);
+    EXPECT_GT(side->taken_from_datagrams, 300);
   }
 }
 
@@ -253,6 +256,22 @@ TEST_F(Lanes, TheRateBacksOffUnderHeavyLossAndRecovers) {
       EXPECT_THAT(gaps(side->written_ms), testing::Each(gap_ms)) << fifths;
     }
   }
+}
+
+TEST_F(Lanes, WhereOnlyDatagramsAreLostNoItemWaitsAndTheStreamRestsOnceTheyAreNot) {
+  for (const int one_in : {2, 3, 5}) {
+    client.loses = server.loses = [one_in, count = 0]() mutable { return ++count % one_in == 0; };
+    run(10'000, tick_ms);
+    for (int ticks = 0; ticks < 100; ++ticks) {
+      run(tick_ms, tick_ms);
+      expect_all_taken();
+    }
+  }
+  client.loses = server.loses = [count = 0]() mutable { return ++count % 20 == 0; };
+  run(10'000, tick_ms);
+  client.streamed_in = server.streamed_in = 0;
+  run(10'000, tick_ms);
+  EXPECT_EQ(client.streamed_in + server.streamed_in, 0);
 }
 
 TEST(Lane, AServerSendsOnlyChallengesUntilOneIsAnsweredAndNoneLargerThanItsPrompt) {
