@@ -100,7 +100,7 @@ void add_world(Families& out, Engine& engine) {
             {{"version", std::string(version())},
              {"content", fmt::format("{:016x}", engine.pack().hash)}});
   out.histogram("tick_seconds", "Time spent in each tick, of the 0.05 it has.", counts.ticks);
-  out.histogram("tick_cpu_seconds", "The same, without the time that the host gave to others.",
+  out.histogram("tick_cpu_seconds", "CPU time of a tick, and of the work since the one before.",
                 counts.tick_cpu);
   out.gauge("players", "Characters that a connection is playing.", engine.sessions().players());
   out.gauge("characters", "Characters in the world, residents and NPCs too.",

@@ -145,7 +145,7 @@ std::vector<Setting> general_settings() {
       {"advertise-admin", "HOST:PORT", "", "Where operators reach it; by default `admin`",
        address(FIELD(node.admin))},
       {"zones", "A,B", "", "Zones that this node prefers", read_zones, repeatable},
-      {"listen", "HOST:PORT", "127.0.0.1:7450", "The game port, for TCP and WebSocket",
+      {"listen", "HOST:PORT", "127.0.0.1:7450", "The game port, for TCP, WebSocket and UDP",
        endpoint(FIELD(listen.endpoint))},
       {"admin", "HOST:PORT", "127.0.0.1:7451", "The port of the HTTP API", endpoint(FIELD(admin))},
       {"crowd", "N", "0", "Residents to add to the content's own",
