@@ -25,12 +25,11 @@ constexpr size_t binary_head_bytes = 16;
 constexpr size_t max_binary_header_bytes = 4096;
 
 std::optional<Address16> address_bytes(const std::string& text) {
-  Address16 bytes{};
-  const std::string mapped = text.find(':') == std::string::npos ? "::ffff:" + text : text;
-  return inet_pton(AF_INET6, mapped.c_str(), bytes.data()) == 1 &&
-                 text.find('\0') == std::string::npos
-             ? std::optional(bytes)
-             : std::nullopt;
+  // An IPv4 address is mapped into IPv6.
+  Address16 bytes{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+  const bool is_address = inet_pton(AF_INET, text.c_str(), &bytes[12]) == 1 ||
+                          inet_pton(AF_INET6, text.c_str(), bytes.data()) == 1;
+  return is_address && text.find('\0') == std::string::npos ? std::optional(bytes) : std::nullopt;
 }
 
 // Some proxies add the port.
@@ -39,7 +38,7 @@ std::optional<Peer> peer_in(std::string_view hop) {
   hop = hop.substr(0, hop.find_last_not_of(" \t") + 1);
   const Result<Endpoint> with_port = parse_endpoint(hop);
   const std::string host = with_port ? with_port->host : std::string(hop);
-  return address_bytes(host) ? std::optional(peer_at(host)) : std::nullopt;
+  return address_bytes(host) ? peer_at(host) : std::nullopt;
 }
 
 class ProxyProtocolReader final : public Layer {

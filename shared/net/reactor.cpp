@@ -336,8 +336,10 @@ std::unique_ptr<Reactor> make_reactor() {
   return std::make_unique<AsioReactor>();
 }
 
-Peer peer_at(const std::string& address) {
-  return peer_of(unmapped(asio::ip::make_address(address)));
+std::optional<Peer> peer_at(const std::string& address) {
+  asio::error_code not_numeric;
+  const asio::ip::address parsed = asio::ip::make_address(address, not_numeric);
+  return not_numeric ? std::nullopt : std::optional(peer_of(unmapped(parsed)));
 }
 
 bool can_read(int fd) {

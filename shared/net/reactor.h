@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <system_error>
 #include <vector>
@@ -79,7 +80,7 @@ class Reactor {
 std::unique_ptr<Reactor> make_reactor();
 
 // For a numeric address.
-Peer peer_at(const std::string& address);
+std::optional<Peer> peer_at(const std::string& address);
 
 // True if one read() would not block.
 bool can_read(int fd);

@@ -359,6 +359,7 @@ class Proxies(LoginTest):
             ("127.0.0.3", b"PROXY TCP6 2001:db8::1 ::1 1 2\r\n", None, "2001:db8::1"),
             ("127.0.0.3", b"", "198.51.100.1, 203.0.113.9:4000, fd00::5", "203.0.113.9"),
             ("127.0.0.3", b"", "<script>", "127.0.0.3"),
+            ("127.0.0.3", b"", "100", "127.0.0.3"),
             ("127.0.0.4", b"", "203.0.113.9", "127.0.0.4"),
         ]:
             self.assertEqual(self.seen_as(server, server.game, source, head, forwarded), expected)
@@ -371,8 +372,10 @@ class Proxies(LoginTest):
         self.assertEqual([through("127.0.0.2", "192.0.2.1"), through("127.0.0.2", "192.0.2.2"),
                           through("127.0.0.2", "192.0.2.1"), through("127.0.0.4", "192.0.2.3")],
                          ["admitted", "admitted", "server_full", "bad_request"])
-        with dial(server.game, b"PROXY TCP4 nowhere\r\n", "127.0.0.2") as connection:
-            self.assertEqual(connection.recv(1), b"")
+        for head in (b"PROXY TCP4 nowhere\r\n", b"PROXY TCP4 100 7450\r\n"):
+            with dial(server.game, head, "127.0.0.2") as connection:
+                self.assertEqual(connection.recv(1), b"")
+        server.get("/healthz").must()
 
 
 if __name__ == "__main__":
