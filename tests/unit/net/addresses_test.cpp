@@ -45,12 +45,12 @@ TEST(Dialing, FallsBackToIpv4WhenIpv6PacketsVanish) {
 }
 
 TEST(Addresses, OfOneIpv6SubscriberCountAsOne) {
-  EXPECT_EQ(net::peer_at("2001:db8:1:2:3:4:5:6").network(), "2001:db8:1:2::/64");
-  EXPECT_EQ(net::peer_at("::ffff:192.0.2.1").network(), "192.0.2.1");
+  EXPECT_EQ(net::peer_at("2001:db8:1:2:3:4:5:6").value().network(), "2001:db8:1:2::/64");
+  EXPECT_EQ(net::peer_at("::ffff:192.0.2.1").value().network(), "192.0.2.1");
   net::HandshakeLimits limits(10, 1);
-  EXPECT_TRUE(limits.admit(net::peer_at("2001:db8:1:2::1")));
-  EXPECT_FALSE(limits.admit(net::peer_at("2001:db8:1:2::2")));
-  EXPECT_TRUE(limits.admit(net::peer_at("2001:db8:1:3::1")));
+  EXPECT_TRUE(limits.admit(net::peer_at("2001:db8:1:2::1").value()));
+  EXPECT_FALSE(limits.admit(net::peer_at("2001:db8:1:2::2").value()));
+  EXPECT_TRUE(limits.admit(net::peer_at("2001:db8:1:3::1").value()));
 }
 
 }  // namespace
