@@ -1,6 +1,9 @@
 #pragma once
 
-#include <lua.hpp>
+// Not lua.hpp, which is for the build as C, and gives these C's linkage.
+#include <lauxlib.h>
+#include <lua.h>
+#include <lualib.h>
 
 #include <deque>
 #include <optional>
