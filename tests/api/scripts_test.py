@@ -133,7 +133,7 @@ class MistakesTest(ScriptedTest):
     def test_a_dear_command_in_a_spent_tick_is_put_off_and_is_no_mistake(self):
         server = self.serve("--content", self.proving())
         server.create("Ann")
-        toil = op("call", character="Ann", name="toil", args={"rounds": 20_000})
+        toil = op("call", character="Ann", name="toil", args={"rounds": 800_000})
         server.do(toil)
         self.assertEqual(server.transact(*[toil] * 12).refusal, (429, "rate_limited"))
         self.assertEqual(self.metric(server, "script_errors_total"), 0)

@@ -62,7 +62,7 @@ troupe.command("rewards", function() return troupe.list(rewards) end)
 troupe.command("time", function() return troupe.now() end)
 
 troupe.command("toil", function(_, args)
-  for _ = 1, args.rounds do troupe.random(1, 2) end
+  for _ = 1, args.rounds do end
 end)
 
 -- For the horse alone, so that other tests' deaths stay as they are.
